@@ -1,0 +1,21 @@
+//! Generates the Rust code and the descriptor set from `proto/`, with no `protoc`.
+
+use std::{env, error::Error, fs, path::PathBuf};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo:rerun-if-changed=proto");
+    let mut compiler = protox::Compiler::new(["proto"])?;
+    // Source info carries the comments, which reflection serves as the reference.
+    compiler
+        .include_source_info(true)
+        .include_imports(true)
+        .open_files(["eggladder/v1/egg_drop.proto", "eggladder/v1/snakes_ladders.proto"])?;
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(out.join("descriptors.bin"), compiler.encode_file_descriptor_set())?;
+    tonic_prost_build::configure()
+        .extern_path(".google.rpc", "::tonic_types")
+        // So that a new RPC breaks no one who implements the service traits.
+        .generate_default_stubs(true)
+        .compile_fds(compiler.file_descriptor_set())?;
+    Ok(())
+}

@@ -1,0 +1,5 @@
+//! The mathematics, with no network and no runtime.
+
+pub mod eggs;
+pub(crate) mod pace;
+pub mod snakes;

@@ -1,0 +1,129 @@
+//! The expected number of throws as an exact fraction, by Dixon's p-adic lifting (1982).
+//!
+//! The equations are factored once modulo a prime. Each further base-p digit of the answer then
+//! costs one substitution in machine words, and big numbers appear only at the end.
+
+use num_bigint::BigUint;
+use num_integer::Integer;
+
+use super::chain::Chain;
+use crate::solver::pace::Pace;
+
+/// The most equally likely outcomes that a throw may have, so that residuals fit an `i128`.
+pub(super) const MAX_OUTCOMES: u128 = 1 << 94;
+
+/// The numerator and denominator in lowest terms, for a chain with no traps whose totals come up
+/// in so many `ways`.
+pub(super) async fn expected_throws(
+    chain: &Chain,
+    ways: &[u128],
+    pace: &mut Pace,
+) -> (BigUint, BigUint) {
+    if chain.start == chain.won() {
+        return (0u8.into(), 1u8.into());
+    }
+    // The equations: outcomes * x[s] - sum of ways * x[next] = outcomes.
+    let outcomes: u128 = ways.iter().sum();
+    let mut prime = 1 << 31;
+    let factors = loop {
+        prime = prime_below(prime);
+        // Only a prime that divides a pivot fails, and few can.
+        if let Some(factors) = ModularFactors::new(chain, ways, prime, pace).await {
+            break factors;
+        }
+    };
+
+    // Cramer's rule and Hadamard's inequality for M-matrices bound both parts of the fraction.
+    let bound = BigUint::from(outcomes).pow(chain.len() as u32) * chain.len();
+    let enough = 2u8 * &bound * &bound;
+    let (mut answer, mut modulus) = (BigUint::ZERO, BigUint::from(1u8));
+    let mut residuals = vec![outcomes as i128; chain.len()];
+    while modulus <= enough {
+        let mut digits: Vec<u64> =
+            residuals.iter().map(|residual| residual.rem_euclid(prime.into()) as u64).collect();
+        factors.solve(&mut digits);
+        answer += &modulus * digits[chain.start];
+        modulus *= prime;
+        digits.push(0); // No throws are left once the game is won.
+        for (state, residual) in residuals.iter_mut().enumerate() {
+            let onward = chain
+                .successors(state)
+                .iter()
+                .zip(ways)
+                .map(|(&to, way)| way * u128::from(digits[to as usize]));
+            *residual +=
+                onward.sum::<u128>() as i128 - (outcomes * u128::from(digits[state])) as i128;
+            *residual /= i128::from(prime);
+        }
+        pace.spend(chain.len().pow(2) + 2 * chain.edges()).await;
+    }
+
+    // Euclid's algorithm finds the one small fraction that equals the answer modulo `modulus`.
+    // Its cofactors alternate in sign and the fraction is positive, so their sizes are enough.
+    let (mut previous, mut current) = ((modulus, BigUint::ZERO), (answer, BigUint::from(1u8)));
+    while current.0 > bound {
+        let (quotient, remainder) = previous.0.div_rem(&current.0);
+        let cofactor = previous.1 + quotient * &current.1;
+        previous = std::mem::replace(&mut current, (remainder, cofactor));
+        pace.spend(bound.bits() as usize / 8).await;
+    }
+    current
+}
+
+fn prime_below(limit: u64) -> u64 {
+    let is_prime =
+        |&n: &u64| n % 2 == 1 && (3..=n.isqrt()).step_by(2).all(|divisor| n % divisor != 0);
+    (3..limit).rev().find(is_prime).expect("few of the hundred million primes are ever tried")
+}
+
+/// LU factors modulo a prime under 2^31, with each pivot's inverse on the diagonal.
+struct ModularFactors {
+    prime: u64,
+    rows: Vec<Vec<u64>>,
+}
+
+impl ModularFactors {
+    async fn new(chain: &Chain, ways: &[u128], prime: u64, pace: &mut Pace) -> Option<Self> {
+        let mut rows: Vec<Vec<u64>> = Vec::with_capacity(chain.len());
+        for state in 0..chain.len() {
+            let mut row = vec![0; chain.len()];
+            for (&to, way) in chain.successors(state).iter().zip(ways) {
+                let way = (way % u128::from(prime)) as u64;
+                row[state] = (row[state] + way) % prime;
+                if let Some(cell) = row.get_mut(to as usize) {
+                    *cell = (*cell + prime - way) % prime;
+                }
+            }
+            for (column, pivot) in rows.iter().enumerate() {
+                let factor = row[column] * pivot[column] % prime;
+                row[column] = factor;
+                if factor != 0 {
+                    for (cell, above) in row.iter_mut().zip(pivot).skip(column + 1) {
+                        *cell = (*cell + (prime - factor) * above) % prime;
+                    }
+                }
+            }
+            let euclid = (row[state] as i64).extended_gcd(&(prime as i64));
+            if euclid.gcd != 1 {
+                return None;
+            }
+            row[state] = euclid.x.rem_euclid(prime as i64) as u64;
+            rows.push(row);
+            pace.spend(2 * state * chain.len()).await;
+        }
+        Some(Self { prime, rows })
+    }
+
+    fn solve(&self, b: &mut [u64]) {
+        let minus_dot = |row: &[u64], values: &[u64]| {
+            let dot: u128 = row.iter().zip(values).map(|(a, b)| u128::from(a * b)).sum();
+            self.prime - (dot % u128::from(self.prime)) as u64
+        };
+        for (i, row) in self.rows.iter().enumerate() {
+            b[i] = (b[i] + minus_dot(&row[..i], b)) % self.prime;
+        }
+        for (i, row) in self.rows.iter().enumerate().rev() {
+            b[i] = (b[i] + minus_dot(&row[i + 1..], &b[i + 1..])) * row[i] % self.prime;
+        }
+    }
+}

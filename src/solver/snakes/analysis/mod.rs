@@ -1,0 +1,210 @@
+//! Whole-game figures, from the Markov chain.
+
+mod chain;
+mod distribution;
+mod exact;
+mod gth;
+mod moments;
+mod report;
+mod system;
+mod turns;
+
+use chain::Chain;
+pub use report::{Analysis, AnalysisOptions, Note, SquareAnalysis};
+use system::System;
+
+use super::Game;
+use crate::solver::pace::{Demand, Pace, finish};
+
+/// Underflow on the way may have cost a smaller expectation its digits.
+const LEAST_ACCURATE: f64 = 1e-300;
+
+/// Where a piece spends its time until it wins or is trapped.
+#[derive(Debug)]
+pub(crate) struct Visits {
+    /// Each square's mean number of throws, or `None` if they are past a double's range.
+    pub throws: Option<Vec<(u32, f64)>>,
+    pub traps: Vec<u32>,
+}
+
+impl Game {
+    /// The mean number of throws in a game. `None` if some games never end, or if it is past a
+    /// double's range.
+    ///
+    /// Time is O(squares x totals x snakes + snakes³), and memory O(squares x totals + snakes²).
+    pub fn expected_throws(&self) -> Option<f64> {
+        finish(async {
+            let pace = &mut Pace::default();
+            let chain = Chain::new(self, pace).await;
+            if !chain.traps.is_empty() {
+                return None;
+            }
+            Some(throws_left(&System::new(&chain, pace).await, pace).await?[chain.start])
+        })
+    }
+
+    /// Every figure of the game. It costs as much as [`expected_throws`](Self::expected_throws),
+    /// plus up to a few seconds for the list of turns.
+    ///
+    /// ```
+    /// # use eggladder::solver::snakes::{AnalysisOptions, Board, Game, Rules};
+    /// let game = Game::new(Board::chutes_and_ladders(), Rules::default())?;
+    /// let analysis = game.analyze(AnalysisOptions::default());
+    /// assert_eq!((analysis.median_turns, analysis.mode_turns), (Some(32), Some(22)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn analyze(&self, options: AnalysisOptions) -> Analysis {
+        finish(self.paced_analyze(options, &mut Pace::default()))
+    }
+
+    pub(crate) async fn paced_analyze(
+        &self,
+        options: AnalysisOptions,
+        pace: &mut Pace,
+    ) -> Analysis {
+        let chain = Chain::new(self, pace).await;
+        let system = System::new(&chain, pace).await;
+        let mut analysis = Analysis { trap_squares: chain.traps.clone(), ..Analysis::default() };
+        let throws = throws_left(&system, pace).await;
+        if throws.is_none() {
+            analysis.notes.push(Note::Overflow);
+        }
+
+        let finishing = if chain.traps.is_empty() {
+            Some(chain.filled(1.0))
+        } else {
+            analysis.notes.push(Note::Traps);
+            let winning = |state| {
+                chain
+                    .throws(state)
+                    .filter(|&(to, _)| to == chain.won())
+                    .map(|(_, chance)| chance)
+                    .sum()
+            };
+            if throws.is_some() { Some(system.expect(winning, pace).await) } else { None }
+        };
+        let throws = throws.filter(|_| chain.traps.is_empty());
+        if let Some(throws) = &throws {
+            analysis.add_expectations(&chain, &system, throws, pace).await;
+        }
+        if options.squares {
+            analysis.add_squares(&chain, &system, throws.as_deref(), pace).await;
+        }
+        analysis.add_distribution(&chain, finishing.as_deref(), options.players, pace).await;
+
+        if options.exact && chain.traps.is_empty() {
+            if let Some(ways) = self.rules().dice.ways(exact::MAX_OUTCOMES) {
+                let (numerator, denominator) = exact::expected_throws(&chain, &ways, pace).await;
+                analysis.exact_expected_throws = Some(format!("{numerator}/{denominator}"));
+            } else {
+                analysis.notes.push(Note::NoExact);
+            }
+        }
+        analysis
+    }
+
+    pub(crate) async fn visits(&self, pace: &mut Pace) -> Visits {
+        let chain = Chain::new(self, pace).await;
+        let visits = System::new(&chain, pace).await.visits(pace).await;
+        let throws =
+            all_finite(visits).map(|visits| chain.squares.iter().copied().zip(visits).collect());
+        Visits { throws, traps: chain.traps }
+    }
+
+    pub(crate) fn analysis_demand(&self) -> Demand {
+        let (squares, dice) = (u64::from(self.board().squares()), &self.rules().dice);
+        let edges = squares * dice.totals().count() as u64;
+        let hubs = squares.min(self.board().jumps().len() as u64 + u64::from(dice.largest()));
+        // Even a tiny board can need the longest list of turns, and the largest exact factors.
+        Demand {
+            steps: 100_000 * (edges + 10),
+            bytes: 12 * edges + 256 * squares + 8 * hubs * hubs + (4 << 20),
+        }
+    }
+}
+
+/// The mean number of throws until each state is absorbed.
+///
+/// If they are all finite, whatever underflowed on the way was too small to matter to any figure.
+async fn throws_left(system: &System<'_>, pace: &mut Pace) -> Option<Vec<f64>> {
+    all_finite(system.expect(|_| 1.0, pace).await)
+}
+
+fn all_finite(values: Vec<f64>) -> Option<Vec<f64>> {
+    values.iter().all(|value| value.is_finite()).then_some(values)
+}
+
+impl Analysis {
+    async fn add_expectations(
+        &mut self,
+        chain: &Chain,
+        system: &System<'_>,
+        throws: &[f64],
+        pace: &mut Pace,
+    ) {
+        let turns = match chain.again {
+            Some(_) => &moments::turns_left(chain, system, pace).await,
+            None => throws,
+        };
+        self.expected_throws = Some(throws[chain.start]);
+        self.expected_turns = Some(turns[chain.start]);
+        let std_dev = moments::std_dev(chain, system, turns, pace).await;
+        self.turns_std_dev = self.or_note(std_dev, Note::NoStdDev);
+    }
+
+    async fn add_squares(
+        &mut self,
+        chain: &Chain,
+        system: &System<'_>,
+        throws: Option<&[f64]>,
+        pace: &mut Pace,
+    ) {
+        let bare =
+            |&square| SquareAnalysis { square, expected_throws_left: None, expected_visits: None };
+        self.squares = chain.squares.iter().chain(&chain.traps).map(bare).collect();
+        self.squares.sort_by_key(|figures| figures.square);
+        let Some(throws) = throws else { return };
+        for ((figures, &left), visits) in
+            self.squares.iter_mut().zip(throws).zip(system.visits(pace).await)
+        {
+            figures.expected_throws_left = Some(left);
+            figures.expected_visits = (visits >= LEAST_ACCURATE).then_some(visits);
+        }
+        if self.squares.iter().any(|figures| figures.expected_visits.is_none()) {
+            self.notes.push(Note::RareSquares);
+        }
+    }
+
+    /// `finishing` is each state's chance of ever finishing, if that is known.
+    async fn add_distribution(
+        &mut self,
+        chain: &Chain,
+        finishing: Option<&[f64]>,
+        players: u8,
+        pace: &mut Pace,
+    ) {
+        // Where it is not, certainty is an upper bound that leaves the list itself right.
+        let turns = turns::distribution(chain, finishing.unwrap_or(&chain.filled(1.0)), pace).await;
+        if turns.tail >= turns::NEGLIGIBLE_TAIL {
+            self.notes.push(Note::CutAt(turns.chances.len() as u32 - 1));
+        }
+        self.median_turns = self.or_note(turns.median(), Note::NoMedian);
+        self.mode_turns = self.or_note(turns.mode(), Note::NoMode);
+        if let Some(finishing) = finishing {
+            self.finish_probability = Some(finishing[chain.start].min(1.0));
+            self.tail_probability = Some(turns.tail.min(1.0));
+            if players > 0 {
+                self.seat_win_probabilities =
+                    self.or_note(turns.seats(players.into()), Note::NoSeats).unwrap_or_default();
+            }
+        }
+        self.turn_probabilities = turns.chances;
+    }
+
+    fn or_note<T>(&mut self, figure: Option<T>, note: Note) -> Option<T> {
+        if figure.is_none() {
+            self.notes.push(note);
+        }
+        figure
+    }
+}
