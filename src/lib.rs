@@ -1,4 +1,12 @@
-//! Egg drop and snakes and ladders solvers.
+//! Egg drop and snakes and ladders, as solvers and as a gRPC service.
+//!
+//! - [`solver`] is the mathematics, as plain functions.
+//! - [`v1`] is the generated code, with a client for each service.
+//! - [`server`] runs the service inside another program.
 
+mod render;
+pub mod server;
 pub mod solver;
 pub mod v1;
+mod wire;
+mod words;

@@ -4,7 +4,7 @@ use crate::solver::pace::Pace;
 use crate::solver::snakes::Game;
 
 /// The states are the reachable squares from which the game can still be won, numbered in
-/// ascending order. Two absorbing states follow them: [`won`](Self::won) and [`trapped`](Self::trapped).
+/// ascending order. Two absorbing states follow them: won, and then trapped.
 #[derive(Debug)]
 pub(super) struct Chain {
     /// The square of each state.
@@ -94,10 +94,6 @@ impl Chain {
 
     pub(super) fn won(&self) -> usize {
         self.len()
-    }
-
-    pub(super) fn trapped(&self) -> usize {
-        self.len() + 1
     }
 
     pub(super) fn edges(&self) -> usize {

@@ -1,0 +1,139 @@
+//! Ladders, snakes and throws. Each takes a bounded number of bytes however long it is, so that
+//! the fullest board stays under the limit on a response.
+
+use svg::node::element::{Group, Path};
+
+use super::geometry::{Axis, Point};
+use super::{INK, PAPER, rectangle, text};
+
+const WOOD: &str = "#e69f00";
+const DARK_WOOD: &str = "#6b4200";
+const SKINS: [&str; 3] = ["#009e73", "#d55e00", "#cc79a7"];
+const THROW: &str = "#0060a0";
+/// The length of one bend of a snake, unless it would need more than `MAX_BENDS`.
+const BEND: f64 = 85.0;
+const MAX_BENDS: f64 = 12.0;
+
+fn line(data: String, colour: &str, width: f64) -> Path {
+    Path::new()
+        .set("d", data)
+        .set("fill", "none")
+        .set("stroke", colour)
+        .set("stroke-width", width.round())
+}
+
+pub(super) fn ladder(foot: Point, top: Point, girth: f64) -> Group {
+    let axis = Axis::new(foot, top);
+    let half = 14.0 * girth;
+    let rail = |side: f64| {
+        format!("M{}L{}", axis.at(-6.0, side * half), axis.at(axis.length + 6.0, side * half))
+    };
+    let rails = rail(-1.0) + &rail(1.0);
+    // The rungs are the dashes of one wide line.
+    let rungs = format!("M{}L{top}", axis.at(4.0, 0.0));
+    Group::new()
+        .add(line(rungs, DARK_WOOD, 2.0 * half).set("stroke-dasharray", "5 19"))
+        .add(line(rails.clone(), DARK_WOOD, 8.0 * girth).set("stroke-linecap", "round"))
+        .add(line(rails, WOOD, 4.0 * girth).set("stroke-linecap", "round"))
+}
+
+/// `variety` picks the skin, and the side of the first bend.
+pub(super) fn snake(head: Point, tail: Point, girth: f64, variety: usize) -> Group {
+    let axis = Axis::new(head, tail);
+    let bends = (axis.length / BEND).round().clamp(2.0, MAX_BENDS) as usize;
+    let sway = (axis.length / bends as f64 * 0.42).min(60.0);
+    // Point `i` of the curve: even ones lie on the axis, and odd ones pull the bends to each side.
+    // `side` is -1 or 1 for the outline, and 0 for the spine.
+    let point = |i: usize, side: f64| {
+        let part = i as f64 / (2 * bends) as f64;
+        let pull = [0.0, sway, 0.0, -sway][(i + 2 * variety) % 4];
+        let half_width =
+            12.0 * girth * (1.0 - part * part * part) * if i % 2 == 1 { 0.8 } else { 1.1 };
+        axis.at(part * axis.length, pull + side * half_width)
+    };
+    let down = |side| {
+        (0..bends)
+            .map(|b| format!("Q{} {}", point(2 * b + 1, side), point(2 * b + 2, side)))
+            .collect::<String>()
+    };
+    let up: String = (0..bends)
+        .rev()
+        .map(|b| format!("Q{} {}", point(2 * b + 1, -1.0), point(2 * b, -1.0)))
+        .collect();
+
+    // The head goes on in the direction of the neck.
+    let neck = Axis::new(head, point(1, 0.0));
+    let at = |back: f64, across: f64| neck.at(back * girth, across * girth);
+    let skull = format!(
+        "M{}C{} {} {}C{} {} {}Z",
+        at(14.0, 0.0),
+        at(14.0, 27.0),
+        at(-26.0, 17.0),
+        at(-26.0, 0.0),
+        at(-26.0, -17.0),
+        at(14.0, -27.0),
+        at(14.0, 0.0)
+    );
+    let tongue = format!(
+        "M{}L{fork}L{}M{fork}L{}",
+        at(-24.0, 0.0),
+        at(-41.0, 5.0),
+        at(-41.0, -5.0),
+        fork = at(-34.0, 0.0)
+    );
+    let eyes = format!("M{}h.1M{}h.1", at(-9.0, 7.0), at(-9.0, -7.0));
+
+    let skin = |data: String| Path::new().set("d", data);
+    Group::new()
+        .set("fill", SKINS[variety % SKINS.len()])
+        .set("stroke", INK)
+        .set("stroke-width", 2)
+        .set("stroke-linecap", "round")
+        .add(skin(format!("M{}{}{up}Z", point(0, 1.0), down(1.0))))
+        .add(
+            line(format!("M{head}{}", down(0.0)), "#ffe", 6.0 * girth)
+                .set("stroke-dasharray", "1 17"),
+        )
+        .add(skin(tongue).set("fill", "none"))
+        .add(skin(skull))
+        .add(line(eyes.clone(), PAPER, 10.0 * girth))
+        .add(skin(eyes).set("stroke-width", (5.0 * girth).round()))
+}
+
+/// A curved arrow between two different squares, with the roll on a die at its top.
+pub(super) fn throw(from: Point, to: Point, roll: u32) -> Group {
+    let axis = Axis::new(from, to);
+    let lift = (axis.length * 0.2).clamp(30.0, 70.0) * if axis.points_left() { -1.0 } else { 1.0 };
+    let bend = axis.at(axis.length / 2.0, lift);
+    let back = Axis::new(to, bend);
+    let arc = format!("M{from}Q{bend} {}", back.at(18.0, 0.0));
+    let tip = format!("M{to}L{} {}Z", back.at(26.0, 13.0), back.at(26.0, -13.0));
+    Group::new()
+        .set("class", "throw")
+        .add(line(arc.clone(), PAPER, 12.0))
+        .add(line(arc, THROW, 7.0).set("stroke-linecap", "round"))
+        .add(
+            Path::new()
+                .set("d", tip)
+                .set("fill", THROW)
+                .set("stroke", PAPER)
+                .set("stroke-width", 2),
+        )
+        .add(die(axis.at(axis.length / 2.0 - 8.0, lift / 2.0), roll))
+}
+
+/// A roll on its own: for a throw that bounces back to where it began.
+pub(super) fn die(centre: Point, roll: u32) -> Group {
+    let width = 20.0 + 14.0 * f64::from(roll.ilog10() + 1);
+    let face = rectangle(centre.x - width / 2.0, centre.y - 17.0, width, 34.0);
+    let digits = text(roll.to_string(), centre.x, centre.y + 9.0);
+    Group::new()
+        .add(face.set("rx", 8).set("fill", THROW).set("stroke", PAPER).set("stroke-width", 2))
+        .add(
+            digits
+                .set("fill", PAPER)
+                .set("font-size", 25)
+                .set("font-weight", "bold")
+                .set("text-anchor", "middle"),
+        )
+}

@@ -1,0 +1,75 @@
+//! The server's settings.
+
+use std::num::{NonZeroU32, NonZeroUsize};
+use std::time::Duration;
+
+use http::HeaderValue;
+
+use super::Tls;
+
+/// How the server behaves. Start from [`Config::default`] and set fields.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Config {
+    /// Threads for connections, and as many again for heavy work. One a core by default.
+    pub threads: NonZeroUsize,
+    /// Heavy unary calls that run at once; more wait in the queue. Twice `threads` if `None`.
+    pub max_jobs: Option<NonZeroU32>,
+    /// MiB that heavy calls and streams may hold together; more wait in the queue.
+    pub work_memory_mib: NonZeroU32,
+    /// MiB that large requests may hold together while they are read; more wait in the queue.
+    pub request_memory_mib: NonZeroU32,
+    /// Calls that may wait for each of those three bounds; more get `UNAVAILABLE`.
+    pub queue_length: u32,
+    /// A call that has waited this long gets `UNAVAILABLE`.
+    pub queue_timeout: Duration,
+    /// A unary call that takes longer gets `DEADLINE_EXCEEDED`.
+    pub max_call_time: Duration,
+    /// A call is dropped if its reader takes no message, or its request is still arriving, after this long.
+    pub stall_timeout: Duration,
+    /// Further connections are closed at once.
+    pub max_connections: NonZeroU32,
+    /// Calls open on one connection; the client holds back any more.
+    pub max_streams: NonZeroU32,
+    /// Calls open on the whole server; more get `UNAVAILABLE`, except health checks.
+    pub max_calls: NonZeroU32,
+    /// An older connection is sent GOAWAY, so that clients spread over new replicas. Its calls finish.
+    pub max_connection_age: Option<Duration>,
+    /// A connection that has not finished its TLS and HTTP greeting by then is closed.
+    pub handshake_timeout: Duration,
+    /// On shutdown, how long to go on serving after health turns `NOT_SERVING`.
+    pub drain_delay: Duration,
+    /// How long calls then have to finish, before they get `UNAVAILABLE`.
+    pub shutdown_grace: Duration,
+    /// Serve TLS, in place of plain text.
+    pub tls: Option<Tls>,
+    /// The origins that may call by gRPC-Web, such as `https://example.com`. None turns it off.
+    pub grpc_web_origins: Vec<HeaderValue>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            threads: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
+            max_jobs: None,
+            // With `request_memory_mib` and the connections' buffers, this fits a 512 MiB container.
+            work_memory_mib: const { NonZeroU32::new(256).unwrap() },
+            request_memory_mib: const { NonZeroU32::new(96).unwrap() },
+            queue_length: 64,
+            queue_timeout: Duration::from_secs(5),
+            max_call_time: Duration::from_secs(60),
+            stall_timeout: Duration::from_secs(30),
+            // Under the common limit of 1,024 open files.
+            max_connections: const { NonZeroU32::new(1_000).unwrap() },
+            max_streams: const { NonZeroU32::new(1_024).unwrap() },
+            max_calls: const { NonZeroU32::new(4_096).unwrap() },
+            max_connection_age: None,
+            handshake_timeout: Duration::from_secs(10),
+            drain_delay: Duration::ZERO,
+            // Within the 30 seconds that Kubernetes allows by default.
+            shutdown_grace: Duration::from_secs(20),
+            tls: None,
+            grpc_web_origins: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! One connection, from its greeting to its GOAWAY.
+
+use std::future::pending;
+use std::io;
+use std::pin::pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use hyper::body::Incoming;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::server::conn::auto;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::TcpStream;
+use tokio::time::{sleep, timeout};
+use tokio_rustls::TlsAcceptor;
+use tokio_util::io::InspectReader;
+use tonic::body::Body;
+use tower::Service as _;
+
+use super::call::Shared;
+use super::stall::Watchdog;
+use super::{Request, Service, web};
+
+/// The length of HTTP/2's preface. Any useful HTTP/1 request is longer.
+const GREETING_BYTES: usize = 24;
+/// What a client may send on a call that is not being read, such as one in the queue.
+const STREAM_WINDOW: u32 = 128 << 10;
+/// A silent peer is pinged after this long, and dropped after as long again.
+const KEEP_ALIVE: Duration = Duration::from_secs(60);
+
+/// Serves connections.
+pub(super) struct Connections {
+    shared: Arc<Shared>,
+    service: Service,
+    builder: auto::Builder<Watchdog>,
+    watchdog: Watchdog,
+    tls: Option<TlsAcceptor>,
+}
+
+impl Connections {
+    pub(super) fn new(shared: &Arc<Shared>) -> Self {
+        let config = &shared.config;
+        let watchdog =
+            Watchdog { limit: config.stall_timeout, metrics: Arc::clone(&shared.metrics) };
+        let streams = config.max_streams.get();
+        let mut builder = auto::Builder::new(watchdog.clone());
+        builder.http1().timer(TokioTimer::new()).header_read_timeout(config.handshake_timeout);
+        builder
+            .http2()
+            .timer(TokioTimer::new())
+            .auto_date_header(false)
+            .max_concurrent_streams(streams)
+            // A client may cancel all its calls at once, and again, without losing its connection.
+            .max_pending_accept_reset_streams(4 * streams as usize)
+            .initial_stream_window_size(STREAM_WINDOW)
+            // Room for every stream's window, so that queued calls cannot starve admitted ones.
+            .initial_connection_window_size(
+                STREAM_WINDOW.saturating_mul(streams).min(i32::MAX as u32),
+            )
+            .keep_alive_interval(KEEP_ALIVE)
+            .keep_alive_timeout(KEEP_ALIVE);
+
+        let calls = Arc::clone(shared);
+        let mut service = Service::new(tower::service_fn(move |request: Request| {
+            let call = Arc::clone(&calls).call(request);
+            futures_util::FutureExt::map(call, Ok)
+        }));
+        let browsers = !config.grpc_web_origins.is_empty();
+        if browsers {
+            service = web::wrap(service, &config.grpc_web_origins);
+        } else {
+            builder = builder.http2_only();
+        }
+        let tls = config.tls.as_ref().map(|tls| tls.acceptor(browsers));
+        Self { shared: Arc::clone(shared), service, builder, watchdog, tls }
+    }
+
+    /// Serves a connection on the current runtime.
+    pub(super) async fn serve(&self, socket: std::net::TcpStream) -> io::Result<()> {
+        let socket = TcpStream::from_std(socket)?;
+        // Without this, the end of a response waits 40 ms for an acknowledgement.
+        socket.set_nodelay(true)?;
+        match &self.tls {
+            Some(tls) => {
+                self.speak(
+                    timeout(self.shared.config.handshake_timeout, tls.accept(socket)).await??,
+                )
+                .await
+            }
+            None => self.speak(socket).await,
+        }
+    }
+
+    async fn speak(
+        &self,
+        socket: impl AsyncRead + AsyncWrite + Send + Unpin + 'static,
+    ) -> io::Result<()> {
+        let config = &self.shared.config;
+        let received = Arc::new(AtomicUsize::new(0));
+        let counter = Arc::clone(&received);
+        let socket = InspectReader::new(socket, move |bytes| {
+            counter.fetch_add(bytes.len().min(GREETING_BYTES), Ordering::Relaxed);
+        });
+        let mute = async {
+            sleep(config.handshake_timeout).await;
+            if received.load(Ordering::Relaxed) >= GREETING_BYTES {
+                pending::<()>().await;
+            }
+        };
+        // A token of its own, so that connections do not contend for the shared one's lock.
+        let closing = self.shared.closing.child_token();
+        let retired =
+            timeout(config.max_connection_age.unwrap_or(Duration::MAX), closing.cancelled());
+
+        let service = self.service.clone();
+        let service = hyper::service::service_fn(move |request: http::Request<Incoming>| {
+            service.clone().call(request.map(Body::new))
+        });
+        let mut outcome = Ok(());
+        let serving = async {
+            let mut connection = pin!(self.builder.serve_connection(TokioIo::new(socket), service));
+            let until_closed = async {
+                tokio::select! {
+                    biased;
+                    ended = &mut connection => return ended,
+                    _ = retired => connection.as_mut().graceful_shutdown(),
+                }
+                connection.await
+            };
+            let ended = tokio::select! {
+                biased;
+                ended = until_closed => ended,
+                () = mute => Err("the client sent no greeting".into()),
+            };
+            outcome = ended.map_err(io::Error::other);
+        };
+        // HTTP/1 has no task for each call, so its readers are timed here.
+        self.watchdog.watch(serving).await;
+        outcome
+    }
+}

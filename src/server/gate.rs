@@ -1,0 +1,94 @@
+//! A bound on a resource, with a short queue in front.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use prometheus_client::metrics::gauge::Gauge;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use super::Config;
+use super::metrics::{Held, Metrics};
+use crate::wire::{Reason, Refusal};
+
+/// Lends units of a resource, in the order asked.
+#[derive(Debug)]
+pub(super) struct Gate {
+    name: &'static str,
+    capacity: u32,
+    /// The amount that one permit stands for.
+    unit: u64,
+    free: Arc<Semaphore>,
+    seats: Semaphore,
+    patience: Duration,
+    metrics: Arc<Metrics>,
+    used: Gauge,
+    waiting: Gauge,
+}
+
+/// A share of a resource, returned on drop.
+#[derive(Debug)]
+pub(super) struct Lease {
+    _permit: OwnedSemaphorePermit,
+    _used: Held,
+}
+
+impl Gate {
+    /// A gate for a number of things.
+    pub(super) fn counting(
+        name: &'static str,
+        count: u32,
+        config: &Config,
+        metrics: &Arc<Metrics>,
+    ) -> Self {
+        let (used, waiting) = metrics.resource(name);
+        Self {
+            name,
+            capacity: count,
+            unit: 1,
+            free: Arc::new(Semaphore::new(count as usize)),
+            seats: Semaphore::new(config.queue_length as usize),
+            patience: config.queue_timeout,
+            metrics: Arc::clone(metrics),
+            used,
+            waiting,
+        }
+    }
+
+    /// A gate for bytes.
+    pub(super) fn memory(
+        name: &'static str,
+        mib: u32,
+        config: &Config,
+        metrics: &Arc<Metrics>,
+    ) -> Self {
+        Self { unit: 1024, ..Self::counting(name, mib.saturating_mul(1024), config, metrics) }
+    }
+
+    /// Waits for `amount`, or refuses. More than the whole capacity takes all of it, and runs alone.
+    pub(super) async fn lease(&self, amount: u64) -> Result<Lease, Refusal> {
+        let permits = amount.div_ceil(self.unit).min(self.capacity.into()) as u32;
+        let permit = match Arc::clone(&self.free).try_acquire_many_owned(permits) {
+            Ok(permit) => permit,
+            Err(_) => self.queue_for(permits).await.ok_or_else(|| {
+                self.metrics.refused(self.name);
+                Refusal::new(
+                    Reason::Overloaded,
+                    format!("the server is busy (bound: {}); try again", self.name),
+                )
+            })?,
+        };
+        Ok(Lease {
+            _permit: permit,
+            _used: Held::new(&self.used, i64::from(permits) * self.unit as i64),
+        })
+    }
+
+    async fn queue_for(&self, permits: u32) -> Option<OwnedSemaphorePermit> {
+        let _seat = self.seats.try_acquire().ok()?;
+        let _waiting = Held::new(&self.waiting, 1);
+        tokio::time::timeout(self.patience, Arc::clone(&self.free).acquire_many_owned(permits))
+            .await
+            .ok()?
+            .ok()
+    }
+}

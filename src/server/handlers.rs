@@ -1,0 +1,82 @@
+//! The two services. Each handler checks its request and hands the job to the scheduler.
+
+use std::sync::Arc;
+
+use tonic::codegen::BoxStream;
+use tonic::{Request, Response, Status};
+
+use super::scheduler::Scheduler;
+use crate::v1::egg_drop_server::EggDrop;
+use crate::v1::snakes_ladders_server::SnakesLadders;
+use crate::v1::*;
+use crate::wire::{eggs, search, snakes, study};
+
+type Reply<T> = Result<Response<T>, Status>;
+
+pub(super) struct Handlers(pub Arc<Scheduler>);
+
+#[tonic::async_trait]
+impl EggDrop for Handlers {
+    async fn min_drops(&self, request: Request<MinDropsRequest>) -> Reply<MinDropsResponse> {
+        self.0.unary(eggs::min_drops(request.into_inner())?).await
+    }
+
+    async fn max_floors(&self, request: Request<MaxFloorsRequest>) -> Reply<MaxFloorsResponse> {
+        Ok(Response::new(eggs::max_floors(request.into_inner())?))
+    }
+
+    async fn min_eggs(&self, request: Request<MinEggsRequest>) -> Reply<MinEggsResponse> {
+        Ok(Response::new(eggs::min_eggs(request.into_inner())?))
+    }
+
+    async fn batch_min_drops(
+        &self,
+        request: Request<BatchMinDropsRequest>,
+    ) -> Reply<BatchMinDropsResponse> {
+        self.0.unary(eggs::batch_min_drops(request.into_inner())?).await
+    }
+
+    async fn stream_table(
+        &self,
+        request: Request<StreamTableRequest>,
+    ) -> Reply<BoxStream<StreamTableResponse>> {
+        self.0.stream(eggs::stream_table(request.into_inner())?).await
+    }
+
+    async fn next_drop(&self, request: Request<NextDropRequest>) -> Reply<NextDropResponse> {
+        self.0.unary(search::next_drop(request.into_inner())?).await
+    }
+
+    async fn strategy(&self, request: Request<StrategyRequest>) -> Reply<StrategyResponse> {
+        self.0.unary(search::strategy(request.into_inner())?).await
+    }
+}
+
+#[tonic::async_trait]
+impl SnakesLadders for Handlers {
+    async fn min_throws(&self, request: Request<MinThrowsRequest>) -> Reply<MinThrowsResponse> {
+        self.0.unary(snakes::min_throws(request.into_inner())?).await
+    }
+
+    async fn batch_min_throws(
+        &self,
+        request: Request<BatchMinThrowsRequest>,
+    ) -> Reply<BatchMinThrowsResponse> {
+        self.0.unary(snakes::batch_min_throws(request.into_inner())?).await
+    }
+
+    async fn stream_levels(
+        &self,
+        request: Request<StreamLevelsRequest>,
+    ) -> Reply<BoxStream<StreamLevelsResponse>> {
+        self.0.stream(snakes::stream_levels(request.into_inner())?).await
+    }
+
+    async fn analyze(&self, request: Request<AnalyzeRequest>) -> Reply<AnalyzeResponse> {
+        self.0.unary(study::analyze(request.into_inner())?).await
+    }
+
+    async fn render(&self, request: Request<RenderRequest>) -> Reply<RenderResponse> {
+        self.0.unary(study::render(request.into_inner())?).await
+    }
+}

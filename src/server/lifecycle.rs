@@ -1,0 +1,139 @@
+//! Accepting connections, and draining them.
+
+use std::io;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::net::{TcpListener, TcpStream};
+use tokio::time::{Instant, sleep, timeout};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
+use tonic_health::ServingStatus;
+
+use super::call::Shared;
+use super::connection::Connections;
+use super::metrics::{Held, Metrics};
+use super::threads::Threads;
+use super::{Config, admin};
+
+/// How long to pause when `accept` fails, as it does again at once when no file descriptor is left.
+const ACCEPT_BACKOFF: Duration = Duration::from_millis(100);
+/// Once no call is open, how long to wait for one that was already on its way, or for last
+/// statuses to be sent. Connections that do not answer GOAWAY are closed after it.
+const LINGER: Duration = Duration::from_millis(250);
+const DRAIN_POLL: Duration = Duration::from_millis(5);
+
+/// A server with its listeners, ready to run.
+#[derive(Debug)]
+pub struct Server {
+    listener: TcpListener,
+    metrics_listener: Option<TcpListener>,
+    config: Config,
+}
+
+impl Server {
+    /// A server that will answer gRPC calls on `listener`.
+    pub fn new(listener: TcpListener, config: Config) -> Self {
+        Self { listener, metrics_listener: None, config }
+    }
+
+    /// Also serves `/metrics`, `/livez` and `/readyz` on `listener`, in plain HTTP.
+    #[must_use]
+    pub fn with_metrics(self, listener: TcpListener) -> Self {
+        Self { metrics_listener: Some(listener), ..self }
+    }
+
+    /// Serves until `shutdown` completes, and then drains: health turns `NOT_SERVING`, and after
+    /// the drain delay connections get GOAWAY. Calls have the grace period to finish, and the rest
+    /// end with `UNAVAILABLE`. No client can make this take longer.
+    ///
+    /// Dropping the future stops the server at once.
+    ///
+    /// # Errors
+    ///
+    /// If the server's threads cannot be started.
+    pub async fn run(self, shutdown: impl Future<Output = ()>) -> io::Result<()> {
+        let shared = Arc::new(Shared::new(self.config)?);
+        let config = &shared.config;
+        let threads: Vec<_> = (0..config.threads.get())
+            .map(|_| Threads::for_connections())
+            .collect::<Result<_, _>>()?;
+        shared.router.report(ServingStatus::Serving).await;
+        let draining = CancellationToken::new();
+        let _admin = self.metrics_listener.map(|listener| {
+            AbortOnDropHandle::new(tokio::spawn(admin::serve(
+                listener,
+                Arc::clone(&shared.metrics),
+                draining.clone(),
+            )))
+        });
+
+        let until_closing = async {
+            shutdown.await;
+            tracing::info!(delay = ?config.drain_delay, grace = ?config.shutdown_grace, "draining");
+            draining.cancel();
+            shared.router.report(ServingStatus::NotServing).await;
+            sleep(config.drain_delay).await;
+        };
+        tokio::select! {
+            biased;
+            () = accept_all(self.listener, &shared, &threads) => {}
+            () = until_closing => {}
+        }
+
+        shared.closing.cancel();
+        if timeout(config.shutdown_grace, drained(&shared.metrics)).await.is_err() {
+            tracing::info!(
+                calls = shared.metrics.calls_in_flight.get(),
+                "ending the calls that are still open"
+            );
+            shared.ending.cancel();
+            timeout(LINGER, drained(&shared.metrics)).await.ok();
+        }
+        tracing::info!("stopped");
+        Ok(())
+    }
+}
+
+/// Deals connections to the threads in turn, for ever.
+async fn accept_all(listener: TcpListener, shared: &Arc<Shared>, threads: &[Threads]) {
+    let connections = Arc::new(Connections::new(shared));
+    for thread in threads.iter().cycle() {
+        let (socket, peer) = accept(&listener).await;
+        let open = Held::new(&shared.metrics.connections, 1);
+        if open.total > shared.config.max_connections.get().into() {
+            shared.metrics.refused("connections");
+            continue;
+        }
+        let (connections, socket) = (Arc::clone(&connections), socket.into_std());
+        thread.handle.spawn(async move {
+            let _open = open;
+            if let Err(error) = async { connections.serve(socket?).await }.await {
+                tracing::debug!(%peer, %error, "a connection failed");
+            }
+        });
+    }
+}
+
+/// The next connection, however many failures come first.
+pub(super) async fn accept(listener: &TcpListener) -> (TcpStream, SocketAddr) {
+    loop {
+        match listener.accept().await {
+            Ok(accepted) => return accepted,
+            Err(error) => tracing::warn!(%error, "cannot accept a connection"),
+        }
+        sleep(ACCEPT_BACKOFF).await;
+    }
+}
+
+/// Waits until every connection has closed, or none has had a call for [`LINGER`].
+async fn drained(metrics: &Metrics) {
+    let mut last_busy = Instant::now();
+    while metrics.connections.get() > 0 && last_busy.elapsed() < LINGER {
+        sleep(DRAIN_POLL).await;
+        if metrics.calls_in_flight.get() > 0 {
+            last_busy = Instant::now();
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! The Prometheus metrics.
+
+use std::time::Duration;
+
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::registry::{Registry, Unit};
+use tonic::Code;
+
+/// Values are static, so no caller can make a new series.
+type Labels<const N: usize> = [(&'static str, &'static str); N];
+
+#[derive(Debug)]
+pub(super) struct Metrics {
+    registry: Registry,
+    calls: Family<Labels<2>, Counter>,
+    durations: Family<Labels<1>, Histogram, fn() -> Histogram>,
+    refusals: Family<Labels<1>, Counter>,
+    used: Family<Labels<1>, Gauge>,
+    waiting: Family<Labels<1>, Gauge>,
+    pub calls_in_flight: Gauge,
+    pub connections: Gauge,
+}
+
+impl Default for Metrics {
+    fn default() -> Self {
+        let mut metrics = Self {
+            registry: Registry::with_prefix("eggladder"),
+            calls: Family::default(),
+            // From 25 microseconds to 105 seconds.
+            durations: Family::new_with_constructor(|| {
+                Histogram::new(exponential_buckets(25e-6, 2.0, 23))
+            }),
+            refusals: Family::default(),
+            used: Family::default(),
+            waiting: Family::default(),
+            calls_in_flight: Gauge::default(),
+            connections: Gauge::default(),
+        };
+        let registry = &mut metrics.registry;
+        registry.register(
+            "calls",
+            "Finished calls, by method and final status",
+            metrics.calls.clone(),
+        );
+        registry.register_with_unit(
+            "call_duration",
+            "How long calls took",
+            Unit::Seconds,
+            metrics.durations.clone(),
+        );
+        registry.register(
+            "refusals",
+            "Calls and connections turned away or dropped, by bound",
+            metrics.refusals.clone(),
+        );
+        registry.register(
+            "resource_used",
+            "Jobs or bytes lent to heavy work",
+            metrics.used.clone(),
+        );
+        registry.register(
+            "resource_waiting",
+            "Calls in the queue for a resource",
+            metrics.waiting.clone(),
+        );
+        registry.register("calls_in_flight", "Open calls", metrics.calls_in_flight.clone());
+        registry.register("connections", "Open connections", metrics.connections.clone());
+        metrics
+    }
+}
+
+impl Metrics {
+    pub(super) fn finished(&self, method: &'static str, code: Code, duration: Duration) {
+        self.calls.get_or_create(&[("method", method), ("code", code_name(code))]).inc();
+        self.durations.get_or_create(&[("method", method)]).observe(duration.as_secs_f64());
+    }
+
+    pub(super) fn refused(&self, bound: &'static str) {
+        self.refusals.get_or_create(&[("bound", bound)]).inc();
+    }
+
+    /// The gauges of a resource's use and of its queue.
+    pub(super) fn resource(&self, name: &'static str) -> (Gauge, Gauge) {
+        let labels = [("resource", name)];
+        (self.used.get_or_create_owned(&labels), self.waiting.get_or_create_owned(&labels))
+    }
+
+    /// Everything, in the OpenMetrics text format.
+    pub(super) fn encode(&self) -> String {
+        let mut text = String::new();
+        prometheus_client::encoding::text::encode(&mut text, &self.registry)
+            .expect("writing to a string cannot fail");
+        text
+    }
+}
+
+/// An amount added to a gauge for as long as this lives.
+#[derive(Debug)]
+pub(super) struct Held {
+    gauge: Gauge,
+    amount: i64,
+    /// The gauge just after the amount was added.
+    pub total: i64,
+}
+
+impl Held {
+    pub(super) fn new(gauge: &Gauge, amount: i64) -> Self {
+        Self { gauge: gauge.clone(), amount, total: gauge.inc_by(amount) + amount }
+    }
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        self.gauge.dec_by(self.amount);
+    }
+}
+
+/// A status code as the gRPC specification spells it.
+pub(super) fn code_name(code: Code) -> &'static str {
+    #[rustfmt::skip]
+    const NAMES: [&str; 17] = [
+        "OK", "CANCELLED", "UNKNOWN", "INVALID_ARGUMENT", "DEADLINE_EXCEEDED", "NOT_FOUND",
+        "ALREADY_EXISTS", "PERMISSION_DENIED", "RESOURCE_EXHAUSTED", "FAILED_PRECONDITION", "ABORTED",
+        "OUT_OF_RANGE", "UNIMPLEMENTED", "INTERNAL", "UNAVAILABLE", "DATA_LOSS", "UNAUTHENTICATED",
+    ];
+    NAMES[code as usize]
+}

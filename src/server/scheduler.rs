@@ -1,0 +1,109 @@
+//! Decides where work runs, and whether there is room for it.
+
+use std::io;
+use std::sync::Arc;
+
+use futures_util::{Stream, StreamExt};
+use tokio::runtime::Handle;
+use tokio_util::task::AbortOnDropHandle;
+use tonic::codegen::BoxStream;
+use tonic::{Response, Status};
+use tracing::Instrument;
+
+use super::Config;
+use super::gate::{Gate, Lease};
+use super::metrics::Metrics;
+use super::threads::Threads;
+use crate::solver::pace::Demand;
+use crate::wire::{Answer, Job, Reason, Refusal};
+
+/// Work up to this runs on the connection's thread, and is never refused for load. It takes about
+/// as long as handing it to another thread a few times over.
+const CHEAP: Demand = Demand { steps: 200_000, bytes: 128 << 10 };
+
+/// Marks a response as heavy: it is to be encoded on the pool, and holds this memory until sent.
+#[derive(Clone, Debug)]
+pub(super) struct Heavy {
+    _memory: Arc<Lease>,
+}
+
+#[derive(Debug)]
+pub(super) struct Scheduler {
+    pool: Threads,
+    jobs: Gate,
+    memory: Gate,
+}
+
+impl Scheduler {
+    pub(super) fn new(config: &Config, metrics: &Arc<Metrics>) -> io::Result<Self> {
+        let jobs = config.max_jobs.map_or(2 * config.threads.get() as u32, u32::from);
+        Ok(Self {
+            pool: Threads::for_work(config.threads)?,
+            jobs: Gate::counting("jobs", jobs, config, metrics),
+            memory: Gate::memory("work_memory", config.work_memory_mib.get(), config, metrics),
+        })
+    }
+
+    pub(super) fn pool(&self) -> &Handle {
+        &self.pool.handle
+    }
+
+    pub(super) async fn unary<T: Send + 'static>(
+        &self,
+        job: Job<impl Answer<T>>,
+    ) -> Result<Response<T>, Status> {
+        if is_cheap(job.demand) {
+            return Ok(Response::new(job.work.await?));
+        }
+        // Boxed, so that cheap calls do not carry its state.
+        Box::pin(async {
+            let _slot = self.jobs.lease(1).await?;
+            let memory = self.memory.lease(job.demand.bytes).await?;
+            Ok(heavy(self.on_pool(job.work).await??, memory))
+        })
+        .await
+    }
+
+    /// A stream takes memory but no job slot, since it may spend its life waiting for its reader.
+    pub(super) async fn stream<T>(
+        &self,
+        job: Job<impl Stream<Item = T> + Send + 'static>,
+    ) -> Result<Response<BoxStream<T>>, Status>
+    where
+        T: 'static,
+    {
+        let stream: BoxStream<T> = Box::pin(job.work.map(Ok));
+        if is_cheap(job.demand) {
+            return Ok(Response::new(stream));
+        }
+        Ok(heavy(stream, self.memory.lease(job.demand.bytes).await?))
+    }
+
+    /// Runs `work` on the pool. If this future is dropped, the work stops after its current slice.
+    pub(super) async fn on_pool<T: Send + 'static>(
+        &self,
+        work: impl Future<Output = T> + Send + 'static,
+    ) -> Result<T, Refusal> {
+        let task = AbortOnDropHandle::new(self.pool().spawn(work.in_current_span()));
+        task.await.map_err(|error| if error.is_panic() { bug() } else { shutting_down() })
+    }
+}
+
+fn is_cheap(demand: Demand) -> bool {
+    demand.steps <= CHEAP.steps && demand.bytes <= CHEAP.bytes
+}
+
+fn heavy<T>(message: T, memory: Lease) -> Response<T> {
+    let mut response = Response::new(message);
+    response.extensions_mut().insert(Heavy { _memory: Arc::new(memory) });
+    response
+}
+
+/// What a caller is told of a panic.
+pub(super) fn bug() -> Refusal {
+    Refusal::new(Reason::Bug, "the server hit a bug; its log has the details")
+}
+
+pub(super) fn shutting_down() -> Refusal {
+    Refusal::new(Reason::ShuttingDown, "the server is shutting down; try another")
+}

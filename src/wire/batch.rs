@@ -1,0 +1,70 @@
+//! What the two batch RPCs share.
+
+use prost::Message;
+
+use super::{Reason, Refusal, check, limits};
+use crate::solver::pace::Demand;
+
+/// A batch request whose items take no memory, so that they can be counted before they are decoded:
+/// 4 MiB of empty items would otherwise become hundreds of megabytes.
+#[derive(Message)]
+struct Census {
+    #[prost(message, repeated, tag = "1")]
+    requests: Vec<()>,
+}
+
+/// Refuses an encoded batch that has too many items. Bytes that are no batch are left to the decoder.
+pub(crate) fn check_encoded_batch(message: &[u8]) -> Result<(), Refusal> {
+    check_len(Census::decode(message).map_or(0, |census| census.requests.len()))
+}
+
+fn check_len(len: usize) -> Result<(), Refusal> {
+    check::entries("requests", len, limits::BATCH_ITEMS, "")
+}
+
+/// The checked items of a batch.
+pub(super) struct Batch<T> {
+    pub items: Vec<Result<T, Refusal>>,
+    /// What the results need, apart from the items' own work.
+    pub demand: Demand,
+    /// The bytes that an item's error may take, so that the response fits.
+    pub error_room: usize,
+}
+
+impl<T> Batch<T> {
+    /// Checks each request with `parse`, which also says how much of `work_limit` the item uses.
+    /// An item that would pass what is left is refused, at `work_field`.
+    pub(super) fn new<R>(
+        requests: Vec<R>,
+        (work_field, work_limit): (&str, u64),
+        parse: impl Fn(R) -> Result<(T, u64), Refusal>,
+    ) -> Result<Self, Refusal> {
+        /// A move with its framing, at its largest.
+        const MOVE_BYTES: usize = 16;
+        /// The framing of an error within the response.
+        const FRAMING_BYTES: usize = 6;
+
+        let len = requests.len();
+        check_len(len)?;
+        let mut left = work_limit;
+        let admit = |request| {
+            let (item, work) = parse(request)?;
+            left = left.checked_sub(work).ok_or_else(|| {
+                let fault = format_args!(
+                    "needs {work} units of work, but the batch has {left} left of {work_limit}"
+                );
+                Refusal::field(Reason::LimitExceeded, work_field, fault)
+            })?;
+            Ok(item)
+        };
+        Ok(Self {
+            items: requests.into_iter().map(admit).collect(),
+            demand: Demand { steps: (ITEM_STEPS * len) as u64, bytes: 1_200 * len as u64 },
+            error_room: (limits::RESPONSE_BYTES - limits::MOVES * MOVE_BYTES) / len.max(1)
+                - FRAMING_BYTES,
+        })
+    }
+}
+
+/// The steps of a quick answer or an error.
+pub(super) const ITEM_STEPS: usize = 2_000;

@@ -1,0 +1,33 @@
+//! Messages to and from solver types.
+//!
+//! Each RPC has a function that checks its request at once and returns a [`Job`], which does
+//! nothing until the server decides to run it.
+
+mod batch;
+mod check;
+pub(crate) mod eggs;
+mod game;
+pub(crate) mod limits;
+mod refusal;
+pub(crate) mod search;
+pub(crate) mod snakes;
+pub(crate) mod study;
+
+pub(crate) use batch::check_encoded_batch;
+pub(crate) use refusal::{Reason, Refusal};
+
+use crate::solver::pace::Demand;
+
+/// A checked request: a future or a stream that answers it, and what that will need.
+pub(crate) struct Job<W> {
+    pub demand: Demand,
+    pub work: W,
+}
+
+/// The work of a unary call.
+pub(crate) trait Answer<T>: Future<Output = Result<T, Refusal>> + Send + 'static {}
+
+impl<T, F: Future<Output = Result<T, Refusal>> + Send + 'static> Answer<T> for F {}
+
+/// What a stream holds between its solver and the socket: a chunk, and two encoded frames.
+const STREAM_BUFFER_BYTES: u64 = 256 << 10;
