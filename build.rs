@@ -12,10 +12,12 @@ fn main() -> Result<(), Box<dyn Error>> {
         .open_files(["eggladder/v1/egg_drop.proto", "eggladder/v1/snakes_ladders.proto"])?;
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("descriptors.bin"), compiler.encode_file_descriptor_set())?;
+    let mut config = tonic_prost_build::Config::new();
+    config.enable_type_names();
     tonic_prost_build::configure()
         .extern_path(".google.rpc", "::tonic_types")
         // So that a new RPC breaks no one who implements the service traits.
         .generate_default_stubs(true)
-        .compile_fds(compiler.file_descriptor_set())?;
+        .compile_fds_with_config(compiler.file_descriptor_set(), config)?;
     Ok(())
 }

@@ -4,6 +4,8 @@
 //! - [`v1`] is the generated code, with a client for each service.
 //! - [`server`] runs the service inside another program.
 
+#[doc(hidden)]
+pub mod cli;
 mod render;
 pub mod server;
 pub mod solver;

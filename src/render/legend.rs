@@ -7,7 +7,7 @@ use super::geometry::{Grid, MARGIN, Point};
 use super::overlay::{Key, Overlay, ramp};
 use super::{INK, pieces, rectangle, text};
 use crate::solver::snakes::Board;
-use crate::words::counted;
+use crate::words::ladders_and_snakes;
 
 /// The legend is laid out this wide, and then scaled to the picture.
 const WIDTH: f64 = 1000.0;
@@ -32,11 +32,11 @@ pub(super) fn draw(board: &Board, overlay: &Overlay, grid: &Grid) -> (Group, f64
 
     let at = |x| Point { x, y: top + 28.0 };
     let label = |content: String, x| text(content, x, top + 36.0);
-    let ladders = board.jumps().iter().filter(|jump| jump.target > jump.source).count();
+    let [ladders, snakes] = ladders_and_snakes(board);
     legend.append(pieces::ladder(at(10.0), at(100.0), 0.9));
-    legend.append(label(counted(ladders, "ladder"), 122.0));
+    legend.append(label(ladders, 122.0));
     legend.append(pieces::snake(at(335.0), at(440.0), 0.8, 0));
-    legend.append(label(counted(board.jumps().len() - ladders, "snake"), 452.0));
+    legend.append(label(snakes, 452.0));
     match &overlay.key {
         Key::None => {}
         Key::Throw => {

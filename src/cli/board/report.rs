@@ -1,0 +1,148 @@
+//! An analysis as a report.
+
+use crate::cli::output::printable;
+use crate::v1::AnalyzeResponse;
+use crate::words::counted;
+
+const NAMED_TRAPS: usize = 20;
+const HISTOGRAM_ROWS: usize = 20;
+const HISTOGRAM_WIDTH: f64 = 44.0;
+/// The histogram's bars cover this share of the listed games. One line sums up the rest.
+const HISTOGRAM_COVER: f64 = 0.99;
+
+pub(super) fn describe(analysis: &AnalyzeResponse) -> String {
+    let notes = analysis.notes.iter().map(|note| format!("Note: {}", printable(note))).collect();
+    let sections = [
+        traps(analysis),
+        figures(analysis),
+        seats(analysis),
+        histogram(analysis),
+        squares(analysis),
+        notes,
+    ];
+    let sections: Vec<_> =
+        sections.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n")).collect();
+    sections.join("\n\n")
+}
+
+fn traps(analysis: &AnalyzeResponse) -> Vec<String> {
+    let traps = &analysis.trap_squares;
+    if traps.is_empty() {
+        return vec!["Every game ends.".into()];
+    }
+    let mut named: Vec<_> = traps.iter().take(NAMED_TRAPS).map(i32::to_string).collect();
+    if traps.len() > NAMED_TRAPS {
+        named.push(format!("and {} more", traps.len() - NAMED_TRAPS));
+    }
+    let warning = match analysis.finish_probability {
+        Some(0.0) => "Warning: this board cannot be won.".into(),
+        Some(chance) if chance < 1e-6 => {
+            format!("Warning: almost no game ends. The chance of finishing is {chance:.3e}.")
+        }
+        Some(chance) if chance > 1.0 - 1e-6 => {
+            "Warning: not every game ends, though over 99.9999% do.".into()
+        }
+        Some(chance) => {
+            format!("Warning: not every game ends. Only {:.4}% finish.", 100.0 * chance)
+        }
+        None => "Warning: not every game ends.".into(),
+    };
+    vec![
+        warning,
+        format!(
+            "A piece can never finish from {}: {}.",
+            counted(traps.len(), "trap square"),
+            named.join(", ")
+        ),
+    ]
+}
+
+fn figures(analysis: &AnalyzeResponse) -> Vec<String> {
+    let exact =
+        Some(printable(&analysis.exact_expected_throws)).filter(|fraction| !fraction.is_empty());
+    let rows = [
+        ("Mean throws", analysis.expected_throws.map(number)),
+        ("  exactly", exact),
+        ("Mean turns", analysis.expected_turns.map(number)),
+        ("  standard deviation", analysis.turns_std_dev.map(number)),
+        ("Median turns", analysis.median_turns.map(|turns| turns.to_string())),
+        ("Likeliest turns", analysis.mode_turns.map(|turns| turns.to_string())),
+    ];
+    rows.into_iter().filter_map(|(name, value)| Some(format!("{name:22}{}", value?))).collect()
+}
+
+fn seats(analysis: &AnalyzeResponse) -> Vec<String> {
+    let seat = |(seat, chance): (u32, &f64)| {
+        format!("{:22}{:.3}%", format!("Player {seat} wins"), 100.0 * chance)
+    };
+    (1..).zip(&analysis.seat_win_probabilities).map(seat).collect()
+}
+
+fn histogram(analysis: &AnalyzeResponse) -> Vec<String> {
+    let chances = &analysis.turn_probabilities;
+    let listed: f64 = chances.iter().sum();
+    // Bars of games that almost never happen would mislead.
+    let Some(first) = chances
+        .iter()
+        .position(|&chance| chance > 1e-6 * listed / HISTOGRAM_ROWS as f64)
+        .filter(|_| listed >= 1e-3)
+    else {
+        return Vec::new();
+    };
+    let mut so_far = 0.0;
+    let covers = |chance: &f64| {
+        so_far += chance;
+        so_far >= HISTOGRAM_COVER * listed
+    };
+    let last = chances.iter().position(covers).unwrap_or(first).max(first);
+    let span = (last + 1 - first).div_ceil(HISTOGRAM_ROWS);
+    let bins: Vec<f64> = chances[first..]
+        .chunks(span)
+        .take((last - first) / span + 1)
+        .map(|bin| bin.iter().sum())
+        .collect();
+    let tallest = bins.iter().copied().fold(0.0, f64::max);
+
+    let row = |label: String, chance: f64, bar: &str| {
+        format!("{label:>13} {:5.1}% {bar}", 100.0 * chance).trim_end().to_string()
+    };
+    let mut lines = vec![format!("{:>13}  Games", "Turns")];
+    for (low, &chance) in (first..).step_by(span).zip(&bins) {
+        let high = (low + span).min(chances.len()) - 1;
+        let label = if low == high { low.to_string() } else { format!("{low}-{high}") };
+        lines.push(row(
+            label,
+            chance,
+            &"█".repeat((chance / tallest * HISTOGRAM_WIDTH).round() as usize),
+        ));
+    }
+    let end = chances.len().min(first + span * bins.len());
+    let later = chances[end..].iter().sum::<f64>() + analysis.tail_probability();
+    if later > 0.0 {
+        lines.push(row(format!("{end} or more"), later, ""));
+    }
+    if let Some(finish) = analysis.finish_probability.filter(|_| !analysis.trap_squares.is_empty())
+    {
+        lines.push(row("never".into(), 1.0 - finish, ""));
+    }
+    lines
+}
+
+fn squares(analysis: &AnalyzeResponse) -> Vec<String> {
+    let row =
+        |square: &str, left: &str, visits: &str| format!("{square:>6} {left:>14} {visits:>14}");
+    let cell = |value: Option<f64>| value.map_or_else(|| "-".into(), number);
+    let heading = analysis.squares.first().map(|_| row("Square", "Throws left", "Visits"));
+    let rows = analysis.squares.iter().map(|at| {
+        row(&at.square().to_string(), &cell(at.expected_throws_left), &cell(at.expected_visits))
+    });
+    heading.into_iter().chain(rows).collect()
+}
+
+fn number(value: f64) -> String {
+    if value == 0.0 || (1e-3..1e7).contains(&value) {
+        format!("{value:.4}")
+    } else {
+        format!("{value:.6e}")
+    }
+}

@@ -1,0 +1,124 @@
+//! Seeded properties of the readers. The tests of the binary cover each form and each message.
+
+use std::collections::BTreeMap;
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+
+use super::{Overrides, parse};
+
+type Jumps = BTreeMap<u32, u32>;
+
+fn jumps() -> impl Strategy<Value = Jumps> {
+    let real = |jumps: Jumps| {
+        jumps.into_iter().filter(|(source, target)| source != target).collect::<Jumps>()
+    };
+    prop::collection::btree_map(1..99u32, 1..=100u32, 1..12)
+        .prop_map(real)
+        .prop_filter("some jump", |jumps| !jumps.is_empty())
+}
+
+fn read(bytes: &[u8]) -> Result<Jumps, String> {
+    let board = parse(bytes, Overrides::default())?.board;
+    assert_eq!(board.squares(), 100);
+    Ok(board.jumps().iter().map(|jump| (jump.source, jump.target)).collect())
+}
+
+/// Each JSON form of a board.
+fn json_forms(jumps: &Jumps) -> [String; 4] {
+    let list = |keep: fn(u32, u32) -> bool, show: fn(u32, u32) -> String| {
+        jumps
+            .iter()
+            .filter(|&(&from, &to)| keep(from, to))
+            .map(|(&from, &to)| show(from, to))
+            .collect::<Vec<_>>()
+            .join(",\n")
+    };
+    let entry = |from, to| format!(r#""{from}": {to}"#);
+    let mut rows: Vec<Vec<i64>> = (0..10)
+        .map(|row| {
+            (1..=10).map(|i| jumps.get(&(10 * row + i)).map_or(-1, |&to| to.into())).collect()
+        })
+        .collect();
+    rows.iter_mut().skip(1).step_by(2).for_each(|row| row.reverse());
+    rows.reverse();
+    [
+        format!(
+            r#"{{"jumps": [{}], "squares": "100"}}"#,
+            list(|_, _| true, |from, to| format!(r#"{{"target": {to}.0, "source": {from}}}"#))
+        ),
+        format!("{{{}}}", list(|_, _| true, entry)),
+        format!(
+            r#"{{"ladders": [{}], "Snakes": {{{}}}}}"#,
+            list(|from, to| to > from, |from, to| format!("[{from}, {to}]")),
+            list(|from, to| to < from, entry)
+        ),
+        format!("{rows:?}"),
+    ]
+}
+
+prop_compose! {
+    /// A table as someone might save it, a line an entry; the jumps are the last lines.
+    fn table()(
+        jumps in jumps(),
+        delimiter in select(vec![",", ";", "\t", ", ", " ; "]),
+        header in prop::option::of(select(vec![["source", "target"], ["From", "To"], ["START", "END"]])),
+        order in Just(vec![0, 1, 2, 3]).prop_shuffle(),
+        title in select(vec!["", "My board, from start to end", "Exported 2024-01-02;;"]),
+        number in select(vec!["#", "#.0", "\"#\"", " # "]),
+    ) -> (Jumps, Vec<String>) {
+        let line = |cells: [String; 4]| match header {
+            Some(_) => order.iter().map(|&column| cells[column].clone()).collect::<Vec<_>>().join(delimiter),
+            None => cells[..2].join(delimiter),
+        };
+        let mut lines = Vec::new();
+        if let Some([source, target]) = header {
+            lines.extend([title.into(), String::new(), line([source, target, "id", "note"].map(Into::into)), delimiter.into()]);
+        }
+        let cell = |value: &u32| number.replace('#', &value.to_string());
+        lines.extend(jumps.iter().map(|(from, to)| line([cell(from), cell(to), "7".into(), "café".into()])));
+        (jumps, lines)
+    }
+}
+
+fn saved(text: &str, ending: &str, encoding: u8) -> Vec<u8> {
+    let text = text.replace('\n', ending);
+    let marked = format!("\u{feff}{text}");
+    match encoding {
+        0 => text.into_bytes(),
+        1 => marked.into_bytes(),
+        2 => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        3 => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        4 => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        _ => encoding_rs::WINDOWS_1252.encode(&text).0.into(),
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 2_000, rng_seed: RngSeed::Fixed(4), ..ProptestConfig::default() })]
+
+    #[test]
+    fn every_spelling_gives_the_same_board((jumps, lines) in table(), ending in select(vec!["\n", "\r\n", "\r"]), encoding in 0..6u8) {
+        for text in json_forms(&jumps).into_iter().chain([lines.join("\n")]) {
+            prop_assert_eq!(read(&saved(&text, ending, encoding)), Ok(jumps.clone()), "{}", text);
+        }
+    }
+
+    #[test]
+    fn a_bad_row_is_reported_on_its_line((_, mut lines) in table(), bad in select(vec!["17", "x", "1.5", "\"open\n3"]), ending in select(vec!["\n", "\r\n", "\r"])) {
+        lines.extend([String::new(), bad.into()]);
+        let error = read(&saved(&lines.join("\n"), ending, 0)).unwrap_err();
+        prop_assert!(error.starts_with(&format!(", line {}:", lines.len())), "{}", error);
+    }
+
+    #[test]
+    fn damage_never_panics_or_drops_rows((jumps, lines) in table(), form in 0..5usize, at: prop::sample::Index, byte: u8) {
+        let mut bytes = json_forms(&jumps).get(form).cloned().unwrap_or_else(|| lines.join("\n")).into_bytes();
+        bytes.insert(at.index(bytes.len()), byte);
+        if let Ok(loaded) = parse(&bytes, Overrides::default()) {
+            let kept = jumps.iter().filter(|&(&source, &target)| loaded.board.jump_from(source) == Some(target));
+            prop_assert!(kept.count() + 1 >= jumps.len(), "{:?}", String::from_utf8_lossy(&bytes));
+        }
+    }
+}

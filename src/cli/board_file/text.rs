@@ -1,0 +1,40 @@
+//! From the bytes of a file to text.
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+/// The text, with every line ending as `\n`.
+pub(super) fn decode(bytes: &[u8]) -> Result<String, &'static str> {
+    let encoding = match bytes {
+        [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
+            return Err("it is a workbook or an archive; save the sheet as CSV");
+        }
+        _ if Encoding::for_bom(bytes).is_some() => UTF_8, // `decode` follows the mark.
+        [1..=255, 0, ..] => UTF_16LE,
+        [0, 1..=255, ..] => UTF_16BE,
+        _ if str::from_utf8(bytes).is_ok() => UTF_8,
+        // Only titles and notes hold more than ASCII, so the exact code page does not matter.
+        _ => WINDOWS_1252,
+    };
+    let (text, _, damaged) = encoding.decode(bytes);
+    if damaged || text.contains('\0') {
+        return Err("it is not text in UTF-8, UTF-16 or a Windows code page");
+    }
+    // Old Windows tools end a file with Ctrl-Z.
+    Ok(text
+        .trim_start_matches('\u{feff}')
+        .trim_end_matches('\x1a')
+        .replace("\r\n", "\n")
+        .replace('\r', "\n"))
+}
+
+/// The line that holds an offset, from 1.
+pub(super) fn line_at(text: &str, offset: usize) -> usize {
+    text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
+}
+
+/// A piece of the file, short enough for a message.
+pub(super) fn quoted(piece: &str) -> String {
+    const MOST: usize = 40;
+    let cut = if piece.chars().nth(MOST).is_some() { "..." } else { "" };
+    format!("`{}{cut}`", piece.chars().take(MOST).collect::<String>())
+}

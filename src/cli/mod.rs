@@ -1,0 +1,95 @@
+//! The command line. It is public only so that the binary can reach it, and is no part of the
+//! library's API.
+
+mod backend;
+mod board;
+mod board_file;
+mod decimal;
+mod eggs;
+mod failure;
+mod health;
+mod output;
+mod progress;
+mod search;
+mod seconds;
+mod serve;
+mod signals;
+mod telemetry;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+const AFTER_HELP: &str = "\
+Examples:
+  eggladder eggs 2 100
+  eggladder board --preset chutes-and-ladders --analyze
+  eggladder search --from 100 --to 10000 --step 100 --max-failures 2 -- ./load-test --rps {}
+  eggladder serve
+
+Exit codes:
+  0    answered, also if the board cannot be won or the output's pipe was closed
+  1    failed: a server, a stream, an output file or a probe's command
+  2    bad arguments or input
+  130  a search was interrupted";
+
+/// Egg drop and snakes and ladders: a gRPC service and its command line.
+#[derive(Parser)]
+#[command(name = "eggladder", version, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Find the fewest drops for so many eggs and floors
+    Eggs(eggs::Args),
+    /// Find the shortest game on a board, analyse it or draw it
+    Board(board::Args),
+    /// Find the highest value that passes a test, within a budget of failures
+    Search(search::Args),
+    /// Run the gRPC server
+    #[command(mut_args = serve::with_env)]
+    Serve(Box<serve::Args>),
+    /// Ask a server whether it is serving
+    Health(health::Args),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(eggladder completions bash)")]
+    Completions {
+        /// The shell to complete for
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Runs the program.
+pub fn main() -> ExitCode {
+    run(Cli::parse().command).map_or_else(|error| failure::report(&error), |()| ExitCode::SUCCESS)
+}
+
+fn run(command: Command) -> Result<()> {
+    // The worker keeps connections alive while this thread blocks on its output.
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+    crate::server::crypto_provider().install_default().ok();
+    let outcome = runtime.block_on(async {
+        match command {
+            Command::Eggs(args) => eggs::run(args).await,
+            Command::Board(args) => board::run(args).await,
+            Command::Search(args) => search::run(args).await,
+            Command::Serve(args) => serve::run(*args).await,
+            Command::Health(args) => health::run(args).await,
+            Command::Completions { shell } => {
+                // The generator panics on a failed write, so it writes to memory.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "eggladder", &mut script);
+                Ok(std::io::stdout().write_all(&script)?)
+            }
+        }
+    });
+    // A prompt may still be waiting for a line.
+    runtime.shutdown_background();
+    outcome
+}

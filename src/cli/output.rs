@@ -1,0 +1,67 @@
+//! Results on standard output, and everything else on standard error.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Stdout, Write};
+use std::path::Path;
+use std::sync::LazyLock;
+
+use anyhow::{Context, Result};
+use futures_util::FutureExt;
+use prost::Name;
+use prost_reflect::{DescriptorPool, DynamicMessage};
+use tonic::Streaming;
+
+use crate::v1;
+
+/// Standard output. It must be flushed, so that a failed write is not lost.
+pub(super) type Out = BufWriter<Stdout>;
+
+pub(super) fn stdout() -> Out {
+    BufWriter::with_capacity(64 << 10, io::stdout())
+}
+
+/// Prints a line on standard error, which nothing depends on.
+pub(super) fn tell(line: impl Display) {
+    writeln!(io::stderr(), "{}", printable(line)).ok();
+}
+
+/// Text with its control characters escaped, so that none from a file or a peer reaches a terminal.
+pub(super) fn printable(text: impl Display) -> String {
+    let escape =
+        |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
+    text.to_string().chars().map(escape).collect()
+}
+
+/// Prints a message as one line of canonical ProtoJSON.
+pub(super) fn json<M: Name>(out: &mut Out, message: &M) -> Result<()> {
+    static POOL: LazyLock<DescriptorPool> = LazyLock::new(|| {
+        DescriptorPool::decode(v1::FILE_DESCRIPTOR_SET).expect("the build made a valid set")
+    });
+    let mut dynamic =
+        DynamicMessage::new(POOL.get_message_by_name(&M::full_name()).context("not a v1 message")?);
+    dynamic.transcode_from(message)?;
+    Ok(writeln!(out, "{}", serde_json::to_string(&dynamic)?)?)
+}
+
+/// Writes a document to a file, or to standard output for `-`.
+pub(super) fn save(out: &mut Out, path: &Path, document: &str) -> Result<()> {
+    if path == "-" {
+        return Ok(writeln!(out, "{document}")?);
+    }
+    std::fs::write(path, format!("{document}\n"))
+        .with_context(|| format!("cannot write {}", path.display()))?;
+    tell(format_args!("Wrote {}.", path.display()));
+    Ok(())
+}
+
+/// The next message of a stream that still owes its summary. Output is flushed before any wait.
+pub(super) async fn next_message<M>(stream: &mut Streaming<M>, out: &mut Out) -> Result<M> {
+    let message = match stream.message().now_or_never() {
+        Some(message) => message,
+        None => {
+            out.flush()?;
+            stream.message().await
+        }
+    };
+    message?.context("the stream ended with no summary, so the output is incomplete")
+}

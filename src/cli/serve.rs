@@ -1,0 +1,187 @@
+//! `eggladder serve`.
+
+use std::io::{IsTerminal, Write, stdin, stdout};
+use std::num::{NonZeroU32, NonZeroUsize};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use http::{HeaderValue, Uri};
+use tokio::net::TcpListener;
+
+use super::failure::BadInput;
+use super::seconds::Seconds;
+use super::signals::StopSignals;
+use super::telemetry::{LogArgs, Telemetry};
+use crate::server::{Config, Server, Tls};
+
+pub(super) const DEFAULT_ADDRESS: &str = "127.0.0.1:50051";
+/// The default grace period in a terminal, where Ctrl-C should not wait for a long stream.
+const TERMINAL_GRACE: Duration = Duration::from_millis(200);
+
+const AFTER_HELP: &str = "\
+SIGTERM or SIGINT drains the server, and a second one stops it at once. Spans are exported by OTLP
+when OTEL_EXPORTER_OTLP_ENDPOINT is set.
+
+Examples:
+  eggladder serve
+  eggladder serve --listen 0.0.0.0:50051 --metrics-listen 0.0.0.0:9464 --drain-delay 5
+  eggladder serve --tls-cert server.pem --tls-key server.key --tls-client-ca ca.pem";
+
+#[derive(clap::Args)]
+#[command(after_help = AFTER_HELP)]
+pub(super) struct Args {
+    /// Where to serve gRPC; port 0 picks a free one
+    #[arg(long, value_name = "ADDR", default_value = DEFAULT_ADDRESS)]
+    listen: String,
+    /// Where to serve /metrics, /livez and /readyz, in plain HTTP
+    #[arg(long, value_name = "ADDR")]
+    metrics_listen: Option<String>,
+    /// On shutdown, go on serving this long after health turns NOT_SERVING
+    #[arg(long, value_name = "SECONDS", default_value_t = Seconds(Config::default().drain_delay))]
+    drain_delay: Seconds,
+    /// Then give calls this long to finish [default: 20, or 0.2 in a terminal]
+    #[arg(long, value_name = "SECONDS")]
+    shutdown_grace: Option<Seconds>,
+    /// Serve TLS with this PEM certificate chain
+    #[arg(long, value_name = "FILE", requires = "tls_key")]
+    tls_cert: Option<PathBuf>,
+    /// The PEM key of that certificate
+    #[arg(long, value_name = "FILE", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
+    /// Let in only clients with a certificate from these PEM authorities
+    #[arg(long, value_name = "FILE", requires = "tls_cert")]
+    tls_client_ca: Option<PathBuf>,
+    /// Serve gRPC-Web to these origins, such as https://example.com
+    #[arg(long, value_name = "ORIGIN,...", value_delimiter = ',', value_parser = origin)]
+    grpc_web_origins: Vec<HeaderValue>,
+    #[command(flatten)]
+    logs: LogArgs,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Limits")]
+struct Limits {
+    /// Threads for connections, and as many for heavy work [default: one a core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Heavy unary calls that run at once [default: twice the threads]
+    #[arg(long, value_name = "N")]
+    max_jobs: Option<NonZeroU32>,
+    /// Memory for heavy calls and streams
+    #[arg(long, value_name = "MIB", default_value_t = Config::default().work_memory_mib)]
+    work_memory: NonZeroU32,
+    /// Memory for reading large requests
+    #[arg(long, value_name = "MIB", default_value_t = Config::default().request_memory_mib)]
+    request_memory: NonZeroU32,
+    /// Calls that may wait for each of those three; more get UNAVAILABLE
+    #[arg(long, value_name = "N", default_value_t = Config::default().queue_length)]
+    queue_length: u32,
+    /// The longest that they wait
+    #[arg(long, value_name = "SECONDS", default_value_t = Seconds(Config::default().queue_timeout))]
+    queue_timeout: Seconds,
+    /// The longest that a unary call may take
+    #[arg(long, value_name = "SECONDS", value_parser = Seconds::positive, default_value_t = Seconds(Config::default().max_call_time))]
+    max_call_time: Seconds,
+    /// Drop a call whose reader takes no message for this long
+    #[arg(long, value_name = "SECONDS", value_parser = Seconds::positive, default_value_t = Seconds(Config::default().stall_timeout))]
+    stall_timeout: Seconds,
+    /// Open connections; more are closed at once
+    #[arg(long, value_name = "N", default_value_t = Config::default().max_connections)]
+    max_connections: NonZeroU32,
+    /// Open calls on one connection
+    #[arg(long, value_name = "N", default_value_t = Config::default().max_streams)]
+    max_streams: NonZeroU32,
+    /// Open calls on the whole server; more get UNAVAILABLE
+    #[arg(long, value_name = "N", default_value_t = Config::default().max_calls)]
+    max_calls: NonZeroU32,
+    /// Ask clients to reconnect after this long, so that they find new replicas [default: never]
+    #[arg(long, value_name = "SECONDS", value_parser = Seconds::positive)]
+    max_connection_age: Option<Seconds>,
+    /// Close a connection that has not finished its greeting by then
+    #[arg(long, value_name = "SECONDS", value_parser = Seconds::positive, default_value_t = Seconds(Config::default().handshake_timeout))]
+    handshake_timeout: Seconds,
+}
+
+/// Lets a flag be set by `EGGLADDER_<FLAG>` too.
+pub(super) fn with_env(arg: clap::Arg) -> clap::Arg {
+    let name = format!("EGGLADDER_{}", arg.get_id().as_str().to_uppercase());
+    arg.env(name)
+}
+
+/// An origin exactly as browsers send it, since any other spelling would never match.
+fn origin(text: &str) -> Result<HeaderValue, &'static str> {
+    let canonical =
+        text.trim().parse::<Uri>().ok().filter(|uri| uri.path() == "/").and_then(|uri| {
+            let origin = format!("{}://{}", uri.scheme()?, uri.authority()?);
+            origin.to_lowercase().parse().ok().filter(|_| !origin.contains('*'))
+        });
+    canonical
+        .ok_or("must be a scheme and a host with no path or wildcard, such as https://example.com")
+}
+
+impl Args {
+    fn config(&self) -> Result<Config> {
+        let (defaults, limits) = (Config::default(), &self.limits);
+        let files = self.tls_cert.as_ref().zip(self.tls_key.as_ref());
+        let tls =
+            files.map(|(cert, key)| Tls::from_pem_files(cert, key, self.tls_client_ca.as_deref()));
+        let default_grace =
+            if stdin().is_terminal() { TERMINAL_GRACE } else { defaults.shutdown_grace };
+        Ok(Config {
+            threads: limits
+                .threads
+                .and_then(|threads| NonZeroUsize::new(threads.into()))
+                .unwrap_or(defaults.threads),
+            max_jobs: limits.max_jobs,
+            work_memory_mib: limits.work_memory,
+            request_memory_mib: limits.request_memory,
+            queue_length: limits.queue_length,
+            queue_timeout: limits.queue_timeout.0,
+            max_call_time: limits.max_call_time.0,
+            stall_timeout: limits.stall_timeout.0,
+            max_connections: limits.max_connections,
+            max_streams: limits.max_streams,
+            max_calls: limits.max_calls,
+            max_connection_age: limits.max_connection_age.map(|age| age.0),
+            handshake_timeout: limits.handshake_timeout.0,
+            drain_delay: self.drain_delay.0,
+            shutdown_grace: self.shutdown_grace.map_or(default_grace, |grace| grace.0),
+            tls: tls.transpose().map_err(|error| BadInput(error.to_string()))?,
+            grpc_web_origins: self.grpc_web_origins.clone(),
+        })
+    }
+}
+
+pub(super) async fn run(args: Args) -> Result<()> {
+    let config = args.config()?;
+    let (mut first, mut second) = (StopSignals::new()?, StopSignals::new()?);
+    let telemetry = Telemetry::install(&args.logs)?;
+
+    let listener = bind(&args.listen).await?;
+    let address = listener.local_addr()?;
+    let mut announcement =
+        format!("listening on {address}{}", if config.tls.is_some() { " (TLS)" } else { "" });
+    let mut server = Server::new(listener, config);
+    if let Some(address) = &args.metrics_listen {
+        let listener = bind(address).await?;
+        announcement += &format!("\nmetrics on http://{}/metrics", listener.local_addr()?);
+        server = server.with_metrics(listener);
+    }
+    // A server with no one to tell still serves.
+    writeln!(stdout(), "{announcement}").ok();
+    tracing::info!(version = env!("CARGO_PKG_VERSION"), %address, "serving");
+
+    tokio::select! {
+        served = server.run(first.next()) => served?,
+        () = async { second.next().await; second.next().await } => tracing::info!("stopped by a second signal"),
+    }
+    telemetry.flush();
+    Ok(())
+}
+
+async fn bind(address: &str) -> Result<TcpListener> {
+    TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))
+}

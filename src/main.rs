@@ -1,0 +1,5 @@
+//! The `eggladder` program.
+
+fn main() -> std::process::ExitCode {
+    eggladder::cli::main()
+}
