@@ -14,6 +14,13 @@ pub(super) struct Point {
     pub y: f64,
 }
 
+impl Point {
+    /// Whether a die here clears the numbers, which run along the top of each row.
+    pub(super) fn is_below_numbers(self) -> bool {
+        (44.0..88.0).contains(&(self.y - MARGIN).rem_euclid(CELL))
+    }
+}
+
 impl fmt::Display for Point {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{},{}", self.x.round() as i32, self.y.round() as i32)

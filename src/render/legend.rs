@@ -11,13 +11,14 @@ use crate::words::ladders_and_snakes;
 
 /// The legend is laid out this wide, and then scaled to the picture.
 const WIDTH: f64 = 1000.0;
+const MAX_SCALE: f64 = 2.5;
 const KEY_HEIGHT: f64 = 70.0;
-const CAPTION_HEIGHT: f64 = 45.0;
+const CAPTION_HEIGHT: f64 = 42.0;
 const RAMP_STEPS: u32 = 10;
 
 /// The legend in its place, and its height.
 pub(super) fn draw(board: &Board, overlay: &Overlay, grid: &Grid) -> (Group, f64) {
-    let scale = (grid.width() - 2.0 * MARGIN) / WIDTH;
+    let scale = MAX_SCALE.min((grid.width() - 2.0 * MARGIN) / WIDTH);
     let mut legend = Group::new()
         .set("transform", format!("translate({MARGIN} {}) scale({scale})", grid.height()))
         .set("font-size", 23)
@@ -40,14 +41,7 @@ pub(super) fn draw(board: &Board, overlay: &Overlay, grid: &Grid) -> (Group, f64
     match &overlay.key {
         Key::None => {}
         Key::Throw => {
-            legend.append(
-                pieces::throw(
-                    Point { y: top + 14.0, ..at(630.0) },
-                    Point { y: top + 14.0, ..at(750.0) },
-                    6,
-                )
-                .set("class", "key"),
-            );
+            legend.append(pieces::throw(at(630.0), at(750.0), 6).set("class", "key"));
             legend.append(label("a throw and its roll".into(), 764.0));
         }
         Key::Ramp(low, high) => {

@@ -16,8 +16,8 @@ const ON_PATH: &str = "#bfe2f8";
 const TRAP: &str = "#6e6e6e";
 /// From low to high. It darkens steadily, so it reads without colour too.
 const RAMP: [[f64; 3]; 4] =
-    [[255.0, 252.0, 214.0], [178.0, 224.0, 188.0], [86.0, 180.0, 213.0], [48.0, 104.0, 178.0]];
-/// How strongly jumps are drawn when they are not what the overlay is about.
+    [[255.0, 252.0, 214.0], [178.0, 224.0, 188.0], [86.0, 180.0, 213.0], [62.0, 132.0, 200.0]];
+/// How strongly jumps are drawn when the game shown does not take them.
 const FADED: f64 = 0.5;
 
 /// A square's colour, and its figure if it has one.
@@ -125,7 +125,6 @@ impl Overlay {
         };
         Self {
             marks: values.iter().map(|&(square, value)| (square, mark(value))).collect(),
-            featured: Some(HashSet::new()),
             key: if highest > 0.0 { Key::Ramp("0".into(), label(highest)) } else { Key::None },
             caption,
             ..Self::default()
@@ -152,7 +151,7 @@ impl Overlay {
         let (mut group, mut from) = (Group::new(), start);
         for step in &self.moves {
             group.append(if from == step.landed {
-                pieces::die(grid.centre(from), step.roll)
+                pieces::die(grid.centre(from), step.roll).set("class", "throw")
             } else {
                 pieces::throw(grid.centre(from), grid.centre(step.landed), step.roll)
             });

@@ -51,7 +51,7 @@ pub(super) fn snake(head: Point, tail: Point, girth: f64, variety: usize) -> Gro
             12.0 * girth * (1.0 - part * part * part) * if i % 2 == 1 { 0.8 } else { 1.1 };
         axis.at(part * axis.length, pull + side * half_width)
     };
-    let down = |side| {
+    let down = |side, bends| {
         (0..bends)
             .map(|b| format!("Q{} {}", point(2 * b + 1, side), point(2 * b + 2, side)))
             .collect::<String>()
@@ -89,9 +89,9 @@ pub(super) fn snake(head: Point, tail: Point, girth: f64, variety: usize) -> Gro
         .set("stroke", INK)
         .set("stroke-width", 2)
         .set("stroke-linecap", "round")
-        .add(skin(format!("M{}{}{up}Z", point(0, 1.0), down(1.0))))
+        .add(skin(format!("M{}{}{up}Z", point(0, 1.0), down(1.0, bends))))
         .add(
-            line(format!("M{head}{}", down(0.0)), "#ffe", 6.0 * girth)
+            line(format!("M{head}{}", down(0.0, bends - bends.div_ceil(6))), "#ffe", 6.0 * girth)
                 .set("stroke-dasharray", "1 17"),
         )
         .add(skin(tongue).set("fill", "none"))
@@ -100,7 +100,7 @@ pub(super) fn snake(head: Point, tail: Point, girth: f64, variety: usize) -> Gro
         .add(skin(eyes).set("stroke-width", (5.0 * girth).round()))
 }
 
-/// A curved arrow between two different squares, with the roll on a die at its top.
+/// A curved arrow between two different squares, with the roll on a die.
 pub(super) fn throw(from: Point, to: Point, roll: u32) -> Group {
     let axis = Axis::new(from, to);
     let lift = (axis.length * 0.2).clamp(30.0, 70.0) * if axis.points_left() { -1.0 } else { 1.0 };
@@ -108,6 +108,10 @@ pub(super) fn throw(from: Point, to: Point, roll: u32) -> Group {
     let back = Axis::new(to, bend);
     let arc = format!("M{from}Q{bend} {}", back.at(18.0, 0.0));
     let tip = format!("M{to}L{} {}Z", back.at(26.0, 13.0), back.at(26.0, -13.0));
+    // The die goes as near the middle of the arc as it can without meeting a square's number.
+    let on_arc = |part: f64| axis.at(part * axis.length, 2.0 * part * (1.0 - part) * lift);
+    let mut places = [0.45, 0.35, 0.55, 0.25, 0.65, 0.15].map(on_arc).into_iter();
+    let place = places.find(|place| place.is_below_numbers()).unwrap_or(from);
     Group::new()
         .set("class", "throw")
         .add(line(arc.clone(), PAPER, 12.0))
@@ -119,10 +123,10 @@ pub(super) fn throw(from: Point, to: Point, roll: u32) -> Group {
                 .set("stroke", PAPER)
                 .set("stroke-width", 2),
         )
-        .add(die(axis.at(axis.length / 2.0 - 8.0, lift / 2.0), roll))
+        .add(die(place, roll))
 }
 
-/// A roll on its own: for a throw that bounces back to where it began.
+/// A roll. It stands alone for a throw that bounces back to where it began.
 pub(super) fn die(centre: Point, roll: u32) -> Group {
     let width = 20.0 + 14.0 * f64::from(roll.ilog10() + 1);
     let face = rectangle(centre.x - width / 2.0, centre.y - 17.0, width, 34.0);

@@ -171,12 +171,7 @@ async fn plan(
 }
 
 impl Args {
-    fn print(
-        &self,
-        out: &mut Out,
-        response: &impl prost::Name,
-        words: String,
-    ) -> Result<()> {
+    fn print(&self, out: &mut Out, response: &impl prost::Name, words: String) -> Result<()> {
         if self.json { output::json(out, response) } else { Ok(writeln!(out, "{words}")?) }
     }
 }

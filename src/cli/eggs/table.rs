@@ -47,7 +47,11 @@ pub(super) async fn print(
             }
             Some(Event::Summary(_)) if json => return Ok(()),
             Some(Event::Summary(summary)) => {
-                return Ok(writeln!(out, "\n{}", words::min_drops(request.eggs, floors, &summary))?);
+                return Ok(writeln!(
+                    out,
+                    "\n{}",
+                    words::min_drops(request.eggs, floors, &summary)
+                )?);
             }
             None => {}
         }

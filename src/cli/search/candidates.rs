@@ -111,14 +111,13 @@ impl Candidates {
         }
     }
 
-    /// A list counts as numbers only if it is in their order: 1.9 and 1.10 are versions.
+    /// A list counts as numbers unless that would misread it: in 1.9, 1.10 they are versions.
     fn are_numbers(&self) -> bool {
         let Self::List(values) = self else { return true };
         let numbers: Result<Vec<f64>, _> =
             values.iter().map(|value| serde_json::from_str(value)).collect();
-        numbers.is_ok_and(|numbers| {
-            numbers.is_sorted_by(|a, b| a < b) || numbers.is_sorted_by(|a, b| a > b)
-        })
+        let padded = values.iter().any(|value| value.contains('.') && value.ends_with('0'));
+        numbers.is_ok_and(|numbers| !padded || numbers.is_sorted_by(|a, b| a < b))
     }
 
     /// What a log's header says of them.

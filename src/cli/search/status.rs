@@ -46,7 +46,7 @@ impl Status<'_> {
     pub(super) fn guarantee(&self, args: &Args) -> String {
         let (cost, (low, high)) = (self.next.worst_case_cost(), self.bounds());
         let probes = (cost / args.pass_cost.min(args.failure_cost)).min(high - low);
-        let failures = (cost / args.failure_cost).min(self.next.eggs_left().into());
+        let failures = (cost / args.failure_cost).min(self.next.eggs_left().into()).min(probes);
         let limits =
             format!("{} and {} at most", counted(probes, "probe"), counted(failures, "failure"));
         if args.pass_cost == args.failure_cost {
