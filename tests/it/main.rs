@@ -1,0 +1,16 @@
+//! Tests of the service over real sockets, and of the real binary. They make one program, since
+//! linking takes longer than running them.
+
+mod analysis;
+#[cfg(unix)]
+mod cli;
+mod eggs;
+mod fuzz;
+mod lifecycle;
+mod next_drop;
+mod overload;
+mod protocol;
+mod refusals;
+mod render;
+mod shortest;
+mod support;
