@@ -57,3 +57,12 @@ pub(super) fn ones(mut word: u64) -> impl Iterator<Item = u32> {
         position
     })
 }
+
+/// The same for two words.
+pub(super) fn wide_ones(mut bits: u128) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let position = (bits != 0).then(|| bits.trailing_zeros());
+        bits &= bits.wrapping_sub(1);
+        position
+    })
+}

@@ -4,7 +4,7 @@ use std::ops::{Add, Mul};
 
 use num_integer::Integer;
 
-use super::bits::ones;
+use super::bits::wide_ones;
 
 /// Why dice are not valid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -140,8 +140,4 @@ fn check_size(count: u32, largest_face: u32) -> Result<(), DiceError> {
         largest if largest > Dice::MAX_THROW.into() => Err(DiceError::TooLarge(largest)),
         _ => Ok(()),
     }
-}
-
-fn wide_ones(bits: u128) -> impl Iterator<Item = u32> {
-    ones(bits as u64).chain(ones((bits >> 64) as u64).map(|position| position + 64))
 }

@@ -22,7 +22,7 @@ pub(super) struct Index {
 }
 
 impl Index {
-    fn new(squares: u32, jumps: &[Jump]) -> Self {
+    pub(super) fn new(squares: u32, jumps: &[Jump]) -> Self {
         let mut sources = Bits::new(squares);
         for jump in jumps {
             sources.insert(jump.source);
@@ -47,7 +47,8 @@ impl Index {
 impl Jumps {
     /// Sorts jumps that lie on the board.
     pub(super) fn new(squares: u32, jumps: &[Jump]) -> Result<Self, BoardError> {
-        let dense = squares as usize / 64 <= jumps.len() + 8;
+        // On the smallest boards, making an index takes longer than a whole search.
+        let dense = (2..=jumps.len() + 8).contains(&(squares as usize / 64));
         let sorted =
             if dense { Self::by_counting(squares, jumps) } else { Self::by_sorting(jumps) };
         // Fewer than were given means repeats, which are rare enough to check in a second pass.

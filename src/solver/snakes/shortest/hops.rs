@@ -4,8 +4,6 @@ use super::ShortestGame;
 use crate::solver::snakes::Move;
 
 /// From the parent's square: any number of full throws over plain squares, then one onto `landed`.
-///
-/// In a list of hops, the first is the start and the last is the win.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Hop {
     pub parent: u32,
@@ -20,35 +18,35 @@ impl Hop {
     }
 }
 
-/// The game that ends with the last hop.
-pub(super) fn retrace(hops: &[Hop], sides: u32, max_moves: usize) -> ShortestGame {
-    // Each hop on the way back, with the square that it left and its number of full throws.
-    let backwards = || {
-        let mut at = hops.len() - 1;
-        std::iter::from_fn(move || {
-            let hop = (at > 0).then(|| hops[at])?;
-            at = hop.parent as usize;
-            let from = hops[at].square;
-            let distance = hop.landed - from;
-            Some((hop, from, if distance > sides { (distance - 1) / sides } else { 0 }))
-        })
-    };
-    let throws: u32 = backwards().map(|(_, _, strides)| strides + 1).sum();
-    let mut moves = vec![Move::default(); max_moves.min(throws as usize)];
-    if moves.is_empty() {
-        return ShortestGame { throws, moves };
-    }
-    let mut index = throws as usize;
-    for (hop, mut from, strides) in backwards() {
-        index -= strides as usize + 1;
-        let mut slots = moves.iter_mut().skip(index);
-        for slot in slots.by_ref().take(strides as usize) {
-            from += sides;
-            *slot = Move { roll: sides, landed: from, square: from };
+/// A search that has won.
+#[derive(Debug)]
+pub(super) struct Win {
+    /// The first is the start, and the last ends on the final square.
+    pub hops: Vec<Hop>,
+    pub throws: u32,
+}
+
+impl Win {
+    /// Follows the hops back to the start.
+    pub(super) fn retrace(&self, sides: u32, max_moves: usize) -> ShortestGame {
+        let mut left = self.throws as usize;
+        let mut moves = vec![Move::default(); max_moves.min(left)];
+        let mut hop = self.hops[self.hops.len() - 1];
+        while left > 0 && max_moves > 0 {
+            let parent = self.hops[hop.parent as usize];
+            let mut roll = hop.landed - parent.square;
+            let strides = if roll > sides { (roll - 1) / sides } else { 0 };
+            roll -= strides * sides;
+            if let Some(slot) = moves.get_mut(left - 1) {
+                *slot = Move { roll, landed: hop.landed, square: hop.square };
+            }
+            left -= strides as usize + 1;
+            for (slot, stride) in moves.iter_mut().skip(left).zip(1..strides + 1) {
+                let square = parent.square + stride * sides;
+                *slot = Move { roll: sides, landed: square, square };
+            }
+            hop = parent;
         }
-        if let Some(slot) = slots.next() {
-            *slot = Move { roll: hop.landed - from, landed: hop.landed, square: hop.square };
-        }
+        ShortestGame { throws: self.throws, moves }
     }
-    ShortestGame { throws, moves }
 }

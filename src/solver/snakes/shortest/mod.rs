@@ -2,10 +2,11 @@
 //!
 //! With one die of 1 to `sides`, a throw that overshoots could have been the exact one, so the
 //! overshoot rule does not matter. And of the plain squares that a throw reaches, the farthest can
-//! go wherever the others can. Both fast methods rest on that; other dice need every square.
+//! go wherever the others can. The three fast methods rest on that; other dice need every square.
 
 mod dense;
 mod hops;
+mod small;
 mod sparse;
 #[cfg(test)]
 mod tests;
@@ -27,6 +28,7 @@ pub struct ShortestGame {
 
 #[derive(Clone, Copy, Debug)]
 enum Method<'a> {
+    Small,
     Dense(&'a Index),
     Sparse,
     Levels,
@@ -61,7 +63,9 @@ impl Game {
     pub(crate) fn shortest_demand(&self, max_moves: usize) -> Demand {
         let jumps = self.board().jumps().len() as u64 + 8;
         match self.method() {
-            Method::Dense(_) | Method::Sparse => Demand { steps: 200 * jumps, bytes: 256 * jumps },
+            Method::Small | Method::Dense(_) | Method::Sparse => {
+                Demand { steps: 200 * jumps, bytes: 256 * jumps }
+            }
             Method::Levels => Levels::demand(self, max_moves > 0),
         }
     }
@@ -74,6 +78,7 @@ impl Game {
             board.squares() as usize <= 10 * dice.largest() as usize * (board.jumps().len() + 8);
         match self.jumps().index() {
             _ if !dice.is_plain() => Method::Levels,
+            _ if board.squares() <= small::MAX_SQUARES => Method::Small,
             Some(index) if few_throws && dice.largest() <= dense::MAX_SIDES => Method::Dense(index),
             _ => Method::Sparse,
         }
@@ -88,13 +93,14 @@ impl Game {
         if self.board().start() == self.board().squares() {
             return Some(ShortestGame { throws: 0, moves: Vec::new() });
         }
-        let hops = match method {
+        let win = match method {
+            Method::Small => return small::search(self, max_moves),
             Method::Dense(index) => dense::search(self, index, pace).await?,
             Method::Sparse => sparse::search(self, pace).await?,
             // Boxed, so that its large state does not slow the making of this future.
             Method::Levels => return Box::pin(self.shortest_by_levels(max_moves, pace)).await,
         };
-        Some(hops::retrace(&hops, self.rules().dice.largest(), max_moves))
+        Some(win.retrace(self.rules().dice.largest(), max_moves))
     }
 
     async fn shortest_by_levels(&self, max_moves: usize, pace: &mut Pace) -> Option<ShortestGame> {

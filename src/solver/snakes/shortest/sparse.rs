@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::hops::Hop;
+use super::hops::{Hop, Win};
 use crate::solver::pace::Pace;
 use crate::solver::snakes::{Game, Jump};
 
@@ -32,8 +32,8 @@ struct Search<'a> {
     taken: Vec<bool>,
 }
 
-/// Hops that end in a shortest win, if there is one.
-pub(super) async fn search(game: &Game, pace: &mut Pace) -> Option<Vec<Hop>> {
+/// A shortest win, if there is one.
+pub(super) async fn search(game: &Game, pace: &mut Pace) -> Option<Win> {
     let jumps = game.jumps().list();
     let mut search = Search {
         jumps,
@@ -49,7 +49,7 @@ pub(super) async fn search(game: &Game, pace: &mut Pace) -> Option<Vec<Hop>> {
     while let Some(arrival) = search.queue.pop() {
         if let Some(win) = search.throw_from(&arrival) {
             search.hops.push(win);
-            return Some(search.hops);
+            return Some(Win { hops: search.hops, throws: arrival.throws.0 + 1 });
         }
         pace.spend(100).await;
     }

@@ -25,7 +25,7 @@ fn plain_bfs(game: &Game) -> Option<u32> {
 
 prop_compose! {
     /// Walls of jumps about a throw wide, between plain stretches, aimed at each other's edges.
-    fn walled_game()(sides in prop_oneof![1..8u32, 60..=120u32], squares in prop_oneof![2..60u32, 60..560u32])(
+    fn walled_game()(sides in prop_oneof![1..8u32, 60..=120u32], squares in prop_oneof![2..60u32, 120..130u32, 60..560u32])(
         walls in prop::collection::vec((1..squares, 1..=sides + 1, any::<prop::sample::Index>(), -3..=3i32, 0..3u32), 0..8),
         start in prop_oneof![Just(0), 0..=squares],
         overshoot in prop::sample::select(vec![Overshoot::Stay, Overshoot::Bounce, Overshoot::Win]),
@@ -53,8 +53,12 @@ proptest! {
     #[test]
     fn methods_agree_and_their_moves_replay(game in walled_game(), cut in 0..20usize) {
         let mut methods = vec![Method::Sparse, Method::Levels];
+        let index = Index::new(game.board().squares(), game.jumps().list());
         if game.rules().dice.largest() <= dense::MAX_SIDES {
-            methods.push(Method::Dense(game.jumps().index().unwrap()));
+            methods.push(Method::Dense(&index));
+        }
+        if game.board().squares() <= small::MAX_SQUARES {
+            methods.push(Method::Small);
         }
         for method in methods {
             let solve = |max_moves| finish(game.shortest_by(method, max_moves, &mut Pace::default()));
