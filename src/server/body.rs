@@ -1,8 +1,7 @@
 //! Response bodies: produced in a task of their own, and followed to their final status.
 
 use std::convert::Infallible;
-use std::panic::AssertUnwindSafe;
-use std::pin::{Pin, pin};
+use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
 use bytes::Bytes;
@@ -18,7 +17,7 @@ use tonic::body::Body;
 use tracing::Instrument;
 
 use super::record::Record;
-use super::scheduler::{Heavy, bug, shutting_down};
+use super::scheduler::{Heavy, bug, catching, shutting_down};
 use super::{Response, stall};
 use crate::wire::Refusal;
 
@@ -96,11 +95,10 @@ impl Pumped {
     ) -> Self {
         let (sender, frames) = mpsc::channel(1);
         let pump = async move {
-            let pumping = pin!(AssertUnwindSafe(pump(body, sender)).catch_unwind());
             tokio::select! {
                 biased;
                 refusal = stop => trailers(refusal.into()),
-                ended = pumping => ended.unwrap_or_else(|_| trailers(bug().into())),
+                ended = catching(pump(body, sender)) => ended.unwrap_or_else(|bug| trailers(bug.into())),
             }
         };
         let pump = Some(AbortOnDropHandle::new(runtime.spawn(pump.in_current_span())));

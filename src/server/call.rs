@@ -2,11 +2,9 @@
 
 use std::future::pending;
 use std::io;
-use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::FutureExt;
 use http::header::CONTENT_TYPE;
 use http::{HeaderMap, StatusCode};
 use tokio::runtime::Handle;
@@ -18,12 +16,13 @@ use tracing::Instrument;
 
 use super::body::{Pumped, Recorded};
 use super::gate::Gate;
+use super::intake::{self, Received};
 use super::method::{Kind, Method};
 use super::metrics::Metrics;
 use super::record::Record;
 use super::router::{Router, unknown_method};
-use super::scheduler::{Heavy, Scheduler, bug, shutting_down};
-use super::{Config, Request, Response, intake};
+use super::scheduler::{Heavy, Scheduler, catching, shutting_down};
+use super::{Config, Request, Response};
 use crate::wire::{Reason, Refusal};
 
 /// What all calls and connections share.
@@ -112,7 +111,7 @@ impl Shared {
         // Biased, so that a call that is answered at once never sets a timer.
         let mut response = tokio::select! {
             biased;
-            answer = AssertUnwindSafe(self.answer(method, request)).catch_unwind() => answer.map_err(|_| bug())??,
+            answer = catching(self.answer(method, request)) => answer??,
             refusal = first_deadline.or_shutdown(shutdown) => return Err(refusal),
         };
         first_deadline.check()?;
@@ -138,17 +137,20 @@ impl Shared {
         if method.kind == Kind::Conversation {
             return Ok(self.router.answer(method.api, request).await);
         }
-        let mut received =
+        let received =
             intake::receive(request, &self.request_memory, self.config.stall_timeout).await?;
-        let Some(lease) = received.lease.take() else {
-            return Ok(self.router.answer(method.api, received.into_request(method.kind)?).await);
-        };
+        if !received.is_large() {
+            return self.dispatch(method, received).await;
+        }
         let shared = Arc::clone(self);
-        let answer = Box::pin(async move {
-            let _lease = lease;
-            Ok(shared.router.answer(method.api, received.into_request(method.kind)?).await)
-        });
-        self.scheduler.on_pool(answer).await?
+        self.scheduler
+            .on_pool(Box::pin(async move { shared.dispatch(method, received).await }))
+            .await?
+    }
+
+    async fn dispatch(&self, method: &Method, received: Received) -> Result<Response, Refusal> {
+        let (request, _lease) = received.unpack(method.kind)?;
+        Ok(self.router.answer(method.api, request).await)
     }
 }
 

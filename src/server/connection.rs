@@ -78,9 +78,7 @@ impl Connections {
 
     /// Serves a connection on the current runtime.
     pub(super) async fn serve(&self, socket: std::net::TcpStream) -> io::Result<()> {
-        let socket = TcpStream::from_std(socket)?;
-        // Without this, the end of a response waits 40 ms for an acknowledgement.
-        socket.set_nodelay(true)?;
+        let socket = adopt(socket)?;
         match &self.tls {
             Some(tls) => {
                 self.speak(
@@ -138,5 +136,25 @@ impl Connections {
         // HTTP/1 has no task for each call, so its readers are timed here.
         self.watchdog.watch(serving).await;
         outcome
+    }
+}
+
+/// Moves a socket to the current runtime.
+fn adopt(socket: std::net::TcpStream) -> io::Result<TcpStream> {
+    // Without this, the end of a response waits 40 ms for an acknowledgement.
+    socket.set_nodelay(true)?;
+    TcpStream::from_std(socket)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn small_writes_are_not_held_back() {
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let _client = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
+        let socket = listener.accept().await.unwrap().0.into_std().unwrap();
+        assert!(adopt(socket).unwrap().nodelay().unwrap());
     }
 }

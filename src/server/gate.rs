@@ -28,8 +28,24 @@ pub(super) struct Gate {
 /// A share of a resource, returned on drop.
 #[derive(Debug)]
 pub(super) struct Lease {
-    _permit: OwnedSemaphorePermit,
-    _used: Held,
+    permit: OwnedSemaphorePermit,
+    unit: u64,
+    used: Gauge,
+}
+
+impl Lease {
+    /// Returns all but `amount` early.
+    pub(super) fn keep(&mut self, amount: u64) {
+        let spare = self.permit.num_permits().saturating_sub(amount.div_ceil(self.unit) as usize);
+        drop(self.permit.split(spare));
+        self.used.dec_by(spare as i64 * self.unit as i64);
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.keep(0);
+    }
 }
 
 impl Gate {
@@ -77,15 +93,13 @@ impl Gate {
                 )
             })?,
         };
-        Ok(Lease {
-            _permit: permit,
-            _used: Held::new(&self.used, i64::from(permits) * self.unit as i64),
-        })
+        self.used.inc_by(i64::from(permits) * self.unit as i64);
+        Ok(Lease { permit, unit: self.unit, used: self.used.clone() })
     }
 
     async fn queue_for(&self, permits: u32) -> Option<OwnedSemaphorePermit> {
         let _seat = self.seats.try_acquire().ok()?;
-        let _waiting = Held::new(&self.waiting, 1);
+        let _waiting = Held::new(&self.waiting);
         tokio::time::timeout(self.patience, Arc::clone(&self.free).acquire_many_owned(permits))
             .await
             .ok()?

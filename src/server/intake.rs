@@ -25,7 +25,7 @@ pub(super) struct Received {
     /// The message with its prefix.
     frame: Vec<u8>,
     /// Held by a large request, which is to be decoded on the pool.
-    pub lease: Option<Lease>,
+    lease: Option<Lease>,
 }
 
 /// Reads a request. A large one first waits for memory, and must then arrive within `patience`.
@@ -76,15 +76,26 @@ fn footprint(length: usize) -> u64 {
 }
 
 impl Received {
-    /// The request as tonic is to see it: whole, inflated and of a safe size.
-    pub(super) fn into_request(mut self, kind: Kind) -> Result<Request, Refusal> {
+    pub(super) fn is_large(&self) -> bool {
+        self.lease.is_some()
+    }
+
+    /// The request as tonic is to see it (whole, inflated and of a safe size), and the lease to
+    /// hold until it is answered.
+    pub(super) fn unpack(mut self, kind: Kind) -> Result<(Request, Option<Lease>), Refusal> {
         if !self.inflate(REQUEST_BYTES)? {
             return Err(too_large("larger once decompressed"));
         }
         if kind == Kind::Batch {
             check_encoded_batch(&self.frame[PREFIX..])?;
         }
-        Ok(Request::from_parts(self.head, Body::new(Full::new(Bytes::from(self.frame)))))
+        if let Some(lease) = &mut self.lease {
+            lease.keep(footprint(self.frame.len()));
+        }
+        Ok((
+            Request::from_parts(self.head, Body::new(Full::new(Bytes::from(self.frame)))),
+            self.lease,
+        ))
     }
 
     /// Other encodings are left for tonic to refuse.

@@ -101,7 +101,7 @@ async fn accept_all(listener: TcpListener, shared: &Arc<Shared>, threads: &[Thre
     let connections = Arc::new(Connections::new(shared));
     for thread in threads.iter().cycle() {
         let (socket, peer) = accept(&listener).await;
-        let open = Held::new(&shared.metrics.connections, 1);
+        let open = Held::new(&shared.metrics.connections);
         if open.total > shared.config.max_connections.get().into() {
             shared.metrics.refused("connections");
             continue;

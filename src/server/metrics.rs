@@ -97,24 +97,23 @@ impl Metrics {
     }
 }
 
-/// An amount added to a gauge for as long as this lives.
+/// One thing, counted in a gauge for as long as this lives.
 #[derive(Debug)]
 pub(super) struct Held {
     gauge: Gauge,
-    amount: i64,
-    /// The gauge just after the amount was added.
+    /// The gauge just after this was counted.
     pub total: i64,
 }
 
 impl Held {
-    pub(super) fn new(gauge: &Gauge, amount: i64) -> Self {
-        Self { gauge: gauge.clone(), amount, total: gauge.inc_by(amount) + amount }
+    pub(super) fn new(gauge: &Gauge) -> Self {
+        Self { gauge: gauge.clone(), total: gauge.inc() + 1 }
     }
 }
 
 impl Drop for Held {
     fn drop(&mut self) {
-        self.gauge.dec_by(self.amount);
+        self.gauge.dec();
     }
 }
 

@@ -40,7 +40,7 @@ impl Record {
         Self {
             span,
             started: Instant::now(),
-            in_flight: Held::new(&metrics.calls_in_flight, 1),
+            in_flight: Held::new(&metrics.calls_in_flight),
             method,
             code: Code::Cancelled,
             metrics: Arc::clone(metrics),

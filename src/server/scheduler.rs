@@ -1,9 +1,10 @@
 //! Decides where work runs, and whether there is room for it.
 
 use std::io;
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
-use futures_util::{Stream, StreamExt};
+use futures_util::{FutureExt, Stream, StreamExt};
 use tokio::runtime::Handle;
 use tokio_util::task::AbortOnDropHandle;
 use tonic::codegen::BoxStream;
@@ -99,6 +100,11 @@ fn heavy<T>(message: T, memory: Lease) -> Response<T> {
     response
 }
 
+/// Runs `work`, and turns a panic into INTERNAL. tonic alone would give CANCELLED, or even OK.
+pub(super) async fn catching<T>(work: impl Future<Output = T>) -> Result<T, Refusal> {
+    AssertUnwindSafe(work).catch_unwind().await.map_err(|_| bug())
+}
+
 /// What a caller is told of a panic.
 pub(super) fn bug() -> Refusal {
     Refusal::new(Reason::Bug, "the server hit a bug; its log has the details")
@@ -106,4 +112,23 @@ pub(super) fn bug() -> Refusal {
 
 pub(super) fn shutting_down() -> Refusal {
     Refusal::new(Reason::ShuttingDown, "the server is shutting down; try another")
+}
+
+#[cfg(test)]
+mod tests {
+    use tonic::Code;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_panic_is_internal_wherever_it_runs_and_frees_its_slot() {
+        let config = Config { max_jobs: 1.try_into().ok(), queue_length: 0, ..Config::default() };
+        let scheduler = Scheduler::new(&config, &Arc::default()).unwrap();
+        for steps in [0, u64::MAX, u64::MAX] {
+            let work = async { Ok(std::hint::black_box(None::<u8>).expect("a solver's bug")) };
+            let call = catching(scheduler.unary(Job { demand: Demand { steps, bytes: 0 }, work }));
+            let status = call.await.map_or_else(Status::from, Result::unwrap_err);
+            assert_eq!(status.code(), Code::Internal);
+        }
+    }
 }
