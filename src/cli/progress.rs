@@ -53,6 +53,7 @@ impl Progress {
 
     pub(super) fn advance(&mut self, count: usize) {
         if self.show_at.take_if(|at| Instant::now() >= *at).is_some() {
+            self.bar.reset_eta();
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
         }
         self.bar.inc(count as u64);

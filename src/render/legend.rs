@@ -41,7 +41,8 @@ pub(super) fn draw(board: &Board, overlay: &Overlay, grid: &Grid) -> (Group, f64
     match &overlay.key {
         Key::None => {}
         Key::Throw => {
-            legend.append(pieces::throw(at(630.0), at(750.0), 6).set("class", "key"));
+            let [from, to] = [630.0, 750.0].map(|x| Point { x, y: top + 16.0 });
+            legend.append(pieces::throw(from, to, 6).set("class", "key"));
             legend.append(label("a throw and its roll".into(), 764.0));
         }
         Key::Ramp(low, high) => {

@@ -111,7 +111,8 @@ pub(super) fn throw(from: Point, to: Point, roll: u32) -> Group {
     // The die goes as near the middle of the arc as it can without meeting a square's number.
     let on_arc = |part: f64| axis.at(part * axis.length, 2.0 * part * (1.0 - part) * lift);
     let mut places = [0.45, 0.35, 0.55, 0.25, 0.65, 0.15].map(on_arc).into_iter();
-    let place = places.find(|place| place.is_below_numbers()).unwrap_or(from);
+    let beside = Point { x: from.x + 30.0, y: from.y.midpoint(to.y) };
+    let place = places.find(|place| place.is_below_numbers()).unwrap_or(beside);
     Group::new()
         .set("class", "throw")
         .add(line(arc.clone(), PAPER, 12.0))

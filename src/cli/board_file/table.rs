@@ -66,10 +66,12 @@ pub(super) fn read(text: &str) -> Result<Draft, Fault> {
     Ok(draft)
 }
 
-/// A `#` comment with no numbers for cells, or the line by which Excel is told the delimiter.
+/// A `# comment` with no numbers for cells, or the line by which Excel is told the delimiter.
+/// Without its space it could be a spreadsheet's error, such as `#REF!`, in place of a jump.
 fn is_remark(row: &Row) -> bool {
     let first = &row.cells[0];
-    (first.starts_with('#') || first.starts_with("sep=")) && numeric_columns(row).is_empty()
+    (first == "#" || first.starts_with("# ") || first.starts_with("sep="))
+        && numeric_columns(row).is_empty()
 }
 
 fn numeric_columns(row: &Row) -> Vec<usize> {

@@ -95,6 +95,7 @@ fn faults_name_the_file_the_line_and_the_cause() {
         ("5,8\nfrom,to\n3,22", ", line 1: this row of numbers stands above the header"),
         ("from,to\n1,000,22", ", line 2: the row has 3 cells, but the header has 2"),
         ("from;to\n3;1.000", ", line 2: the target is `1.000`, which could mean thousands or a fraction"),
+        ("from,to\n#REF!,#REF!", ", line 2: the source is `#REF!`"),
         ("from,to\n3,22.5", ", line 2: the target is `22.5`, but must be a whole number"),
         ("from,to\n3,\x1b[2J", ", line 2: the target is `\\u{1b}[2J`"),
         ("from,to,start,end\n1,2,3,4", ", line 1: the header has more than one pair"),
