@@ -315,6 +315,12 @@ async fn astronomically_long_games_stay_accurate() {
         (100_001, None, Some(1.0))
     );
     assert_close(got.seat_win_probabilities.first().copied(), 1.0 / 3.0, &"240 squares");
+    assert_eq!(got.mode_turns, Some(40));
+
+    // With squares to spare, the chances rise to a plateau whose top no double can place.
+    let mut roomy = sixes_only(240);
+    roomy.board.squares += 30;
+    assert_eq!(analyze(&server, everything(&roomy)).await.mode_turns, None);
 
     // The variance is past a double's range here, but the deviation is not.
     let got = analyze(&server, everything(&sixes_only(1_800))).await;

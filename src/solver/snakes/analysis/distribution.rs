@@ -2,6 +2,8 @@
 
 /// Chances this close, relatively, are a tie that rounding has split.
 const TIE: f64 = 1e-13;
+/// More than rounding can add up to, relatively, over the longest list.
+const DRIFT: f64 = 1e-9;
 /// The most that a seat's chance may be off because the list of turns is cut.
 const SEAT_TOLERANCE: f64 = 1e-10;
 
@@ -30,7 +32,7 @@ impl Distribution {
     /// The earliest of the likeliest turns, if no turn past the list can beat it.
     pub(super) fn mode(&self) -> Option<u32> {
         let peak = self.chances.iter().copied().fold(0.0, f64::max);
-        if peak == 0.0 || self.later_peak > peak {
+        if self.later_peak >= peak * (1.0 - DRIFT) {
             return None;
         }
         Some(self.chances.iter().position(|&chance| chance >= peak * (1.0 - TIE))? as u32)
