@@ -36,7 +36,7 @@ pub(super) fn draw(board: &Board, overlay: &Overlay, grid: &Grid) -> (Group, f64
     let [ladders, snakes] = ladders_and_snakes(board);
     legend.append(pieces::ladder(at(10.0), at(100.0), 0.9));
     legend.append(label(ladders, 122.0));
-    legend.append(pieces::snake(at(335.0), at(440.0), 0.8, 0));
+    legend.append(pieces::snake(at(335.0), at(440.0), 0.8, 0, 1));
     legend.append(label(snakes, 452.0));
     match &overlay.key {
         Key::None => {}

@@ -60,7 +60,7 @@ pub(crate) async fn draw(board: &Board, overlay: &Overlay, pace: &mut Pace) -> S
         let (layer, kind, shape) = if jump.target > jump.source {
             (&mut ladders, "ladder", pieces::ladder(from, to, girth))
         } else {
-            (&mut snakes, "snake", pieces::snake(from, to, girth, index))
+            (&mut snakes, "snake", pieces::snake(from, to, girth, index, board.jumps().len()))
         };
         let title = Title::new(format!("{kind} from {} to {}", jump.source, jump.target));
         layer.append(

@@ -10,9 +10,12 @@ const WOOD: &str = "#e69f00";
 const DARK_WOOD: &str = "#6b4200";
 const SKINS: [&str; 3] = ["#009e73", "#d55e00", "#cc79a7"];
 const THROW: &str = "#0060a0";
-/// The length of one bend of a snake, unless it would need more than `MAX_BENDS`.
+/// The length of one bend of a snake, unless it would need more than its share.
 const BEND: f64 = 85.0;
-const MAX_BENDS: f64 = 12.0;
+const MAX_BENDS: usize = 12;
+/// The bends that all of a picture's snakes may share. With more, 2,499 long snakes and a game
+/// that takes each of them would not fit a response.
+const ALL_BENDS: usize = 10_000;
 
 fn line(data: String, colour: &str, width: f64) -> Path {
     Path::new()
@@ -37,16 +40,16 @@ pub(super) fn ladder(foot: Point, top: Point, girth: f64) -> Group {
         .add(line(rails, WOOD, 4.0 * girth).set("stroke-linecap", "round"))
 }
 
-/// `variety` picks the skin, and the side of the first bend.
-pub(super) fn snake(head: Point, tail: Point, girth: f64, variety: usize) -> Group {
+/// Jump number `index` of `jumps`. The index picks the skin, and the side of the first bend.
+pub(super) fn snake(head: Point, tail: Point, girth: f64, index: usize, jumps: usize) -> Group {
     let axis = Axis::new(head, tail);
-    let bends = (axis.length / BEND).round().clamp(2.0, MAX_BENDS) as usize;
+    let bends = ((axis.length / BEND).round() as usize).min(ALL_BENDS / jumps).clamp(2, MAX_BENDS);
     let sway = (axis.length / bends as f64 * 0.42).min(60.0);
     // Point `i` of the curve: even ones lie on the axis, and odd ones pull the bends to each side.
     // `side` is -1 or 1 for the outline, and 0 for the spine.
     let point = |i: usize, side: f64| {
         let part = i as f64 / (2 * bends) as f64;
-        let pull = [0.0, sway, 0.0, -sway][(i + 2 * variety) % 4];
+        let pull = [0.0, sway, 0.0, -sway][(i + 2 * index) % 4];
         let half_width =
             12.0 * girth * (1.0 - part * part * part) * if i % 2 == 1 { 0.8 } else { 1.1 };
         axis.at(part * axis.length, pull + side * half_width)
@@ -85,7 +88,7 @@ pub(super) fn snake(head: Point, tail: Point, girth: f64, variety: usize) -> Gro
 
     let skin = |data: String| Path::new().set("d", data);
     Group::new()
-        .set("fill", SKINS[variety % SKINS.len()])
+        .set("fill", SKINS[index % SKINS.len()])
         .set("stroke", INK)
         .set("stroke-width", 2)
         .set("stroke-linecap", "round")

@@ -93,24 +93,21 @@ async fn heat_maps_label_their_squares() {
 #[tokio::test]
 async fn the_fullest_boards_are_readable_by_a_default_client() {
     let server = TestServer::start().await;
-    let far_snakes = (1..2_500)
-        .map(|source| Jump { source, target: (source - 1_000).max(0) })
-        .collect::<Vec<_>>();
-    // A snake on every square, each one square long, for the longest game with the most jumps.
-    let near_snakes = (1..2_500).map(|source| Jump { source, target: source - 1 }).collect();
-    for (jumps, sides, overlay) in
-        [(far_snakes, 6, Overlay::Visits), (near_snakes, 2, Overlay::Path)]
-    {
-        let board = Some(Board { squares: 2_500, jumps, ..Board::default() });
+    // With a die of one side, the game takes nearly every one of these long jumps.
+    let jumps: Vec<_> =
+        (1..2_500).map(|source| Jump { source, target: (source + 2_500 - 148) % 2_500 }).collect();
+    for (overlay, throws) in [(Overlay::Path, 2_484), (Overlay::Visits, 0)] {
+        let board = Some(Board { squares: 2_500, jumps: jumps.clone(), ..Board::default() });
         let svg = render(
             &server,
             RenderRequest {
                 board,
-                rules: Some(msg!("dice": {"sides": sides})),
+                rules: Some(msg!("dice": {"sides": 1})),
                 overlay: overlay.into(),
             },
         )
         .await;
-        assert_eq!(svg.matches(r#"class="snake""#).count(), 2_499);
+        assert_eq!(svg.matches(r#"class="snake""#).count(), 2_352);
+        assert_eq!(svg.matches(r#"class="throw""#).count(), throws);
     }
 }
