@@ -52,7 +52,7 @@ pub(super) struct Args {
     /// Let in only clients with a certificate from these PEM authorities
     #[arg(long, value_name = "FILE", requires = "tls_cert")]
     tls_client_ca: Option<PathBuf>,
-    /// Serve gRPC-Web to these origins, such as https://example.com
+    /// Serve gRPC-Web to these origins, such as `https://example.com`
     #[arg(long, value_name = "ORIGIN,...", value_delimiter = ',', value_parser = origin)]
     grpc_web_origins: Vec<HeaderValue>,
     #[command(flatten)]

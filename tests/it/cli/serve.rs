@@ -67,10 +67,10 @@ async fn out_of_file_descriptors_it_backs_off_and_recovers() {
     ]);
     let mut server =
         Served::start(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()));
+    let started = std::time::Instant::now();
     let sockets: Vec<_> =
         (0..60).map(|_| std::net::TcpStream::connect(server.address).unwrap()).collect();
     let log = std::io::BufReader::new(server.child.as_mut().unwrap().stderr.take().unwrap());
-    let started = std::time::Instant::now();
     // A loop that spins would log these at once; the pauses put a floor under the time.
     assert_eq!(
         std::io::BufRead::lines(log)
@@ -79,7 +79,7 @@ async fn out_of_file_descriptors_it_backs_off_and_recovers() {
             .count(),
         4
     );
-    assert!(started.elapsed().as_millis() >= 100);
+    assert!(started.elapsed().as_millis() >= 300);
     drop(sockets);
     assert_eq!(cheap_call(endpoint(server.address).connect_lazy()).await.unwrap(), 4);
 }
