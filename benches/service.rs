@@ -20,6 +20,7 @@ use prost::Message;
 use support::msg;
 use support::raw::{frame, framed};
 use support::server::long_table;
+use tonic::{Response, Status, Streaming};
 
 const MIN_THROWS: &str = "eggladder.v1.SnakesLadders/MinThrows";
 /// The contenders take turns this many times, and the median of each counts.
@@ -168,6 +169,13 @@ async fn streams(ours: &Process, bare: &Process) {
     row(&["1G cells", &millions(rate), "", &bytes(fresh.peak_bytes())]);
 }
 
+/// The seconds from making a streaming call to its first message.
+async fn until_first_message<M>(
+    call: impl Future<Output = Result<Response<Streaming<M>>, Status>>,
+) -> f64 {
+    timed(async { call.await.unwrap().get_mut().message().await.unwrap().unwrap() }).await
+}
+
 async fn latencies(ours: &Process) {
     let (mut eggs, mut snakes) =
         (EggDropClient::new(ours.connect().await), SnakesLaddersClient::new(ours.connect().await));
@@ -195,35 +203,10 @@ async fn latencies(ours: &Process) {
         ("First row of 2G cells", long_table()),
         ("First row of the largest classic table", classic),
     ] {
-        let first = async || {
-            timed(async {
-                eggs.stream_table(request)
-                    .await
-                    .unwrap()
-                    .get_mut()
-                    .message()
-                    .await
-                    .unwrap()
-                    .unwrap()
-            })
-            .await
-        };
+        let first = async || until_first_message(eggs.stream_table(request)).await;
         report(name, latency(300, first).await);
     }
     let request: StreamLevelsRequest = msg!("board": {"squares": 100_000_000});
-    let first = async || {
-        timed(async {
-            snakes
-                .stream_levels(request.clone())
-                .await
-                .unwrap()
-                .get_mut()
-                .message()
-                .await
-                .unwrap()
-                .unwrap()
-        })
-        .await
-    };
+    let first = async || until_first_message(snakes.stream_levels(request.clone())).await;
     report("First level of 100M squares", latency(300, first).await);
 }

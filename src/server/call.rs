@@ -15,7 +15,7 @@ use tonic::body::Body;
 use tracing::Instrument;
 
 use super::body::{Pumped, Recorded};
-use super::gate::Gate;
+use super::gate::{Gate, overloaded};
 use super::intake::{self, Received};
 use super::method::{Kind, Method};
 use super::metrics::Metrics;
@@ -88,15 +88,11 @@ impl Shared {
     ) -> Result<Response, Refusal> {
         if method.kind != Kind::Probe && record.in_flight.total > self.config.max_calls.get().into()
         {
-            self.metrics.refused("calls");
-            return Err(Refusal::new(
-                Reason::Overloaded,
-                "the server is busy (bound: calls); try again",
-            ));
+            return Err(overloaded(&self.metrics, "calls"));
         }
         // Most clients accept gzip without having asked for it, and it costs more than solving.
         // So responses are compressed only for a caller who compresses.
-        if request.headers().get("grpc-encoding").is_none_or(|encoding| encoding != "gzip") {
+        if !intake::uses_gzip(request.headers()) {
             request.headers_mut().remove("grpc-accept-encoding");
         }
         let endless = matches!(method.kind, Kind::Watch | Kind::Conversation);

@@ -85,13 +85,9 @@ impl Gate {
         let permits = amount.div_ceil(self.unit).min(self.capacity.into()) as u32;
         let permit = match Arc::clone(&self.free).try_acquire_many_owned(permits) {
             Ok(permit) => permit,
-            Err(_) => self.queue_for(permits).await.ok_or_else(|| {
-                self.metrics.refused(self.name);
-                Refusal::new(
-                    Reason::Overloaded,
-                    format!("the server is busy (bound: {}); try again", self.name),
-                )
-            })?,
+            Err(_) => {
+                self.queue_for(permits).await.ok_or_else(|| overloaded(&self.metrics, self.name))?
+            }
         };
         self.used.inc_by(i64::from(permits) * self.unit as i64);
         Ok(Lease { permit, unit: self.unit, used: self.used.clone() })
@@ -105,4 +101,10 @@ impl Gate {
             .ok()?
             .ok()
     }
+}
+
+/// Counts a call that a bound turns away, and words its refusal.
+pub(super) fn overloaded(metrics: &Metrics, bound: &'static str) -> Refusal {
+    metrics.refused(bound);
+    Refusal::new(Reason::Overloaded, format!("the server is busy (bound: {bound}); try again"))
 }

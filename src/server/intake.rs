@@ -4,6 +4,7 @@ use std::io::Read;
 use std::time::Duration;
 
 use bytes::{BufMut, Bytes};
+use http::HeaderMap;
 use http::request::Parts;
 use http_body_util::{BodyExt, Full};
 use tonic::body::Body;
@@ -70,6 +71,11 @@ pub(super) async fn receive(
     Ok(received)
 }
 
+/// Whether the caller names gzip as its compression.
+pub(super) fn uses_gzip(headers: &HeaderMap) -> bool {
+    headers.get("grpc-encoding").is_some_and(|encoding| encoding == "gzip")
+}
+
 /// The memory that a message takes as bytes, decoded and checked. Many tiny items take the most.
 fn footprint(length: usize) -> u64 {
     (4 * length + (128 * length).min(4 << 20)) as u64
@@ -100,8 +106,7 @@ impl Received {
 
     /// Other encodings are left for tonic to refuse.
     fn is_gzipped(&self) -> bool {
-        self.frame[0] == 1
-            && self.head.headers.get("grpc-encoding").is_some_and(|encoding| encoding == "gzip")
+        self.frame[0] == 1 && uses_gzip(&self.head.headers)
     }
 
     /// Inflates a gzipped message, and says whether it fits `limit`. If not, nothing changes.

@@ -28,16 +28,17 @@ pub(super) struct Batch<T> {
     /// What the results need, apart from the items' own work.
     pub demand: Demand,
     /// The bytes that an item's error may take, so that the response fits.
-    pub error_room: usize,
+    error_room: usize,
 }
 
 impl<T> Batch<T> {
-    /// Checks each request with `parse`, which also says how much of `work_limit` the item uses.
+    /// Checks each request with `parse`. `work` says how much of `work_limit` an item uses.
     /// An item that would pass what is left is refused, at `work_field`.
     pub(super) fn new<R>(
         requests: Vec<R>,
         (work_field, work_limit): (&str, u64),
-        parse: impl Fn(R) -> Result<(T, u64), Refusal>,
+        parse: impl Fn(R) -> Result<T, Refusal>,
+        work: impl Fn(&T) -> u64,
     ) -> Result<Self, Refusal> {
         /// A move with its framing, at its largest.
         const MOVE_BYTES: usize = 16;
@@ -48,7 +49,8 @@ impl<T> Batch<T> {
         check_len(len)?;
         let mut left = work_limit;
         let admit = |request| {
-            let (item, work) = parse(request)?;
+            let item = parse(request)?;
+            let work = work(&item);
             left = left.checked_sub(work).ok_or_else(|| {
                 let fault = format_args!(
                     "needs {work} units of work, but the batch has {left} left of {work_limit}"
@@ -63,6 +65,13 @@ impl<T> Batch<T> {
             error_room: (limits::RESPONSE_BYTES - limits::MOVES * MOVE_BYTES) / len.max(1)
                 - FRAMING_BYTES,
         })
+    }
+
+    /// The items in order, with each refusal as an error that fits the response.
+    pub(super) fn into_items(self) -> impl Iterator<Item = Result<T, tonic_types::Status>> {
+        self.items
+            .into_iter()
+            .map(move |item| item.map_err(|refusal| refusal.into_item(self.error_room)))
     }
 }
 

@@ -102,21 +102,19 @@ pub(crate) fn min_drops(
 pub(crate) fn batch_min_drops(
     request: v1::BatchMinDropsRequest,
 ) -> Result<Job<impl Answer<v1::BatchMinDropsResponse>>, Refusal> {
-    let parse = |request| Question::new(request).map(|question| (question, question.work));
-    let batch = Batch::new(request.requests, ("floors", limits::CLASSIC_WORK), parse)?;
+    let limit = ("floors", limits::CLASSIC_WORK);
+    let batch = Batch::new(request.requests, limit, Question::new, |question| question.work)?;
     let solving =
         batch.items.iter().flatten().map(Question::demand).fold(Demand::default(), Demand::then);
     let demand = batch.demand.and(solving);
     let work = async move {
         let (mut pace, mut results) = (Pace::default(), Vec::with_capacity(batch.items.len()));
-        for item in batch.items {
+        for item in batch.into_items() {
             let result = match item {
                 Ok(question) => {
                     min_drops_result::Result::Response(question.answer(&mut pace).await)
                 }
-                Err(refusal) => {
-                    min_drops_result::Result::Error(refusal.into_item(batch.error_room))
-                }
+                Err(error) => min_drops_result::Result::Error(error),
             };
             results.push(v1::MinDropsResult { result: Some(result) });
             pace.spend(ITEM_STEPS).await;

@@ -85,12 +85,8 @@ pub(crate) fn min_throws(
 pub(crate) fn batch_min_throws(
     request: v1::BatchMinThrowsRequest,
 ) -> Result<Job<impl Answer<v1::BatchMinThrowsResponse>>, Refusal> {
-    let parse = |request| {
-        Question::new(request)
-            .map(|question| (question.work(), question))
-            .map(|(work, question)| (question, work))
-    };
-    let batch = Batch::new(request.requests, ("board.squares", limits::SEARCHED_SQUARES), parse)?;
+    let limit = ("board.squares", limits::SEARCHED_SQUARES);
+    let batch = Batch::new(request.requests, limit, Question::new, Question::work)?;
     let questions = || batch.items.iter().flatten();
     let searching = questions().map(Question::search_demand).fold(Demand::default(), Demand::then);
     let moves = moves_demand(limits::MOVES.min(questions().map(Question::max_moves).sum()));
@@ -98,16 +94,14 @@ pub(crate) fn batch_min_throws(
     let work = async move {
         let (mut pace, mut results) = (Pace::default(), Vec::with_capacity(batch.items.len()));
         let mut room = limits::MOVES;
-        for item in batch.items {
+        for item in batch.into_items() {
             let result = match item {
                 Ok(question) => {
                     let response = question.answer(room, &mut pace).await;
                     room -= response.moves.len();
                     min_throws_result::Result::Response(response)
                 }
-                Err(refusal) => {
-                    min_throws_result::Result::Error(refusal.into_item(batch.error_room))
-                }
+                Err(error) => min_throws_result::Result::Error(error),
             };
             results.push(v1::MinThrowsResult { result: Some(result) });
             pace.spend(ITEM_STEPS).await;

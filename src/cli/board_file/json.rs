@@ -41,18 +41,19 @@ pub(super) fn read(text: &str) -> Result<Draft, Fault> {
     // The Board message has no default size.
     draft.squares = squares.or(draft.squares.filter(|_| ladders.or(snakes).is_some()));
 
-    match preset.map(|node| (node, node.text())).as_ref().map(|(node, name)| (*node, name.as_str()))
-    {
-        None | Some((_, "PRESET_UNSPECIFIED" | "0")) => {}
-        Some((node, "PRESET_CHUTES_AND_LADDERS" | "1")) => {
-            if squares.is_some_and(|squares| squares.value != 0) || !draft.jumps.is_empty() {
-                return Err(node.fault(
-                    "a preset takes the place of squares and jumps; give one or the other",
-                ));
+    if let Some(node) = preset {
+        match node.text().as_str() {
+            "PRESET_UNSPECIFIED" | "0" => {}
+            "PRESET_CHUTES_AND_LADDERS" | "1" => {
+                if squares.is_some_and(|squares| squares.value != 0) || !draft.jumps.is_empty() {
+                    return Err(node.fault(
+                        "a preset takes the place of squares and jumps; give one or the other",
+                    ));
+                }
+                draft = Draft::preset();
             }
-            draft = Draft::preset();
+            _ => return Err(node.mismatch("preset", "PRESET_CHUTES_AND_LADDERS")),
         }
-        Some((node, _)) => return Err(node.mismatch("preset", "PRESET_CHUTES_AND_LADDERS")),
     }
     if let Some(node) = start {
         draft.start = setting(node, "start")?;
