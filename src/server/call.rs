@@ -10,6 +10,7 @@ use http::{HeaderMap, StatusCode};
 use tokio::runtime::Handle;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
 use tonic::Status;
 use tonic::body::Body;
 use tracing::Instrument;
@@ -34,6 +35,8 @@ pub(super) struct Shared {
     pub closing: CancellationToken,
     /// The grace period is over, and every call stops.
     pub ending: CancellationToken,
+    /// The open connections that have made a call. Their answers may still be on the way.
+    pub callers: TaskTracker,
     scheduler: Arc<Scheduler>,
     request_memory: Gate,
 }
@@ -52,6 +55,7 @@ impl Shared {
             ),
             closing: CancellationToken::new(),
             ending: CancellationToken::new(),
+            callers: TaskTracker::new(),
             scheduler,
             metrics,
             config,

@@ -26,6 +26,7 @@ pub struct Config {
     /// A unary call that takes longer gets `DEADLINE_EXCEEDED`.
     pub max_call_time: Duration,
     /// A call is dropped if its reader takes no message, or its request is still arriving, after this long.
+    /// So is a finished connection that its client has not closed.
     pub stall_timeout: Duration,
     /// Further connections are closed at once.
     pub max_connections: NonZeroU32,

@@ -1,24 +1,26 @@
-//! One connection, from its greeting to its GOAWAY.
+//! One connection, from its greeting to its close.
 
 use std::future::pending;
 use std::io;
 use std::pin::pin;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use hyper::body::Incoming;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::conn::auto;
-use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout};
 use tokio_rustls::TlsAcceptor;
+use tokio_rustls::server::TlsStream;
 use tokio_util::io::InspectReader;
 use tonic::body::Body;
 use tower::Service as _;
 
 use super::call::Shared;
+use super::linger::Lingering;
 use super::stall::Watchdog;
 use super::{Request, Service, web};
 
@@ -78,13 +80,11 @@ impl Connections {
 
     /// Serves a connection on the current runtime.
     pub(super) async fn serve(&self, socket: std::net::TcpStream) -> io::Result<()> {
-        let socket = adopt(socket)?;
+        let config = &self.shared.config;
+        let socket = Lingering::new(adopt(socket)?, config.stall_timeout);
         match &self.tls {
             Some(tls) => {
-                self.speak(
-                    timeout(self.shared.config.handshake_timeout, tls.accept(socket)).await??,
-                )
-                .await
+                self.speak(timeout(config.handshake_timeout, secure(tls, socket)).await??).await
             }
             None => self.speak(socket).await,
         }
@@ -111,9 +111,10 @@ impl Connections {
         let retired =
             timeout(config.max_connection_age.unwrap_or(Duration::MAX), closing.cancelled());
 
-        let service = self.service.clone();
-        let service = hyper::service::service_fn(move |request: http::Request<Incoming>| {
-            service.clone().call(request.map(Body::new))
+        let has_called = OnceLock::new();
+        let service = hyper::service::service_fn(|request: http::Request<Incoming>| {
+            has_called.get_or_init(|| self.shared.callers.token());
+            self.service.clone().call(request.map(Body::new))
         });
         let mut outcome = Ok(());
         let serving = async {
@@ -144,6 +145,17 @@ fn adopt(socket: std::net::TcpStream) -> io::Result<TcpStream> {
     // Without this, the end of a response waits 40 ms for an acknowledgement.
     socket.set_nodelay(true)?;
     TcpStream::from_std(socket)
+}
+
+/// The TLS handshake. A client that is refused gets the alert that says why.
+async fn secure(tls: &TlsAcceptor, socket: Lingering) -> io::Result<TlsStream<Lingering>> {
+    match tls.accept(socket).into_fallible().await {
+        Ok(secured) => Ok(secured),
+        Err((error, mut socket)) => {
+            socket.shutdown().await.ok();
+            Err(error)
+        }
+    }
 }
 
 #[cfg(test)]

@@ -2,27 +2,28 @@
 
 use std::io;
 use std::net::SocketAddr;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::net::{TcpListener, TcpStream};
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
-use tokio_util::task::AbortOnDropHandle;
+use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 use tonic_health::ServingStatus;
 
 use super::call::Shared;
 use super::connection::Connections;
-use super::metrics::{Held, Metrics};
+use super::metrics::Held;
 use super::threads::Threads;
 use super::{Config, admin};
 
 /// How long to pause when `accept` fails, as it does again at once when no file descriptor is left.
 const ACCEPT_BACKOFF: Duration = Duration::from_millis(100);
-/// Once no call is open, how long to wait for one that was already on its way, or for last
-/// statuses to be sent. Connections that do not answer GOAWAY are closed after it.
-const LINGER: Duration = Duration::from_millis(250);
-const DRAIN_POLL: Duration = Duration::from_millis(5);
+/// How long a drain waits for a connection's first call, which may already be on its way.
+const FIRST_CALL: Duration = Duration::from_millis(250);
+/// After the grace period, last statuses have as long again to arrive, within these bounds.
+const LAST_STATUS: (Duration, Duration) = (Duration::from_millis(250), Duration::from_secs(1));
 
 /// A server with its listeners, ready to run.
 #[derive(Debug)]
@@ -76,20 +77,23 @@ impl Server {
             shared.router.report(ServingStatus::NotServing).await;
             sleep(config.drain_delay).await;
         };
+        let connections = TaskTracker::new();
         tokio::select! {
             biased;
-            () = accept_all(self.listener, &shared, &threads) => {}
+            () = accept_all(self.listener, &shared, &threads, &connections) => {}
             () = until_closing => {}
         }
 
         shared.closing.cancel();
-        if timeout(config.shutdown_grace, drained(&shared.metrics)).await.is_err() {
+        let mut drained = pin!(drained(&connections, &shared.callers));
+        if timeout(config.shutdown_grace, &mut drained).await.is_err() {
             tracing::info!(
                 calls = shared.metrics.calls_in_flight.get(),
-                "ending the calls that are still open"
+                connections = connections.len(),
+                "ending what is still open"
             );
             shared.ending.cancel();
-            timeout(LINGER, drained(&shared.metrics)).await.ok();
+            timeout(config.shutdown_grace.clamp(LAST_STATUS.0, LAST_STATUS.1), drained).await.ok();
         }
         tracing::info!("stopped");
         Ok(())
@@ -97,7 +101,12 @@ impl Server {
 }
 
 /// Deals connections to the threads in turn, for ever.
-async fn accept_all(listener: TcpListener, shared: &Arc<Shared>, threads: &[Threads]) {
+async fn accept_all(
+    listener: TcpListener,
+    shared: &Arc<Shared>,
+    threads: &[Threads],
+    tasks: &TaskTracker,
+) {
     let connections = Arc::new(Connections::new(shared));
     for thread in threads.iter().cycle() {
         let (socket, peer) = accept(&listener).await;
@@ -107,12 +116,12 @@ async fn accept_all(listener: TcpListener, shared: &Arc<Shared>, threads: &[Thre
             continue;
         }
         let (connections, socket) = (Arc::clone(&connections), socket.into_std());
-        thread.handle.spawn(async move {
+        thread.handle.spawn(tasks.track_future(async move {
             let _open = open;
             if let Err(error) = async { connections.serve(socket?).await }.await {
                 tracing::debug!(%peer, %error, "a connection failed");
             }
-        });
+        }));
     }
 }
 
@@ -127,13 +136,11 @@ pub(super) async fn accept(listener: &TcpListener) -> (TcpStream, SocketAddr) {
     }
 }
 
-/// Waits until every connection has closed, or none has had a call for [`LINGER`].
-async fn drained(metrics: &Metrics) {
-    let mut last_busy = Instant::now();
-    while metrics.connections.get() > 0 && last_busy.elapsed() < LINGER {
-        sleep(DRAIN_POLL).await;
-        if metrics.calls_in_flight.get() > 0 {
-            last_busy = Instant::now();
-        }
-    }
+/// Waits until every connection that makes a call has closed. Only its close shows that a client
+/// has all its answers.
+async fn drained(connections: &TaskTracker, callers: &TaskTracker) {
+    connections.close();
+    callers.close();
+    timeout(FIRST_CALL, connections.wait()).await.ok();
+    callers.wait().await;
 }

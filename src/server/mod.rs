@@ -23,6 +23,7 @@ mod gate;
 mod handlers;
 mod intake;
 mod lifecycle;
+mod linger;
 mod method;
 mod metrics;
 mod record;

@@ -15,9 +15,7 @@ use crate::support::raw::{RawClient, finish, framed};
 use crate::support::server::{
     TestServer, cheap_call, endpoint, http_get, long_table, slow_analysis,
 };
-use crate::support::{eventually, msg, read_all, reason};
-
-const FOREVER: Duration = Duration::from_secs(3_600);
+use crate::support::{FOREVER, eventually, msg, read_all, reason};
 
 #[tokio::test]
 async fn health_turns_first_and_calls_go_on_during_the_delay() {
@@ -54,7 +52,8 @@ async fn open_calls_finish_and_idle_clients_do_not_use_up_the_grace() {
 
     server.shutdown.cancel();
     assert_eq!(read_all(watch).await.unwrap_err().code(), Code::Unavailable);
-    TcpStream::connect(server.address).await.unwrap_err();
+    // Not always at once: a child that another test has just forked holds a copy of the listener.
+    eventually("the port closes", async || TcpStream::connect(server.address).await.is_err()).await;
     let last = read_all(stream).await.unwrap().pop().unwrap();
     assert!(matches!(last.event, Some(stream_table_response::Event::Summary(_))));
     server.until_stopped().await;
@@ -63,7 +62,7 @@ async fn open_calls_finish_and_idle_clients_do_not_use_up_the_grace() {
 #[tokio::test]
 async fn after_the_grace_calls_end_unavailable_and_no_client_holds_the_server() {
     let server = TestServer::with(|config| {
-        (config.shutdown_grace, config.stall_timeout) = (Duration::from_millis(100), FOREVER)
+        (config.shutdown_grace, config.stall_timeout) = (Duration::from_secs(1), FOREVER)
     })
     .await;
     let client = RawClient::connect(server.address).await;

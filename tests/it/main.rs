@@ -4,6 +4,7 @@
 mod analysis;
 #[cfg(unix)]
 mod cli;
+mod closing;
 mod eggs;
 mod fuzz;
 mod lifecycle;

@@ -13,12 +13,11 @@ use crate::support::raw::{RawClient, finish, frame, framed};
 use crate::support::server::{
     TestServer, cheap_call, endpoint, exchange, long_table, slow_analysis,
 };
-use crate::support::{eventually, msg, reason};
+use crate::support::{FOREVER, eventually, msg, reason};
 
 const JOBS: &str = r#"resource_used{resource="jobs"}"#;
 const QUEUED: &str = r#"resource_waiting{resource="jobs"}"#;
 const MOMENT: Duration = Duration::from_millis(100);
-const FOREVER: Duration = Duration::from_secs(3_600);
 
 fn assert_overloaded(status: &Status) {
     assert_eq!((status.code(), reason(status).as_str()), (Code::Unavailable, "OVERLOADED"));

@@ -60,8 +60,8 @@ fn mutual_tls_lets_in_only_the_authoritys_clients() {
         )
     };
     assert!(eggs("--tls-cert client.pem --tls-key client.key").ok().contains("4 drops"));
-    eggs("").fails(1, "error");
-    eggs("--tls-cert stranger.pem --tls-key stranger.key").fails(1, "error");
+    eggs("").fails(1, "CertificateRequired");
+    eggs("--tls-cert stranger.pem --tls-key stranger.key").fails(1, "UnknownCA");
 }
 
 #[test]

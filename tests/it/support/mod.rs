@@ -17,6 +17,8 @@ use tonic_types::StatusExt;
 
 /// Only a failing test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(60);
+/// A time limit that no test reaches.
+pub const FOREVER: Duration = Duration::from_secs(3_600);
 
 pub static POOL: LazyLock<DescriptorPool> =
     LazyLock::new(|| DescriptorPool::decode(v1::FILE_DESCRIPTOR_SET).unwrap());

@@ -9,6 +9,7 @@ use h2::client::{ResponseFuture, SendRequest};
 use prost::Message;
 use prost_reflect::{DynamicMessage, MethodDescriptor};
 use serde_json::Value;
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tonic::{Code, Status};
 
@@ -21,6 +22,10 @@ impl RawClient {
     pub async fn connect(address: SocketAddr) -> Self {
         let socket = TcpStream::connect(address).await.unwrap();
         socket.set_nodelay(true).unwrap();
+        Self::over(socket).await
+    }
+
+    pub async fn over(socket: impl AsyncRead + AsyncWrite + Send + Unpin + 'static) -> Self {
         let mut builder = h2::client::Builder::new();
         // Stalled streams leave room for the others.
         builder.initial_connection_window_size(1 << 30).max_concurrent_reset_streams(10_000);
