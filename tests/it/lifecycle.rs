@@ -80,13 +80,18 @@ async fn after_the_grace_calls_end_unavailable_and_no_client_holds_the_server() 
     assert_ne!(finish(stalled).await.1.code(), Code::Ok);
 }
 
-fn never_sent(status: &tonic::Status) -> bool {
-    let mut causes = std::iter::successors(status.source(), |&cause| cause.source());
-    causes.any(|cause| cause.downcast_ref().is_some_and(hyper::Error::is_canceled))
+/// Whether GOAWAY overtook a call inside tonic's client, which does not send it again as others do.
+fn never_began(status: &tonic::Status) -> bool {
+    let turned_away =
+        |error: &h2::Error| error.is_go_away() && error.reason() == Some(h2::Reason::NO_ERROR);
+    std::iter::successors(status.source(), |&cause| cause.source()).any(|cause| {
+        cause.downcast_ref().is_some_and(hyper::Error::is_canceled)
+            || cause.downcast_ref().is_some_and(turned_away)
+    })
 }
 
 #[tokio::test]
-async fn connections_rotate_under_load_and_lose_no_call_that_was_sent() {
+async fn connections_rotate_under_load_and_answer_every_call_that_began() {
     let server =
         TestServer::with(|config| config.max_connection_age = Some(Duration::from_millis(50)))
             .await;
@@ -103,16 +108,19 @@ async fn connections_rotate_under_load_and_lose_no_call_that_was_sent() {
     });
     let channel = endpoint(address).connect_with_connector_lazy(connector);
     let mut old_stream = server.long_stream().await.unwrap();
+    let mut answered = 0.0;
     eventually("ten rotations", async || {
         for answer in
             futures_util::future::join_all((0..200).map(|_| cheap_call(channel.clone()))).await
         {
-            // tonic's client drops calls that it has not yet sent when GOAWAY arrives.
-            assert!(answer.as_ref().map_or_else(never_sent, |&drops| drops == 4), "{answer:?}");
+            assert!(answer.as_ref().map_or_else(never_began, |&drops| drops == 4), "{answer:?}");
+            answered += f64::from(answer.is_ok());
         }
         ports.lock().unwrap().len() > 10
     })
     .await;
+    let begun = r#"call_duration_seconds_count{method="eggladder.v1.EggDrop/MinDrops"}"#;
+    server.until_metric(begun, answered).await;
     for _ in 0..500 {
         assert!(old_stream.message().await.unwrap().is_some());
     }
