@@ -19,5 +19,15 @@ fn main() -> Result<(), Box<dyn Error>> {
         // So that a new RPC breaks no one who implements the service traits.
         .generate_default_stubs(true)
         .compile_fds_with_config(compiler.file_descriptor_set(), config)?;
+
+    // Our own server gets a private copy of the services, so the public ones keep tonic's defaults.
+    fs::create_dir_all(out.join("server"))?;
+    tonic_prost_build::configure()
+        .out_dir(out.join("server"))
+        .extern_path(".google.rpc", "::tonic_types")
+        .extern_path(".eggladder.v1", "crate::v1")
+        .build_client(false)
+        .codec_path("crate::server::codec::SmallBuffers")
+        .compile_fds(compiler.file_descriptor_set())?;
     Ok(())
 }

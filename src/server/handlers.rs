@@ -5,11 +5,13 @@ use std::sync::Arc;
 use tonic::codegen::BoxStream;
 use tonic::{Request, Response, Status};
 
+use self::egg_drop_server::EggDrop;
+use self::snakes_ladders_server::SnakesLadders;
 use super::scheduler::Scheduler;
-use crate::v1::egg_drop_server::EggDrop;
-use crate::v1::snakes_ladders_server::SnakesLadders;
 use crate::v1::*;
 use crate::wire::{eggs, search, snakes, study};
+
+tonic::include_proto!("server/eggladder.v1");
 
 type Reply<T> = Result<Response<T>, Status>;
 
@@ -17,6 +19,8 @@ pub(super) struct Handlers(pub Arc<Scheduler>);
 
 #[tonic::async_trait]
 impl EggDrop for Handlers {
+    type StreamTableStream = BoxStream<StreamTableResponse>;
+
     async fn min_drops(&self, request: Request<MinDropsRequest>) -> Reply<MinDropsResponse> {
         self.0.unary(eggs::min_drops(request.into_inner())?).await
     }
@@ -39,7 +43,7 @@ impl EggDrop for Handlers {
     async fn stream_table(
         &self,
         request: Request<StreamTableRequest>,
-    ) -> Reply<BoxStream<StreamTableResponse>> {
+    ) -> Reply<Self::StreamTableStream> {
         self.0.stream(eggs::stream_table(request.into_inner())?).await
     }
 
@@ -54,6 +58,8 @@ impl EggDrop for Handlers {
 
 #[tonic::async_trait]
 impl SnakesLadders for Handlers {
+    type StreamLevelsStream = BoxStream<StreamLevelsResponse>;
+
     async fn min_throws(&self, request: Request<MinThrowsRequest>) -> Reply<MinThrowsResponse> {
         self.0.unary(snakes::min_throws(request.into_inner())?).await
     }
@@ -68,7 +74,7 @@ impl SnakesLadders for Handlers {
     async fn stream_levels(
         &self,
         request: Request<StreamLevelsRequest>,
-    ) -> Reply<BoxStream<StreamLevelsResponse>> {
+    ) -> Reply<Self::StreamLevelsStream> {
         self.0.stream(snakes::stream_levels(request.into_inner())?).await
     }
 

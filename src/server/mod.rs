@@ -17,6 +17,7 @@
 mod admin;
 mod body;
 mod call;
+mod codec;
 mod config;
 mod connection;
 mod gate;

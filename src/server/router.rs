@@ -12,11 +12,11 @@ use tonic_health::pb::health_server::HealthServer;
 use tonic_health::server::{HealthReporter, HealthService};
 
 use super::handlers::Handlers;
+use super::handlers::egg_drop_server::{self, EggDropServer};
+use super::handlers::snakes_ladders_server::{self, SnakesLaddersServer};
 use super::method::{Api, Method};
 use super::scheduler::Scheduler;
 use super::{Config, Request, Response, Service, reflection};
-use crate::v1::egg_drop_server::{self, EggDropServer};
-use crate::v1::snakes_ladders_server::{self, SnakesLaddersServer};
 
 /// A reflection request holds one name. These requests bypass the bound on request memory.
 const REFLECTION_REQUEST_BYTES: usize = 4 << 10;
