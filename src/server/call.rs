@@ -2,6 +2,7 @@
 
 use std::future::pending;
 use std::io;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -74,8 +75,8 @@ impl Shared {
             &self.metrics,
         );
         let answer = match method {
-            Some(method) => self
-                .supervise(method, request, &record)
+            // Large futures are pinned in place, here and below, or each wrapper would copy them.
+            Some(method) => pin!(self.supervise(method, request, &record))
                 .instrument(record.span.clone())
                 .await
                 .map_err(Status::from),
@@ -108,10 +109,11 @@ impl Shared {
         };
         let first_deadline = Deadline { server: Some(self.config.max_call_time), ..deadline };
 
+        let answering = pin!(self.answer(method, request));
         // Biased, so that a call that is answered at once never sets a timer.
         let mut response = tokio::select! {
             biased;
-            answer = catching(self.answer(method, request)) => answer??,
+            answer = catching(answering) => answer??,
             refusal = first_deadline.or_shutdown(shutdown) => return Err(refusal),
         };
         first_deadline.check()?;

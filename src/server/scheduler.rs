@@ -4,7 +4,7 @@ use std::io;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
-use futures_util::{FutureExt, Stream, StreamExt};
+use futures_util::{FutureExt, Stream, StreamExt, TryFutureExt};
 use tokio::runtime::Handle;
 use tokio_util::task::AbortOnDropHandle;
 use tonic::codegen::BoxStream;
@@ -101,8 +101,8 @@ fn heavy<T>(message: T, memory: Lease) -> Response<T> {
 }
 
 /// Runs `work`, and turns a panic into INTERNAL. tonic alone would give CANCELLED, or even OK.
-pub(super) async fn catching<T>(work: impl Future<Output = T>) -> Result<T, Refusal> {
-    AssertUnwindSafe(work).catch_unwind().await.map_err(|_| bug())
+pub(super) fn catching<F: Future>(work: F) -> impl Future<Output = Result<F::Output, Refusal>> {
+    AssertUnwindSafe(work).catch_unwind().map_err(|_| bug())
 }
 
 /// What a caller is told of a panic.
