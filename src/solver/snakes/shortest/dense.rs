@@ -75,7 +75,8 @@ impl Search<'_> {
             let new = landed.insert_window(from, reach);
             let sources = index.sources.window(from);
             let farthest = ((reach & !sources) | 1).ilog2();
-            push_if(new >> farthest & 1 == 1, hops, Hop::plain(parent, from + farthest));
+            hops.push(Hop::plain(parent, from + farthest));
+            hops.truncate(hops.len() - usize::from(new >> farthest & 1 == 0));
             for roll in ones(new & sources) {
                 let hop = Hop {
                     parent,
@@ -85,19 +86,11 @@ impl Search<'_> {
                 if hop.square == end {
                     break 'search Some(hop);
                 }
-                // A snake often ends where every throw has been made already.
-                push_if(reach & !landed.window(hop.square) != 0, hops, hop);
+                hops.push(hop);
             }
             at += 1;
         };
         (self.head, self.level_end, self.throws) = (at, level_end, throws);
         win
     }
-}
-
-/// A conditional push with no branch on the condition.
-fn push_if(wanted: bool, hops: &mut Vec<Hop>, hop: Hop) {
-    let length = hops.len() + usize::from(wanted);
-    hops.push(hop);
-    hops.truncate(length);
 }
