@@ -27,7 +27,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .extern_path(".google.rpc", "::tonic_types")
         .extern_path(".eggladder.v1", "crate::v1")
         .build_client(false)
-        .codec_path("crate::server::codec::SmallBuffers")
+        .codec_path("crate::server::grpc::codec::SmallBuffers")
         .compile_fds(compiler.file_descriptor_set())?;
     Ok(())
 }

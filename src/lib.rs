@@ -6,6 +6,7 @@
 
 #[doc(hidden)]
 pub mod cli;
+mod formats;
 mod render;
 pub mod server;
 pub mod solver;

@@ -13,7 +13,7 @@ use super::failure::{BadInput, refuse};
 use crate::server;
 
 /// How long a server may take to accept a connection, and later to answer a ping.
-const PATIENCE: Duration = Duration::from_secs(5);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Either way the same generated client makes the calls, so the results are the same.
 pub(super) type Backend = BoxCloneSyncService<http::Request<Body>, http::Response<Body>, BoxError>;
@@ -68,10 +68,13 @@ impl ServerArgs {
             endpoint =
                 endpoint.tls_config(self.tls()?).context(BadInput("cannot set up TLS".into()))?;
         }
-        let endpoint = endpoint.http2_keep_alive_interval(PATIENCE).keep_alive_timeout(PATIENCE);
+        let endpoint =
+            endpoint.http2_keep_alive_interval(ANSWER_TIMEOUT).keep_alive_timeout(ANSWER_TIMEOUT);
         let connected = async {
             anyhow::Ok(
-                tokio::time::timeout(PATIENCE, endpoint.connect()).await.context("no answer")??,
+                tokio::time::timeout(ANSWER_TIMEOUT, endpoint.connect())
+                    .await
+                    .context("no answer")??,
             )
         };
         connected.await.with_context(|| format!("cannot reach {url}"))

@@ -3,8 +3,6 @@
 
 mod backend;
 mod board;
-mod board_file;
-mod decimal;
 mod eggs;
 mod failure;
 mod health;

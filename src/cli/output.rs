@@ -3,15 +3,13 @@
 use std::fmt::Display;
 use std::io::{self, BufWriter, Stdout, Write};
 use std::path::Path;
-use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
 use futures_util::FutureExt;
 use prost::Name;
-use prost_reflect::{DescriptorPool, DynamicMessage};
 use tonic::Streaming;
 
-use crate::v1;
+use crate::formats::proto_json;
 
 /// Standard output. It must be flushed, so that a failed write is not lost.
 pub(super) type Out = BufWriter<Stdout>;
@@ -34,13 +32,7 @@ pub(super) fn printable(text: impl Display) -> String {
 
 /// Prints a message as one line of canonical ProtoJSON.
 pub(super) fn json<M: Name>(out: &mut Out, message: &M) -> Result<()> {
-    static POOL: LazyLock<DescriptorPool> = LazyLock::new(|| {
-        DescriptorPool::decode(v1::FILE_DESCRIPTOR_SET).expect("the build made a valid set")
-    });
-    let mut dynamic =
-        DynamicMessage::new(POOL.get_message_by_name(&M::full_name()).context("not a v1 message")?);
-    dynamic.transcode_from(message)?;
-    Ok(writeln!(out, "{}", serde_json::to_string(&dynamic)?)?)
+    Ok(writeln!(out, "{}", proto_json::to_string(message)?)?)
 }
 
 /// Writes a document to a file, or to standard output for `-`.

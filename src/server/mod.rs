@@ -14,36 +14,23 @@
 //! the spot. Heavy work is admitted against bounds, and then runs in slices on a pool of lower
 //! priority.
 
-mod admin;
-mod body;
-mod call;
-mod codec;
+mod accept;
+mod admission;
 mod config;
-mod connection;
-mod gate;
-mod handlers;
-mod intake;
-mod lifecycle;
-mod linger;
-mod method;
-mod metrics;
-mod record;
-mod reflection;
-mod router;
-mod scheduler;
-mod stall;
+mod grpc;
+mod http;
+mod telemetry;
 mod threads;
-mod tls;
-mod web;
+mod transport;
 
 pub use config::Config;
-pub use lifecycle::Server;
-pub(crate) use router::in_process;
-pub(crate) use tls::crypto_provider;
-pub use tls::{Tls, TlsError};
+pub(crate) use grpc::router::in_process;
+pub use transport::lifecycle::Server;
+pub(crate) use transport::tls::crypto_provider;
+pub use transport::tls::{Tls, TlsError};
 
-type Request = http::Request<tonic::body::Body>;
-type Response = http::Response<tonic::body::Body>;
+type Request = ::http::Request<tonic::body::Body>;
+type Response = ::http::Response<tonic::body::Body>;
 /// Anything that answers gRPC requests.
 pub(crate) type Service =
     tower::util::BoxCloneSyncService<Request, Response, std::convert::Infallible>;

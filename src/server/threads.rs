@@ -7,19 +7,19 @@ use tokio::runtime::{Builder, Handle, Runtime};
 
 /// A runtime that can be dropped anywhere, also inside another one. Dropping it ends its tasks.
 #[derive(Debug)]
-pub(super) struct Threads {
+pub(crate) struct Threads {
     pub handle: Handle,
     _stop: tokio::sync::oneshot::Sender<()>,
 }
 
 impl Threads {
     /// One thread for connections. A call that never changes threads takes about half the CPU.
-    pub(super) fn for_connections() -> io::Result<Self> {
+    pub(crate) fn for_connections() -> io::Result<Self> {
         Self::host("eggladder-io", Builder::new_current_thread().enable_all().build()?)
     }
 
     /// The pool for heavy work.
-    pub(super) fn for_work(threads: NonZeroUsize) -> io::Result<Self> {
+    pub(crate) fn for_work(threads: NonZeroUsize) -> io::Result<Self> {
         let runtime = Builder::new_multi_thread()
             .worker_threads(threads.get())
             .thread_name("eggladder-work")

@@ -3,6 +3,7 @@
 //! Each RPC has a function that checks its request at once and returns a [`Job`], which does
 //! nothing until the server decides to run it.
 
+pub(crate) mod analysis;
 mod batch;
 mod check;
 pub(crate) mod eggs;
@@ -11,7 +12,6 @@ pub(crate) mod limits;
 mod refusal;
 pub(crate) mod search;
 pub(crate) mod snakes;
-pub(crate) mod study;
 
 pub(crate) use batch::check_encoded_batch;
 pub(crate) use refusal::{Reason, Refusal};

@@ -1,5 +1,6 @@
 //! `eggladder board`.
 
+mod file;
 mod game;
 mod report;
 mod rules;
@@ -9,10 +10,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use self::file::Overrides;
 use super::backend::{Backend, ServerArgs};
-use super::board_file::{self, Loaded, Overrides};
 use super::output::{self, Out};
 use super::progress::waiting;
+use crate::formats::board::Loaded;
 use crate::v1;
 use crate::v1::snakes_ladders_client::SnakesLaddersClient;
 
@@ -94,8 +96,8 @@ type Client = SnakesLaddersClient<Backend>;
 
 pub(super) async fn run(args: Args) -> Result<()> {
     let loaded = match &args.file {
-        Some(path) => board_file::load(path, args.overrides)?,
-        None => board_file::preset(args.overrides)?,
+        Some(path) => file::load(path, args.overrides)?,
+        None => file::preset(args.overrides)?,
     };
     let mut client = Client::new(args.server.backend().await?);
     let out = &mut output::stdout();

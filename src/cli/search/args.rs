@@ -7,8 +7,8 @@ use rust_decimal::Decimal;
 
 use super::Verdict;
 use crate::cli::backend::ServerArgs;
-use crate::cli::decimal::decimal;
 use crate::cli::seconds::Seconds;
+use crate::formats::decimal::decimal;
 use crate::wire::limits;
 
 const AFTER_HELP: &str = "\

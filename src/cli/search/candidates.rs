@@ -6,8 +6,8 @@ use anyhow::Result;
 use rust_decimal::Decimal;
 use serde_json::{Value, json};
 
-use crate::cli::decimal::decimal;
 use crate::cli::failure::refuse;
+use crate::formats::decimal::decimal;
 
 pub(super) enum Candidates {
     /// In units of 10^-scale, so that the arithmetic is exact.

@@ -183,7 +183,8 @@ impl Analysis {
         players: u8,
         pace: &mut Pace,
     ) {
-        // Where it is not, certainty is an upper bound that leaves the list itself right.
+        // If `finishing` is unknown, every state is taken to finish. That only overstates the tail,
+        // which is then not reported. The chance of each turn does not depend on it.
         let turns = turns::distribution(chain, finishing.unwrap_or(&chain.filled(1.0)), pace).await;
         if turns.tail >= turns::NEGLIGIBLE_TAIL {
             self.notes.push(Note::CutAt(turns.chances.len() as u32 - 1));

@@ -28,8 +28,9 @@ impl<'a> System<'a> {
             }
         }
         let mut hubs: Vec<usize> = (0..chain.len()).filter(|&state| tops[state] > 0).collect();
-        // A hub cannot reach a way back that starts below it. In this order those zeros lead its
-        // row, where elimination skips them.
+        // Between two backward throws a piece only moves up. So if every throw back to hub g starts
+        // below hub h, a piece on h cannot take one next, and cell (h, g) is 0. Sorting hubs by
+        // their highest such start puts those zeros first in each row, where elimination skips them.
         hubs.sort_by_key(|&hub| tops[hub]);
 
         // Row h, column g: the chance that the first way back taken after hub h leads to hub g.

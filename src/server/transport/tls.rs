@@ -59,7 +59,7 @@ impl Tls {
         Ok(Self(config))
     }
 
-    pub(super) fn acceptor(&self, http1: bool) -> TlsAcceptor {
+    pub(crate) fn acceptor(&self, http1: bool) -> TlsAcceptor {
         let mut config = self.0.clone();
         config.alpn_protocols = vec![b"h2".to_vec()];
         config.alpn_protocols.extend(http1.then(|| b"http/1.1".to_vec()));

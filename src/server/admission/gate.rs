@@ -6,20 +6,20 @@ use std::time::Duration;
 use prometheus_client::metrics::gauge::Gauge;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use super::Config;
-use super::metrics::{Held, Metrics};
+use crate::server::Config;
+use crate::server::telemetry::metrics::{Counted, Metrics};
 use crate::wire::{Reason, Refusal};
 
 /// Lends units of a resource, in the order asked.
 #[derive(Debug)]
-pub(super) struct Gate {
+pub(crate) struct Gate {
     name: &'static str,
     capacity: u32,
     /// The amount that one permit stands for.
     unit: u64,
     free: Arc<Semaphore>,
-    seats: Semaphore,
-    patience: Duration,
+    queue_slots: Semaphore,
+    queue_timeout: Duration,
     metrics: Arc<Metrics>,
     used: Gauge,
     waiting: Gauge,
@@ -27,7 +27,7 @@ pub(super) struct Gate {
 
 /// A share of a resource, returned on drop.
 #[derive(Debug)]
-pub(super) struct Lease {
+pub(crate) struct Lease {
     permit: OwnedSemaphorePermit,
     unit: u64,
     used: Gauge,
@@ -35,7 +35,7 @@ pub(super) struct Lease {
 
 impl Lease {
     /// Returns all but `amount` early.
-    pub(super) fn keep(&mut self, amount: u64) {
+    pub(crate) fn keep(&mut self, amount: u64) {
         let spare = self.permit.num_permits().saturating_sub(amount.div_ceil(self.unit) as usize);
         drop(self.permit.split(spare));
         self.used.dec_by(spare as i64 * self.unit as i64);
@@ -50,7 +50,7 @@ impl Drop for Lease {
 
 impl Gate {
     /// A gate for a number of things.
-    pub(super) fn counting(
+    pub(crate) fn counting(
         name: &'static str,
         count: u32,
         config: &Config,
@@ -62,8 +62,8 @@ impl Gate {
             capacity: count,
             unit: 1,
             free: Arc::new(Semaphore::new(count as usize)),
-            seats: Semaphore::new(config.queue_length as usize),
-            patience: config.queue_timeout,
+            queue_slots: Semaphore::new(config.queue_length as usize),
+            queue_timeout: config.queue_timeout,
             metrics: Arc::clone(metrics),
             used,
             waiting,
@@ -71,7 +71,7 @@ impl Gate {
     }
 
     /// A gate for bytes.
-    pub(super) fn memory(
+    pub(crate) fn memory(
         name: &'static str,
         mib: u32,
         config: &Config,
@@ -81,7 +81,7 @@ impl Gate {
     }
 
     /// Waits for `amount`, or refuses. More than the whole capacity takes all of it, and runs alone.
-    pub(super) async fn lease(&self, amount: u64) -> Result<Lease, Refusal> {
+    pub(crate) async fn lease(&self, amount: u64) -> Result<Lease, Refusal> {
         let permits = amount.div_ceil(self.unit).min(self.capacity.into()) as u32;
         let permit = match Arc::clone(&self.free).try_acquire_many_owned(permits) {
             Ok(permit) => permit,
@@ -94,9 +94,9 @@ impl Gate {
     }
 
     async fn queue_for(&self, permits: u32) -> Option<OwnedSemaphorePermit> {
-        let _seat = self.seats.try_acquire().ok()?;
-        let _waiting = Held::new(&self.waiting);
-        tokio::time::timeout(self.patience, Arc::clone(&self.free).acquire_many_owned(permits))
+        let _slot = self.queue_slots.try_acquire().ok()?;
+        let _waiting = Counted::new(&self.waiting);
+        tokio::time::timeout(self.queue_timeout, Arc::clone(&self.free).acquire_many_owned(permits))
             .await
             .ok()?
             .ok()
@@ -104,7 +104,7 @@ impl Gate {
 }
 
 /// Counts a call that a bound turns away, and words its refusal.
-pub(super) fn overloaded(metrics: &Metrics, bound: &'static str) -> Refusal {
+pub(crate) fn overloaded(metrics: &Metrics, bound: &'static str) -> Refusal {
     metrics.refused(bound);
     Refusal::new(Reason::Overloaded, format!("the server is busy (bound: {bound}); try again"))
 }

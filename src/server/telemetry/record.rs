@@ -12,14 +12,14 @@ use tracing::Span;
 use tracing::field::{Empty, display};
 use tracing_opentelemetry::OpenTelemetrySpanExt;
 
-use super::metrics::{Held, Metrics, code_name};
+use super::metrics::{Counted, Metrics, code_name};
 
 /// Lives as long as its call, response included, and reports the call when dropped.
 #[derive(Debug)]
-pub(super) struct Record {
+pub(crate) struct Record {
     pub span: Span,
     pub started: Instant,
-    pub in_flight: Held,
+    pub in_flight: Counted,
     method: &'static str,
     /// A call that is dropped before it has a status was cancelled.
     code: Code,
@@ -27,7 +27,7 @@ pub(super) struct Record {
 }
 
 impl Record {
-    pub(super) fn begin(method: &'static str, headers: &HeaderMap, metrics: &Arc<Metrics>) -> Self {
+    pub(crate) fn begin(method: &'static str, headers: &HeaderMap, metrics: &Arc<Metrics>) -> Self {
         let span = tracing::info_span!(parent: None, "call", otel.name = method, otel.kind = "server", trace_id = Empty);
         if headers.contains_key("traceparent") {
             let parent = TraceContextPropagator::new().extract(&Headers(headers));
@@ -40,7 +40,7 @@ impl Record {
         Self {
             span,
             started: Instant::now(),
-            in_flight: Held::new(&metrics.calls_in_flight),
+            in_flight: Counted::new(&metrics.calls_in_flight),
             method,
             code: Code::Cancelled,
             metrics: Arc::clone(metrics),
@@ -48,7 +48,7 @@ impl Record {
     }
 
     /// Notes the status, if these headers or trailers hold one, and says whether they did.
-    pub(super) fn note_status(&mut self, headers: &HeaderMap) -> bool {
+    pub(crate) fn note_status(&mut self, headers: &HeaderMap) -> bool {
         headers
             .get("grpc-status")
             .map(|status| self.code = Code::from_bytes(status.as_bytes()))

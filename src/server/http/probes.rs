@@ -14,15 +14,15 @@ use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
-use super::lifecycle::accept;
-use super::metrics::Metrics;
+use crate::server::accept::accept;
+use crate::server::telemetry::metrics::Metrics;
 
 /// Further connections wait to be accepted. Each serves one request, so none can hog its place.
 const MAX_CONNECTIONS: usize = 16;
 /// A connection that is still open after this long is closed.
 const TIME_LIMIT: Duration = Duration::from_secs(5);
 
-pub(super) async fn serve(
+pub(crate) async fn serve(
     listener: TcpListener,
     metrics: Arc<Metrics>,
     draining: CancellationToken,

@@ -11,10 +11,10 @@ use tonic::codegen::BoxStream;
 use tonic::{Response, Status};
 use tracing::Instrument;
 
-use super::Config;
 use super::gate::{Gate, Lease};
-use super::metrics::Metrics;
-use super::threads::Threads;
+use crate::server::Config;
+use crate::server::telemetry::metrics::Metrics;
+use crate::server::threads::Threads;
 use crate::solver::pace::Demand;
 use crate::wire::{Answer, Job, Reason, Refusal};
 
@@ -24,19 +24,19 @@ const CHEAP: Demand = Demand { steps: 200_000, bytes: 128 << 10 };
 
 /// Marks a response as heavy: it is to be encoded on the pool, and holds this memory until sent.
 #[derive(Clone, Debug)]
-pub(super) struct Heavy {
+pub(crate) struct Heavy {
     _memory: Arc<Lease>,
 }
 
 #[derive(Debug)]
-pub(super) struct Scheduler {
+pub(crate) struct Scheduler {
     pool: Threads,
     jobs: Gate,
     memory: Gate,
 }
 
 impl Scheduler {
-    pub(super) fn new(config: &Config, metrics: &Arc<Metrics>) -> io::Result<Self> {
+    pub(crate) fn new(config: &Config, metrics: &Arc<Metrics>) -> io::Result<Self> {
         let jobs = config.max_jobs.map_or(2 * config.threads.get() as u32, u32::from);
         Ok(Self {
             pool: Threads::for_work(config.threads)?,
@@ -45,11 +45,11 @@ impl Scheduler {
         })
     }
 
-    pub(super) fn pool(&self) -> &Handle {
+    pub(crate) fn pool(&self) -> &Handle {
         &self.pool.handle
     }
 
-    pub(super) async fn unary<T: Send + 'static>(
+    pub(crate) async fn unary<T: Send + 'static>(
         &self,
         job: Job<impl Answer<T>>,
     ) -> Result<Response<T>, Status> {
@@ -66,7 +66,7 @@ impl Scheduler {
     }
 
     /// A stream takes memory but no job slot, since it may spend its life waiting for its reader.
-    pub(super) async fn stream<T>(
+    pub(crate) async fn stream<T>(
         &self,
         job: Job<impl Stream<Item = T> + Send + 'static>,
     ) -> Result<Response<BoxStream<T>>, Status>
@@ -81,7 +81,7 @@ impl Scheduler {
     }
 
     /// Runs `work` on the pool. If this future is dropped, the work stops after its current slice.
-    pub(super) async fn on_pool<T: Send + 'static>(
+    pub(crate) async fn on_pool<T: Send + 'static>(
         &self,
         work: impl Future<Output = T> + Send + 'static,
     ) -> Result<T, Refusal> {
@@ -101,16 +101,16 @@ fn heavy<T>(message: T, memory: Lease) -> Response<T> {
 }
 
 /// Runs `work`, and turns a panic into INTERNAL. tonic alone would give CANCELLED, or even OK.
-pub(super) fn catching<F: Future>(work: F) -> impl Future<Output = Result<F::Output, Refusal>> {
+pub(crate) fn catching<F: Future>(work: F) -> impl Future<Output = Result<F::Output, Refusal>> {
     AssertUnwindSafe(work).catch_unwind().map_err(|_| bug())
 }
 
 /// What a caller is told of a panic.
-pub(super) fn bug() -> Refusal {
+pub(crate) fn bug() -> Refusal {
     Refusal::new(Reason::Bug, "the server hit a bug; its log has the details")
 }
 
-pub(super) fn shutting_down() -> Refusal {
+pub(crate) fn shutting_down() -> Refusal {
     Refusal::new(Reason::ShuttingDown, "the server is shutting down; try another")
 }
 

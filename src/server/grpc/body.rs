@@ -16,21 +16,22 @@ use tonic::Status;
 use tonic::body::Body;
 use tracing::Instrument;
 
-use super::record::Record;
-use super::scheduler::{Heavy, bug, catching, shutting_down};
-use super::{Response, stall};
+use crate::server::Response;
+use crate::server::admission::scheduler::{Heavy, bug, catching, shutting_down};
+use crate::server::admission::stall;
+use crate::server::telemetry::record::Record;
 use crate::wire::Refusal;
 
 type Polled<E> = Poll<Option<Result<Frame<Bytes>, E>>>;
 
 /// A body that ends its call's [`Record`], and tells the stall timer when it waits for the reader.
-pub(super) struct Recorded {
+pub(crate) struct RecordedBody {
     body: Body,
     record: Record,
 }
 
-impl Recorded {
-    pub(super) fn wrap(response: Response, mut record: Record) -> Response {
+impl RecordedBody {
+    pub(crate) fn wrap(response: Response, mut record: Record) -> Response {
         // An error before any message is all in the headers.
         if record.note_status(response.headers()) {
             return response;
@@ -39,7 +40,7 @@ impl Recorded {
     }
 }
 
-impl HttpBody for Recorded {
+impl HttpBody for RecordedBody {
     type Data = Bytes;
     type Error = Status;
 
@@ -63,7 +64,7 @@ impl HttpBody for Recorded {
 ///
 /// hyper does not poll a body whose reader has stalled, so only such a task can stop the work on
 /// time. Dropping the body stops it too.
-pub(super) struct Pumped {
+pub(crate) struct SpawnedBody {
     frames: mpsc::Receiver<Bytes>,
     /// Gives the trailers. `None` once they are sent.
     pump: Option<AbortOnDropHandle<HeaderMap>>,
@@ -85,9 +86,9 @@ impl AsRef<[u8]> for Outgoing {
     }
 }
 
-impl Pumped {
+impl SpawnedBody {
     /// Polls `body` on `runtime` until it ends, or `stop` gives a reason to cut it short.
-    pub(super) fn spawn(
+    pub(crate) fn spawn(
         runtime: &Handle,
         body: Body,
         stop: impl Future<Output = Refusal> + Send + 'static,
@@ -126,7 +127,7 @@ fn trailers(status: Status) -> HeaderMap {
     trailers
 }
 
-impl HttpBody for Pumped {
+impl HttpBody for SpawnedBody {
     type Data = Bytes;
     type Error = Infallible;
 
@@ -167,8 +168,12 @@ mod tests {
             assert!(fine, "a solver's bug");
             Ok::<_, Status>(Frame::data(Bytes::from_static(b"row")))
         });
-        let mut body =
-            Pumped::spawn(&Handle::current(), Body::new(StreamBody::new(frames)), pending(), None);
+        let mut body = SpawnedBody::spawn(
+            &Handle::current(),
+            Body::new(StreamBody::new(frames)),
+            pending(),
+            None,
+        );
         assert_eq!(body.frame().await.unwrap().unwrap().into_data().unwrap(), "row");
         let trailers = body.frame().await.unwrap().unwrap().into_trailers().unwrap();
         assert_eq!(Status::from_header_map(&trailers).unwrap().code(), tonic::Code::Internal);

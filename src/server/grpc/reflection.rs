@@ -8,7 +8,7 @@ use tonic_reflection::server::Builder;
 use crate::v1;
 
 /// A builder that knows every service, and the error details that grpcurl needs to show an error.
-pub(super) fn builder() -> Result<Builder<'static>, DecodeError> {
+pub(crate) fn builder() -> Result<Builder<'static>, DecodeError> {
     // tonic-types names its files otherwise than Google does, and declares Status a second time.
     // Strict clients, Python's among them, refuse a type that two files declare.
     let mut details = FileDescriptorSet::decode(tonic_types::pb::FILE_DESCRIPTOR_SET)?;

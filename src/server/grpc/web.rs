@@ -9,12 +9,12 @@ use tower::{Layer, ServiceExt};
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
 use super::call::empty_response;
-use super::{Request, Service};
+use crate::server::{Request, Service};
 
 /// How long a browser may remember a preflight answer.
 const PREFLIGHT_LIFETIME: Duration = Duration::from_secs(3_600);
 
-pub(super) fn wrap(grpc: Service, origins: &[HeaderValue]) -> Service {
+pub(crate) fn wrap(grpc: Service, origins: &[HeaderValue]) -> Service {
     let cors = CorsLayer::new()
         .allow_origin(AllowOrigin::mirror_request())
         .allow_methods([Method::POST])

@@ -1,70 +1,30 @@
 //! The life of one call: admission, deadline, shutdown and panics, around tonic's services.
 
-use std::future::pending;
-use std::io;
 use std::pin::pin;
 use std::sync::Arc;
-use std::time::Duration;
 
 use http::header::CONTENT_TYPE;
 use http::{HeaderMap, StatusCode};
 use tokio::runtime::Handle;
-use tokio::time::{Instant, sleep};
-use tokio_util::sync::CancellationToken;
-use tokio_util::task::TaskTracker;
 use tonic::Status;
 use tonic::body::Body;
 use tracing::Instrument;
 
-use super::body::{Pumped, Recorded};
-use super::gate::{Gate, overloaded};
+use super::body::{RecordedBody, SpawnedBody};
 use super::intake::{self, Received};
 use super::method::{Kind, Method};
-use super::metrics::Metrics;
-use super::record::Record;
-use super::router::{Router, unknown_method};
-use super::scheduler::{Heavy, Scheduler, catching, shutting_down};
-use super::{Config, Request, Response};
-use crate::wire::{Reason, Refusal};
-
-/// What all calls and connections share.
-pub(super) struct Shared {
-    pub config: Config,
-    pub metrics: Arc<Metrics>,
-    pub router: Router,
-    /// Connections are being sent GOAWAY, and calls without an end of their own stop.
-    pub closing: CancellationToken,
-    /// The grace period is over, and every call stops.
-    pub ending: CancellationToken,
-    /// The open connections that have made a call. Their answers may still be on the way.
-    pub callers: TaskTracker,
-    scheduler: Arc<Scheduler>,
-    request_memory: Gate,
-}
+use super::router::unknown_method;
+use super::shared::Shared;
+use crate::server::admission::deadline::{Deadline, grpc_timeout};
+use crate::server::admission::gate::overloaded;
+use crate::server::admission::scheduler::{Heavy, catching};
+use crate::server::telemetry::record::Record;
+use crate::server::{Request, Response};
+use crate::wire::Refusal;
 
 impl Shared {
-    pub(super) fn new(config: Config) -> io::Result<Self> {
-        let metrics = Arc::default();
-        let scheduler = Arc::new(Scheduler::new(&config, &metrics)?);
-        Ok(Self {
-            router: Router::new(&scheduler)?,
-            request_memory: Gate::memory(
-                "request_memory",
-                config.request_memory_mib.get(),
-                &config,
-                &metrics,
-            ),
-            closing: CancellationToken::new(),
-            ending: CancellationToken::new(),
-            callers: TaskTracker::new(),
-            scheduler,
-            metrics,
-            config,
-        })
-    }
-
     /// Answers one HTTP request.
-    pub(super) async fn call(self: Arc<Self>, request: Request) -> Response {
+    pub(crate) async fn call(self: Arc<Self>, request: Request) -> Response {
         if !is_grpc(request.headers()) {
             return empty_response(StatusCode::UNSUPPORTED_MEDIA_TYPE);
         }
@@ -82,7 +42,7 @@ impl Shared {
                 .map_err(Status::from),
             None => Err(unknown_method()),
         };
-        Recorded::wrap(answer.unwrap_or_else(Status::into_http), record)
+        RecordedBody::wrap(answer.unwrap_or_else(Status::into_http), record)
     }
 
     async fn supervise(
@@ -128,7 +88,7 @@ impl Shared {
             if heavy.is_some() { self.scheduler.pool().clone() } else { Handle::current() };
         let shutdown = shutdown.clone();
         let stop = async move { deadline.or_shutdown(&shutdown).await };
-        Ok(response.map(|body| Body::new(Pumped::spawn(&runtime, body, stop, heavy))))
+        Ok(response.map(|body| Body::new(SpawnedBody::spawn(&runtime, body, stop, heavy))))
     }
 
     async fn answer(
@@ -156,79 +116,6 @@ impl Shared {
     }
 }
 
-/// How long a call may take, by the caller's wish and by the server's limit.
-#[derive(Clone, Copy)]
-struct Deadline {
-    started: Instant,
-    caller: Option<Duration>,
-    server: Option<Duration>,
-}
-
-impl Deadline {
-    fn allowed(self) -> Option<Duration> {
-        self.caller.into_iter().chain(self.server).min()
-    }
-
-    fn check(self) -> Result<(), Refusal> {
-        if self.allowed().is_some_and(|allowed| self.started.elapsed() >= allowed) {
-            Err(self.refusal())
-        } else {
-            Ok(())
-        }
-    }
-
-    fn refusal(self) -> Refusal {
-        let whose = if self.allowed() == self.caller {
-            "the caller's deadline"
-        } else {
-            "the server's limit on a call"
-        };
-        Refusal::new(
-            Reason::DeadlineExceeded,
-            format!("{whose}, {:?}, has passed", self.allowed().unwrap_or_default()),
-        )
-    }
-
-    /// Waits until the call must stop, and says why.
-    async fn or_shutdown(self, shutdown: &CancellationToken) -> Refusal {
-        let expiry = async {
-            match self.allowed() {
-                Some(allowed) => sleep(allowed.saturating_sub(self.started.elapsed())).await,
-                None => pending().await,
-            }
-        };
-        tokio::select! {
-            () = expiry => self.refusal(),
-            () = shutdown.cancelled() => shutting_down(),
-        }
-    }
-}
-
-/// Reads the `grpc-timeout` header: digits, then a unit.
-fn grpc_timeout(headers: &HeaderMap) -> Result<Option<Duration>, Refusal> {
-    let parse = |text: &str| {
-        let (digits, unit) = text.split_at_checked(text.len().checked_sub(1)?)?;
-        let unit = match unit {
-            "H" => Duration::from_secs(3_600),
-            "M" => Duration::from_secs(60),
-            "S" => Duration::from_secs(1),
-            "m" => Duration::from_millis(1),
-            "u" => Duration::from_micros(1),
-            "n" => Duration::from_nanos(1),
-            _ => return None,
-        };
-        unit.checked_mul(digits.parse().ok()?)
-    };
-    let Some(header) = headers.get("grpc-timeout") else { return Ok(None) };
-    let malformed = || {
-        Refusal::new(
-            Reason::MalformedRequest,
-            "grpc-timeout is not a number followed by H, M, S, m, u or n",
-        )
-    };
-    header.to_str().ok().and_then(parse).map(Some).ok_or_else(malformed)
-}
-
 fn is_grpc(headers: &HeaderMap) -> bool {
     let suffix = headers
         .get(CONTENT_TYPE)
@@ -237,7 +124,7 @@ fn is_grpc(headers: &HeaderMap) -> bool {
 }
 
 /// A plain HTTP answer to something that is not a gRPC call.
-pub(super) fn empty_response(status: StatusCode) -> Response {
+pub(crate) fn empty_response(status: StatusCode) -> Response {
     let mut response = Response::default();
     *response.status_mut() = status;
     response

@@ -1,25 +1,24 @@
 //! Accepting connections, and draining them.
 
 use std::io;
-use std::net::SocketAddr;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::net::{TcpListener, TcpStream};
+use tokio::net::TcpListener;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 use tonic_health::ServingStatus;
 
-use super::call::Shared;
 use super::connection::Connections;
-use super::metrics::Held;
-use super::threads::Threads;
-use super::{Config, admin};
+use crate::server::Config;
+use crate::server::accept::accept;
+use crate::server::grpc::shared::Shared;
+use crate::server::http::probes;
+use crate::server::telemetry::metrics::Counted;
+use crate::server::threads::Threads;
 
-/// How long to pause when `accept` fails, as it does again at once when no file descriptor is left.
-const ACCEPT_BACKOFF: Duration = Duration::from_millis(100);
 /// How long a drain waits for a connection's first call, which may already be on its way.
 const FIRST_CALL: Duration = Duration::from_millis(250);
 /// After the grace period, last statuses have as long again to arrive, within these bounds.
@@ -62,8 +61,8 @@ impl Server {
             .collect::<Result<_, _>>()?;
         shared.router.report(ServingStatus::Serving).await;
         let draining = CancellationToken::new();
-        let _admin = self.metrics_listener.map(|listener| {
-            AbortOnDropHandle::new(tokio::spawn(admin::serve(
+        let _probes = self.metrics_listener.map(|listener| {
+            AbortOnDropHandle::new(tokio::spawn(probes::serve(
                 listener,
                 Arc::clone(&shared.metrics),
                 draining.clone(),
@@ -110,7 +109,7 @@ async fn accept_all(
     let connections = Arc::new(Connections::new(shared));
     for thread in threads.iter().cycle() {
         let (socket, peer) = accept(&listener).await;
-        let open = Held::new(&shared.metrics.connections);
+        let open = Counted::new(&shared.metrics.connections);
         if open.total > shared.config.max_connections.get().into() {
             shared.metrics.refused("connections");
             continue;
@@ -122,17 +121,6 @@ async fn accept_all(
                 tracing::debug!(%peer, %error, "a connection failed");
             }
         }));
-    }
-}
-
-/// The next connection, however many failures come first.
-pub(super) async fn accept(listener: &TcpListener) -> (TcpStream, SocketAddr) {
-    loop {
-        match listener.accept().await {
-            Ok(accepted) => return accepted,
-            Err(error) => tracing::warn!(%error, "cannot accept a connection"),
-        }
-        sleep(ACCEPT_BACKOFF).await;
     }
 }
 

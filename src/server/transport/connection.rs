@@ -19,10 +19,11 @@ use tokio_util::io::InspectReader;
 use tonic::body::Body;
 use tower::Service as _;
 
-use super::call::Shared;
 use super::linger::Lingering;
-use super::stall::Watchdog;
-use super::{Request, Service, web};
+use crate::server::admission::stall::Watchdog;
+use crate::server::grpc::shared::Shared;
+use crate::server::grpc::web;
+use crate::server::{Request, Service};
 
 /// The length of HTTP/2's preface. Any useful HTTP/1 request is longer.
 const GREETING_BYTES: usize = 24;
@@ -32,7 +33,7 @@ const STREAM_WINDOW: u32 = 128 << 10;
 const KEEP_ALIVE: Duration = Duration::from_secs(60);
 
 /// Serves connections.
-pub(super) struct Connections {
+pub(crate) struct Connections {
     shared: Arc<Shared>,
     service: Service,
     builder: auto::Builder<Watchdog>,
@@ -41,7 +42,7 @@ pub(super) struct Connections {
 }
 
 impl Connections {
-    pub(super) fn new(shared: &Arc<Shared>) -> Self {
+    pub(crate) fn new(shared: &Arc<Shared>) -> Self {
         let config = &shared.config;
         let watchdog =
             Watchdog { limit: config.stall_timeout, metrics: Arc::clone(&shared.metrics) };
@@ -79,7 +80,7 @@ impl Connections {
     }
 
     /// Serves a connection on the current runtime.
-    pub(super) async fn serve(&self, socket: std::net::TcpStream) -> io::Result<()> {
+    pub(crate) async fn serve(&self, socket: std::net::TcpStream) -> io::Result<()> {
         let config = &self.shared.config;
         let socket = Lingering::new(adopt(socket)?, config.stall_timeout);
         match &self.tls {

@@ -3,7 +3,7 @@
 use rust_decimal::Decimal;
 
 use super::text::quoted;
-use crate::cli::decimal::decimal;
+use crate::formats::decimal::decimal;
 use crate::solver::snakes::Board;
 
 /// A whole number, also as `22.0` or `2.2e1`.

@@ -7,15 +7,15 @@ use tonic::{Request, Response, Status};
 
 use self::egg_drop_server::EggDrop;
 use self::snakes_ladders_server::SnakesLadders;
-use super::scheduler::Scheduler;
+use crate::server::admission::scheduler::Scheduler;
 use crate::v1::*;
-use crate::wire::{eggs, search, snakes, study};
+use crate::wire::{analysis, eggs, search, snakes};
 
 tonic::include_proto!("server/eggladder.v1");
 
 type Reply<T> = Result<Response<T>, Status>;
 
-pub(super) struct Handlers(pub Arc<Scheduler>);
+pub(crate) struct Handlers(pub Arc<Scheduler>);
 
 #[tonic::async_trait]
 impl EggDrop for Handlers {
@@ -79,10 +79,10 @@ impl SnakesLadders for Handlers {
     }
 
     async fn analyze(&self, request: Request<AnalyzeRequest>) -> Reply<AnalyzeResponse> {
-        self.0.unary(study::analyze(request.into_inner())?).await
+        self.0.unary(analysis::analyze(request.into_inner())?).await
     }
 
     async fn render(&self, request: Request<RenderRequest>) -> Reply<RenderResponse> {
-        self.0.unary(study::render(request.into_inner())?).await
+        self.0.unary(analysis::render(request.into_inner())?).await
     }
 }

@@ -1,4 +1,4 @@
-//! The RPCs that study a whole board: `Analyze` and `Render`.
+//! The RPCs that look at a whole board: `Analyze` and `Render`.
 
 use super::game::{check_squares, game};
 use super::{Answer, Job, Refusal, check, limits};

@@ -5,7 +5,7 @@ use Kind::{Batch, Conversation, Probe, Stream, Unary, Watch};
 
 /// The service that a method belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Api {
+pub(crate) enum Api {
     EggDrop,
     SnakesLadders,
     Health,
@@ -14,7 +14,7 @@ pub(super) enum Api {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Unary,
     /// Unary, with items to count before they are decoded.
     Batch,
@@ -29,7 +29,7 @@ pub(super) enum Kind {
 }
 
 #[derive(Debug)]
-pub(super) struct Method {
+pub(crate) struct Method {
     /// The request's path, less its first slash.
     pub name: &'static str,
     pub api: Api,
@@ -64,7 +64,7 @@ static METHODS: [Method; 16] = [
 ];
 
 impl Method {
-    pub(super) fn at(path: &str) -> Option<&'static Self> {
+    pub(crate) fn at(path: &str) -> Option<&'static Self> {
         let name = path.strip_prefix('/')?;
         METHODS.iter().find(|method| method.name == name)
     }

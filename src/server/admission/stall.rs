@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use tokio::time::{Instant, Sleep};
 
-use super::metrics::Metrics;
+use crate::server::telemetry::metrics::Metrics;
 
 tokio::task_local! {
     /// Since when this task's response has waited for its reader.
@@ -20,20 +20,20 @@ tokio::task_local! {
 }
 
 /// Starts or stops the stall timer of the current task, if it has one.
-pub(super) fn waiting_for_reader(waiting: bool) {
+pub(crate) fn waiting_for_reader(waiting: bool) {
     WAITING_SINCE.try_with(|since| since.set(waiting.then(Instant::now))).ok();
 }
 
 /// Puts stall timers on tasks, and spawns hyper's.
 #[derive(Clone, Debug)]
-pub(super) struct Watchdog {
+pub(crate) struct Watchdog {
     pub limit: Duration,
     pub metrics: Arc<Metrics>,
 }
 
 impl Watchdog {
     /// Runs `task` until it ends, or its reader stalls.
-    pub(super) fn watch<F: Future>(&self, task: F) -> impl Future<Output = ()> + use<F> {
+    pub(crate) fn watch<F: Future>(&self, task: F) -> impl Future<Output = ()> + use<F> {
         WAITING_SINCE.scope(Cell::new(None), Watched { task, timer: None, watchdog: self.clone() })
     }
 }

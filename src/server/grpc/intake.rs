@@ -9,9 +9,9 @@ use http::request::Parts;
 use http_body_util::{BodyExt, Full};
 use tonic::body::Body;
 
-use super::Request;
-use super::gate::{Gate, Lease};
 use super::method::Kind;
+use crate::server::Request;
+use crate::server::admission::gate::{Gate, Lease};
 use crate::wire::limits::REQUEST_BYTES;
 use crate::wire::{Reason, Refusal, check_encoded_batch};
 
@@ -21,19 +21,19 @@ const PREFIX: usize = 5;
 const SMALL_BYTES: usize = 4 << 10;
 
 /// A whole request, not yet decoded.
-pub(super) struct Received {
+pub(crate) struct Received {
     head: Parts,
     /// The message with its prefix.
     frame: Vec<u8>,
-    /// Held by a large request, which is to be decoded on the pool.
+    /// Counted by a large request, which is to be decoded on the pool.
     lease: Option<Lease>,
 }
 
-/// Reads a request. A large one first waits for memory, and must then arrive within `patience`.
-pub(super) async fn receive(
+/// Reads a request. A large one first waits for memory, and must then arrive within `time_limit`.
+pub(crate) async fn receive(
     request: Request,
     memory: &Gate,
-    patience: Duration,
+    time_limit: Duration,
 ) -> Result<Received, Refusal> {
     let (head, mut body) = request.into_parts();
     let mut received = Received { head, frame: Vec::new(), lease: None };
@@ -60,11 +60,11 @@ pub(super) async fn receive(
         );
         received.frame.reserve_exact((PREFIX + length).saturating_sub(received.frame.len()));
         let reading =
-            tokio::time::timeout(patience, read_rest(&mut body, &mut received.frame, length));
+            tokio::time::timeout(time_limit, read_rest(&mut body, &mut received.frame, length));
         reading.await.map_err(|_| {
             Refusal::new(
                 Reason::DeadlineExceeded,
-                format!("the request was still arriving after {patience:?}"),
+                format!("the request was still arriving after {time_limit:?}"),
             )
         })??;
     }
@@ -72,7 +72,7 @@ pub(super) async fn receive(
 }
 
 /// Whether the caller names gzip as its compression.
-pub(super) fn uses_gzip(headers: &HeaderMap) -> bool {
+pub(crate) fn uses_gzip(headers: &HeaderMap) -> bool {
     headers.get("grpc-encoding").is_some_and(|encoding| encoding == "gzip")
 }
 
@@ -82,13 +82,13 @@ fn footprint(length: usize) -> u64 {
 }
 
 impl Received {
-    pub(super) fn is_large(&self) -> bool {
+    pub(crate) fn is_large(&self) -> bool {
         self.lease.is_some()
     }
 
     /// The request as tonic is to see it (whole, inflated and of a safe size), and the lease to
     /// hold until it is answered.
-    pub(super) fn unpack(mut self, kind: Kind) -> Result<(Request, Option<Lease>), Refusal> {
+    pub(crate) fn unpack(mut self, kind: Kind) -> Result<(Request, Option<Lease>), Refusal> {
         if !self.inflate(REQUEST_BYTES)? {
             return Err(too_large("larger once decompressed"));
         }

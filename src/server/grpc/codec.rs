@@ -16,7 +16,7 @@ const FRAME_BYTES: usize = 32 << 10;
 
 /// The codec that `build.rs` gives to the generated servers in [`super::handlers`].
 #[derive(Default)]
-pub(super) struct SmallBuffers<Out, In>(PhantomData<(Out, In)>);
+pub(crate) struct SmallBuffers<Out, In>(PhantomData<(Out, In)>);
 
 impl<Out: Message + 'static, In: Message + Default + 'static> Codec for SmallBuffers<Out, In> {
     type Encode = Out;

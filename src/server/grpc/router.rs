@@ -15,8 +15,9 @@ use super::handlers::Handlers;
 use super::handlers::egg_drop_server::{self, EggDropServer};
 use super::handlers::snakes_ladders_server::{self, SnakesLaddersServer};
 use super::method::{Api, Method};
-use super::scheduler::Scheduler;
-use super::{Config, Request, Response, Service, reflection};
+use super::reflection;
+use crate::server::admission::scheduler::Scheduler;
+use crate::server::{Config, Request, Response, Service};
 
 /// A reflection request holds one name. These requests bypass the bound on request memory.
 const REFLECTION_REQUEST_BYTES: usize = 4 << 10;
@@ -35,7 +36,7 @@ where
     Box::new(move |request| service.clone().call(request))
 }
 
-pub(super) struct Router {
+pub(crate) struct Router {
     egg_drop: Route,
     snakes_ladders: Route,
     health: Route,
@@ -45,7 +46,7 @@ pub(super) struct Router {
 }
 
 impl Router {
-    pub(super) fn new(scheduler: &Arc<Scheduler>) -> io::Result<Self> {
+    pub(crate) fn new(scheduler: &Arc<Scheduler>) -> io::Result<Self> {
         macro_rules! gzipped {
             ($server:expr) => {
                 route($server.accept_compressed(Gzip).send_compressed(Gzip))
@@ -67,7 +68,7 @@ impl Router {
         })
     }
 
-    pub(super) async fn answer(&self, api: Api, request: Request) -> Response {
+    pub(crate) async fn answer(&self, api: Api, request: Request) -> Response {
         let route = match api {
             Api::EggDrop => &self.egg_drop,
             Api::SnakesLadders => &self.snakes_ladders,
@@ -80,14 +81,14 @@ impl Router {
     }
 
     /// Sets what the health service says of the server and of both its services.
-    pub(super) async fn report(&self, status: ServingStatus) {
+    pub(crate) async fn report(&self, status: ServingStatus) {
         for service in ["", egg_drop_server::SERVICE_NAME, snakes_ladders_server::SERVICE_NAME] {
             self.reporter.set_service_status(service, status).await;
         }
     }
 }
 
-pub(super) fn unknown_method() -> Status {
+pub(crate) fn unknown_method() -> Status {
     Status::unimplemented("no such method; reflection lists those that exist")
 }
 

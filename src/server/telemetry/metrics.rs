@@ -13,7 +13,7 @@ use tonic::Code;
 type Labels<const N: usize> = [(&'static str, &'static str); N];
 
 #[derive(Debug)]
-pub(super) struct Metrics {
+pub(crate) struct Metrics {
     registry: Registry,
     calls: Family<Labels<2>, Counter>,
     durations: Family<Labels<1>, Histogram, fn() -> Histogram>,
@@ -73,23 +73,23 @@ impl Default for Metrics {
 }
 
 impl Metrics {
-    pub(super) fn finished(&self, method: &'static str, code: Code, duration: Duration) {
+    pub(crate) fn finished(&self, method: &'static str, code: Code, duration: Duration) {
         self.calls.get_or_create(&[("method", method), ("code", code_name(code))]).inc();
         self.durations.get_or_create(&[("method", method)]).observe(duration.as_secs_f64());
     }
 
-    pub(super) fn refused(&self, bound: &'static str) {
+    pub(crate) fn refused(&self, bound: &'static str) {
         self.refusals.get_or_create(&[("bound", bound)]).inc();
     }
 
     /// The gauges of a resource's use and of its queue.
-    pub(super) fn resource(&self, name: &'static str) -> (Gauge, Gauge) {
+    pub(crate) fn resource(&self, name: &'static str) -> (Gauge, Gauge) {
         let labels = [("resource", name)];
         (self.used.get_or_create_owned(&labels), self.waiting.get_or_create_owned(&labels))
     }
 
     /// Everything, in the OpenMetrics text format.
-    pub(super) fn encode(&self) -> String {
+    pub(crate) fn encode(&self) -> String {
         let mut text = String::new();
         prometheus_client::encoding::text::encode(&mut text, &self.registry)
             .expect("writing to a string cannot fail");
@@ -99,26 +99,26 @@ impl Metrics {
 
 /// One thing, counted in a gauge for as long as this lives.
 #[derive(Debug)]
-pub(super) struct Held {
+pub(crate) struct Counted {
     gauge: Gauge,
     /// The gauge just after this was counted.
     pub total: i64,
 }
 
-impl Held {
-    pub(super) fn new(gauge: &Gauge) -> Self {
+impl Counted {
+    pub(crate) fn new(gauge: &Gauge) -> Self {
         Self { gauge: gauge.clone(), total: gauge.inc() + 1 }
     }
 }
 
-impl Drop for Held {
+impl Drop for Counted {
     fn drop(&mut self) {
         self.gauge.dec();
     }
 }
 
 /// A status code as the gRPC specification spells it.
-pub(super) fn code_name(code: Code) -> &'static str {
+pub(crate) fn code_name(code: Code) -> &'static str {
     #[rustfmt::skip]
     const NAMES: [&str; 17] = [
         "OK", "CANCELLED", "UNKNOWN", "INVALID_ARGUMENT", "DEADLINE_EXCEEDED", "NOT_FOUND",

@@ -13,32 +13,20 @@ mod tests;
 mod text;
 
 use std::fmt;
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
 
-use anyhow::{Context, Result};
-use clap::value_parser;
-
-use super::failure::{BadInput, refuse};
 use crate::solver::snakes::{Board, BoardError, Jump};
 use crate::v1;
 use crate::wire::limits;
 use crate::words::counted;
 
-/// Room for the most jumps that a board may have, as indented JSON in UTF-16.
-const MAX_FILE_BYTES: u64 = 64 << 20;
 /// The size of a board whose form does not give one.
 const USUAL_SQUARES: u32 = 100;
 
-#[derive(Clone, Copy, Default, clap::Args)]
-pub(super) struct Overrides {
-    /// The final square, in place of the file's or the default
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(Board::MAX_SQUARES)))]
-    squares: Option<u32>,
-    /// Where the piece begins, likewise; 0 is off the board
-    #[arg(long, value_name = "N")]
-    start: Option<u32>,
+/// What the user says of a board, in place of its file.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Overrides {
+    pub squares: Option<u32>,
+    pub start: Option<u32>,
 }
 
 /// Something wrong in a file.
@@ -81,37 +69,18 @@ struct Draft {
 
 /// A valid board. It displays as its size and start, and where those came from.
 #[derive(Debug)]
-pub(super) struct Loaded {
+pub(crate) struct Loaded {
     pub board: Board,
     squares_origin: &'static str,
     start_origin: &'static str,
 }
 
-/// Reads a board from a file, or from standard input for `-`.
-pub(super) fn load(path: &Path, overrides: Overrides) -> Result<Loaded> {
-    let name = if path == "-" { "standard input".into() } else { path.display().to_string() };
-    let mut bytes = Vec::new();
-    let mut read = |source: &mut dyn Read| source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes);
-    let length = if path == "-" {
-        read(&mut io::stdin())
-    } else {
-        File::open(path).and_then(|mut file| read(&mut file))
-    };
-    if length.with_context(|| BadInput(format!("cannot read {name}")))? as u64 > MAX_FILE_BYTES {
-        refuse!(
-            "{name}: a board file may be at most {} MiB, and this is larger",
-            MAX_FILE_BYTES >> 20
-        );
-    }
-    Ok(parse(&bytes, overrides).map_err(|fault| BadInput(format!("{name}{fault}")))?)
+pub(crate) fn preset(overrides: Overrides) -> Result<Loaded, String> {
+    Draft::preset().check("", overrides).map_err(|fault| fault.message)
 }
 
-pub(super) fn preset(overrides: Overrides) -> Result<Loaded> {
-    Ok(Draft::preset().check("", overrides).map_err(|fault| BadInput(fault.message))?)
-}
-
-/// The error is to follow the file's name.
-fn parse(bytes: &[u8], overrides: Overrides) -> Result<Loaded, String> {
+/// Reads a board file's content. The error is worded to follow the file's name.
+pub(crate) fn parse(bytes: &[u8], overrides: Overrides) -> Result<Loaded, String> {
     let text = text::decode(bytes).map_err(|message| format!(": {message}"))?;
     let draft = match text.trim_start().chars().next() {
         None => return Err(": it is empty".into()),
@@ -208,7 +177,7 @@ impl Draft {
 }
 
 impl Loaded {
-    pub(super) fn message(&self) -> v1::Board {
+    pub(crate) fn message(&self) -> v1::Board {
         let jump = |jump: &Jump| v1::Jump {
             source: jump.source.cast_signed(),
             target: jump.target.cast_signed(),

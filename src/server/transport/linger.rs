@@ -15,7 +15,7 @@ use tokio::net::TcpStream;
 use tokio::time::{Sleep, sleep};
 
 /// A socket whose shutdown waits for the peer's, for at most `limit`.
-pub(super) struct Lingering {
+pub(crate) struct Lingering {
     socket: TcpStream,
     limit: Duration,
     /// Set once sending has stopped.
@@ -23,7 +23,7 @@ pub(super) struct Lingering {
 }
 
 impl Lingering {
-    pub(super) fn new(socket: TcpStream, limit: Duration) -> Self {
+    pub(crate) fn new(socket: TcpStream, limit: Duration) -> Self {
         Self { socket, limit, timer: None }
     }
 }

@@ -3,7 +3,7 @@
 use rust_decimal::Decimal;
 
 /// Parses `22`, `0.05` or `1e6`, with no rounding.
-pub(super) fn decimal(text: &str) -> Result<Decimal, &'static str> {
+pub(crate) fn decimal(text: &str) -> Result<Decimal, &'static str> {
     let exact = match text.split_once(['e', 'E']) {
         // The scientific parser would round a long mantissa.
         Some((mantissa, _)) => {

@@ -1,0 +1,6 @@
+//! Bounds, queues, deadlines and the pool for heavy work.
+
+pub(crate) mod deadline;
+pub(crate) mod gate;
+pub(crate) mod scheduler;
+pub(crate) mod stall;

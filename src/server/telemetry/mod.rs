@@ -1,0 +1,4 @@
+//! Metrics, logs and spans.
+
+pub(crate) mod metrics;
+pub(crate) mod record;
