@@ -4,7 +4,7 @@ modules:
 lint:
   use: [STANDARD, COMMENTS]
   except: [SERVICE_SUFFIX]
-  # Google chose this package's name.
-  ignore: [proto/google]
+  # Others chose the names in these.
+  ignore: [proto/google, proto/grpc]
 breaking:
   use: [FILE]

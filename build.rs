@@ -22,12 +22,17 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     // Our own server gets a private copy of the services, so the public ones keep tonic's defaults.
     fs::create_dir_all(out.join("server"))?;
-    tonic_prost_build::configure()
+    let private = tonic_prost_build::configure()
         .out_dir(out.join("server"))
         .extern_path(".google.rpc", "::tonic_types")
         .extern_path(".eggladder.v1", "crate::v1")
         .build_client(false)
-        .codec_path("crate::server::grpc::codec::SmallBuffers")
-        .compile_fds(compiler.file_descriptor_set())?;
+        .codec_path("crate::server::grpc::codec::SmallBuffers");
+    private.clone().compile_fds(compiler.file_descriptor_set())?;
+
+    let mut health = protox::Compiler::new(["proto"])?;
+    health.include_source_info(true).open_file("grpc/health/v1/health.proto")?;
+    fs::write(out.join("server/health.bin"), health.encode_file_descriptor_set())?;
+    private.compile_fds(health.file_descriptor_set())?;
     Ok(())
 }

@@ -13,7 +13,9 @@ use eggladder::v1::egg_drop_client::EggDropClient;
 use eggladder::v1::snakes_ladders_client::SnakesLaddersClient;
 use eggladder::v1::*;
 use futures_util::future::join_all;
-use support::raw::{GZIP, RawClient, finish, framed, gzipped};
+use serde_json::json;
+use support::message;
+use support::raw::{GZIP, RawClient, finish, frame, framed, gzipped};
 use support::server::{cheap_call, long_table, slow_analysis};
 use tokio::task::JoinSet;
 use tokio::time::sleep;
@@ -25,6 +27,67 @@ async fn main() {
     table("Overload", "Load | Server's peak memory | `MinDrops` p50 | p99");
     stalled_readers_and_huge_batches().await;
     saturated_cores().await;
+    table("Memory", "Load | Server's peak memory | Once idle again");
+    memory("Four 4 MiB batches of empty items that do not decode", broken_batches).await;
+    memory("Every bound at once, with small unread tables", async |server| {
+        everything(server, message(json!({"eggs": 16, "floors": 1_000})), 0).await;
+    })
+    .await;
+    memory("The same with long tables", async |server| everything(server, long_table(), 0).await)
+        .await;
+    memory("The same with small tables, and three large calls", async |server| {
+        everything(server, message(json!({"eggs": 8, "floors": 1_000})), 3).await;
+    })
+    .await;
+}
+
+async fn memory(name: &str, load: impl AsyncFnOnce(&Process)) {
+    let server = Process::eggladder();
+    load(&server).await;
+    sleep(Duration::from_secs(8)).await;
+    row(&[name, &bytes(server.peak_bytes()), &bytes(server.resident_bytes())]);
+}
+
+async fn broken_batches(server: &Process) {
+    let client = RawClient::connect(server.address).await;
+    let batch = frame(0, &[[0x0a, 0].repeat(2_097_150), vec![0x0a, 5]].concat());
+    let call = async |_| {
+        finish(client.send("SnakesLadders/BatchMinThrows", &[], batch.clone()).await).await.1.code()
+    };
+    assert_eq!(join_all((0..4).map(call)).await, [Code::InvalidArgument; 4]);
+}
+
+/// 990 connections, with 4,000 watches and 3,950 tables that no one reads. Then so many `large`
+/// searches, amid rounds of the requests that grow most when decoded.
+async fn everything(server: &Process, table: StreamTableRequest, large: usize) {
+    let mut clients = Vec::new();
+    for _ in 0..990 {
+        clients.push(RawClient::with_window(server.address, 1).await);
+    }
+    let mut unread = Vec::new();
+    let watches = std::iter::repeat_n(("grpc.health.v1.Health/Watch", frame(0, &[])), 4_000);
+    let tables = std::iter::repeat_n(("EggDrop/StreamTable", framed(&table)), 3_950);
+    for (client, (method, request)) in clients.iter().cycle().zip(watches.chain(tables)) {
+        unread.push(client.send(method, &[], request).await);
+    }
+    sleep(Duration::from_secs(1)).await;
+
+    let client = RawClient::connect(server.address).await;
+    let board = Board { jumps: vec![Jump::default(); 2_000_000], ..Board::default() };
+    let growing = framed(&MinThrowsRequest { board: Some(board), ..MinThrowsRequest::default() });
+    let search: MinThrowsRequest =
+        message(json!({"board": {"squares": 75_000_000}, "rules": {"dice": {"count": 2}}}));
+    let call = async |request| {
+        finish(client.send("SnakesLadders/MinThrows", &[], request).await).await.1.code()
+    };
+    let rounds = async {
+        for _ in 0..10 {
+            join_all(vec![growing.clone(); 40].into_iter().map(call)).await;
+        }
+    };
+    let (searches, ()) =
+        tokio::join!(join_all(vec![framed(&search); large].into_iter().map(call)), rounds);
+    assert!(large == 0 || searches.contains(&Code::Ok), "no large call was let in: {searches:?}");
 }
 
 /// Measures a cheap call every few milliseconds, and prints the row.

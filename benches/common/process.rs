@@ -48,9 +48,17 @@ impl Process {
 
     /// The most resident memory so far.
     pub fn peak_bytes(&self) -> usize {
+        self.status_bytes("VmHWM:")
+    }
+
+    pub fn resident_bytes(&self) -> usize {
+        self.status_bytes("VmRSS:")
+    }
+
+    fn status_bytes(&self, key: &str) -> usize {
         let status = self.proc_file("status");
-        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-        peak.trim_end_matches("kB").trim().parse::<usize>().unwrap() << 10
+        let value = status.lines().find_map(|line| line.strip_prefix(key)).unwrap();
+        value.trim_end_matches("kB").trim().parse::<usize>().unwrap() << 10
     }
 }
 

@@ -10,6 +10,7 @@ use tower::util::BoxCloneSyncService;
 use tower::{BoxError, ServiceExt};
 
 use super::failure::{BadInput, refuse};
+use crate::formats::file;
 use crate::server;
 
 /// How long a server may take to accept a connection, and later to answer a ping.
@@ -82,7 +83,8 @@ impl ServerArgs {
 
     fn tls(&self) -> Result<ClientTlsConfig> {
         let read = |path: &Path| {
-            std::fs::read(path).with_context(|| BadInput(format!("cannot read {}", path.display())))
+            file::read(path, file::PEM_MIB)
+                .with_context(|| BadInput(format!("cannot read {}", path.display())))
         };
         let mut tls = match &self.tls_ca {
             Some(path) => ClientTlsConfig::new().ca_certificate(Certificate::from_pem(read(path)?)),

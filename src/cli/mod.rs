@@ -12,7 +12,6 @@ mod search;
 mod seconds;
 mod serve;
 mod signals;
-mod telemetry;
 
 use std::io::Write;
 use std::process::ExitCode;

@@ -1,4 +1,4 @@
-//! Requests to stop: SIGINT and SIGTERM.
+//! Signals: SIGINT and SIGTERM, which ask to stop, and SIGHUP.
 
 use std::io;
 
@@ -26,5 +26,24 @@ impl StopSignals {
             _ = self.0.recv() => {}
             _ = self.1.recv() => {}
         }
+    }
+}
+
+/// While this exists, SIGHUP no longer ends the process. Only Unix has it.
+pub(super) struct Hangups(#[cfg(unix)] Signal);
+
+impl Hangups {
+    pub(super) fn new() -> io::Result<Self> {
+        Ok(Self(
+            #[cfg(unix)]
+            signal(SignalKind::hangup())?,
+        ))
+    }
+
+    pub(super) async fn next(&mut self) {
+        #[cfg(unix)]
+        self.0.recv().await;
+        #[cfg(not(unix))]
+        std::future::pending::<()>().await;
     }
 }

@@ -2,4 +2,5 @@
 
 pub(crate) mod board;
 pub(crate) mod decimal;
+pub(crate) mod file;
 pub(crate) mod proto_json;

@@ -27,14 +27,23 @@ pub struct Config {
     pub max_call_time: Duration,
     /// A call is dropped if its reader takes no message, or its request is still arriving, after this long.
     /// So is a finished connection that its client has not closed.
+    ///
+    /// With the default, [`Duration::MAX`], a stalled call is dropped only when another needs what it
+    /// holds, and a request or a closing connection has 30 seconds.
     pub stall_timeout: Duration,
-    /// Further connections are closed at once.
+    /// A further connection takes the place of an idle one, or else is closed at once.
     pub max_connections: NonZeroU32,
+    /// A connection that has been idle this long, or an endless call as old, gives its place to a
+    /// newcomer who finds none free.
+    pub min_idle_time: Duration,
     /// Calls open on one connection; the client holds back any more.
     pub max_streams: NonZeroU32,
-    /// Calls open on the whole server; more get `UNAVAILABLE`, except health checks.
+    /// Calls open on the whole server; more get `UNAVAILABLE`, except health checks and reflection.
     pub max_calls: NonZeroU32,
+    /// Health watches open on the whole server; more get `UNAVAILABLE`.
+    pub max_watches: NonZeroU32,
     /// An older connection is sent GOAWAY, so that clients spread over new replicas. Its calls finish.
+    /// Each connection's age is varied by up to a tenth, so that they do not all return at once.
     pub max_connection_age: Option<Duration>,
     /// A connection that has not finished its TLS and HTTP greeting by then is closed.
     pub handshake_timeout: Duration,
@@ -48,6 +57,18 @@ pub struct Config {
     pub grpc_web_origins: Vec<HeaderValue>,
 }
 
+impl Config {
+    /// The stall timeout, if one was chosen.
+    pub(crate) fn stall_limit(&self) -> Option<Duration> {
+        Some(self.stall_timeout).filter(|&limit| limit != Duration::MAX)
+    }
+
+    /// How long a peer may take to send a request, or to close its side.
+    pub(crate) fn peer_timeout(&self) -> Duration {
+        self.stall_limit().unwrap_or(Duration::from_secs(30))
+    }
+}
+
 impl Default for Config {
     fn default() -> Self {
         Self {
@@ -59,11 +80,13 @@ impl Default for Config {
             queue_length: 64,
             queue_timeout: Duration::from_secs(5),
             max_call_time: Duration::from_secs(60),
-            stall_timeout: Duration::from_secs(30),
+            stall_timeout: Duration::MAX,
             // Under the common limit of 1,024 open files.
             max_connections: const { NonZeroU32::new(1_000).unwrap() },
+            min_idle_time: Duration::from_secs(10),
             max_streams: const { NonZeroU32::new(1_024).unwrap() },
             max_calls: const { NonZeroU32::new(4_096).unwrap() },
+            max_watches: const { NonZeroU32::new(4_096).unwrap() },
             max_connection_age: None,
             handshake_timeout: Duration::from_secs(10),
             drain_delay: Duration::ZERO,

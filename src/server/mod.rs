@@ -25,9 +25,10 @@ mod transport;
 
 pub use config::Config;
 pub(crate) use grpc::router::in_process;
+pub(crate) use transport::lifecycle::Process;
 pub use transport::lifecycle::Server;
-pub(crate) use transport::tls::crypto_provider;
 pub use transport::tls::{Tls, TlsError};
+pub(crate) use transport::tls::{certificates, crypto_provider};
 
 type Request = ::http::Request<tonic::body::Body>;
 type Response = ::http::Response<tonic::body::Body>;

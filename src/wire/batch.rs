@@ -1,26 +1,7 @@
 //! What the two batch RPCs share.
 
-use prost::Message;
-
 use super::{Reason, Refusal, check, limits};
 use crate::solver::pace::Demand;
-
-/// A batch request whose items take no memory, so that they can be counted before they are decoded:
-/// 4 MiB of empty items would otherwise become hundreds of megabytes.
-#[derive(Message)]
-struct Census {
-    #[prost(message, repeated, tag = "1")]
-    requests: Vec<()>,
-}
-
-/// Refuses an encoded batch that has too many items. Bytes that are no batch are left to the decoder.
-pub(crate) fn check_encoded_batch(message: &[u8]) -> Result<(), Refusal> {
-    check_len(Census::decode(message).map_or(0, |census| census.requests.len()))
-}
-
-fn check_len(len: usize) -> Result<(), Refusal> {
-    check::entries("requests", len, limits::BATCH_ITEMS, "")
-}
 
 /// The checked items of a batch.
 pub(super) struct Batch<T> {
@@ -46,7 +27,7 @@ impl<T> Batch<T> {
         const FRAMING_BYTES: usize = 6;
 
         let len = requests.len();
-        check_len(len)?;
+        check::entries("requests", len, limits::BATCH_ITEMS, "")?;
         let mut left = work_limit;
         let admit = |request| {
             let item = parse(request)?;

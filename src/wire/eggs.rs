@@ -2,10 +2,8 @@
 
 use std::num::NonZeroU32;
 
-use futures_util::Stream;
-
 use super::batch::{Batch, ITEM_STEPS};
-use super::{Answer, Job, Refusal, STREAM_BUFFER_BYTES, check, limits};
+use super::{Answer, Events, Job, Refusal, STREAM_BUFFER_BYTES, check, limits};
 use crate::solver::eggs::table::{Chunk, Table};
 use crate::solver::eggs::{self, MinDrops, classic};
 use crate::solver::pace::{Demand, Pace};
@@ -144,7 +142,7 @@ pub(crate) fn min_eggs(request: v1::MinEggsRequest) -> Result<v1::MinEggsRespons
 
 pub(crate) fn stream_table(
     request: v1::StreamTableRequest,
-) -> Result<Job<impl Stream<Item = v1::StreamTableResponse>>, Refusal> {
+) -> Result<Job<impl Events<v1::StreamTableResponse>>, Refusal> {
     let v1::StreamTableRequest { eggs, floors, algorithm, include_first_drops } = request;
     if algorithm == Algorithm::Recursion as i32 {
         return Err(check::invalid(
@@ -171,7 +169,7 @@ pub(crate) fn stream_table(
         if include_first_drops { STREAM_BUFFER_BYTES * 3 / 2 } else { STREAM_BUFFER_BYTES };
     let sending =
         Demand { steps: rows * (4 * values + 200), bytes: buffers.min(rows * (8 * values + 32)) };
-    let work = async_stream::stream! {
+    let work = async_stream::try_stream! {
         use stream_table_response::Event;
         let mut table = match question.algorithm {
             Algorithm::Table => Table::classic(eggs, floors as u16, include_first_drops),

@@ -11,10 +11,13 @@ mod game;
 pub(crate) mod limits;
 mod refusal;
 pub(crate) mod search;
+mod shape;
 pub(crate) mod snakes;
 
-pub(crate) use batch::check_encoded_batch;
 pub(crate) use refusal::{Reason, Refusal};
+pub(crate) use shape::{Footprint, Shape};
+
+use futures_util::Stream;
 
 use crate::solver::pace::Demand;
 
@@ -28,6 +31,11 @@ pub(crate) struct Job<W> {
 pub(crate) trait Answer<T>: Future<Output = Result<T, Refusal>> + Send + 'static {}
 
 impl<T, F: Future<Output = Result<T, Refusal>> + Send + 'static> Answer<T> for F {}
+
+/// The work of a streaming call. A refusal ends the stream.
+pub(crate) trait Events<T>: Stream<Item = Result<T, Refusal>> + Send + 'static {}
+
+impl<T, S: Stream<Item = Result<T, Refusal>> + Send + 'static> Events<T> for S {}
 
 /// What a stream holds between its solver and the socket: a chunk, and two encoded frames.
 const STREAM_BUFFER_BYTES: u64 = 256 << 10;

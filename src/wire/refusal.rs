@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use prost::Message;
+use tonic::metadata::MetadataMap;
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
@@ -75,6 +76,10 @@ impl Refusal {
         Self::new(reason, format!("{path} {fault}")).also(path)
     }
 
+    pub(crate) fn reason(&self) -> Reason {
+        self.reason
+    }
+
     /// Names one more field at fault.
     pub(crate) fn also(mut self, path: impl Into<String>) -> Self {
         self.fields.push(path.into());
@@ -87,10 +92,13 @@ impl Refusal {
         for field in &self.fields {
             details.add_bad_request_violation(field, description);
         }
+        let mut metadata = MetadataMap::new();
         if code == Code::Unavailable {
             details.set_retry_info(Some(RETRY_DELAY));
+            // Retry policies in gRPC clients read only this.
+            metadata.insert("grpc-retry-pushback-ms", (RETRY_DELAY.as_millis() as u64).into());
         }
-        Status::with_error_details(code, message, details)
+        Status::with_error_details_and_metadata(code, message, details, metadata)
     }
 
     /// The error of a batch's item, in at most `room` bytes. To fit, it first loses the copy of its

@@ -1,10 +1,8 @@
 //! The RPCs that search for the shortest game.
 
-use futures_util::Stream;
-
 use super::batch::{Batch, ITEM_STEPS};
 use super::game::{check_squares, game};
-use super::{Answer, Job, Refusal, STREAM_BUFFER_BYTES, limits};
+use super::{Answer, Events, Job, Refusal, STREAM_BUFFER_BYTES, limits};
 use crate::solver::pace::{Demand, Pace};
 use crate::solver::snakes::levels::Levels;
 use crate::solver::snakes::{Game, Move};
@@ -113,13 +111,16 @@ pub(crate) fn batch_min_throws(
 
 pub(crate) fn stream_levels(
     request: v1::StreamLevelsRequest,
-) -> Result<Job<impl Stream<Item = v1::StreamLevelsResponse>>, Refusal> {
+) -> Result<Job<impl Events<v1::StreamLevelsResponse>>, Refusal> {
     let question = Question { game: game(request.board, request.rules)?, omit_moves: false };
     check_squares(&question.game, limits::SEARCHED_SQUARES, " for StreamLevels")?;
     let squares = u64::from(question.game.board().squares());
     let sending = Demand { steps: 50 * squares, bytes: STREAM_BUFFER_BYTES.min(32 * squares) };
-    let demand = Levels::demand(&question.game, false).then(question.demand()).and(sending);
-    let work = async_stream::stream! {
+    // A stream outlives the lease on its request, and so counts its own board.
+    let board = Demand { steps: 0, bytes: 48 * question.game.board().jumps().len() as u64 };
+    let searching = Levels::demand(&question.game, false).then(question.demand());
+    let demand = searching.and(sending).and(board);
+    let work = async_stream::try_stream! {
         use stream_levels_response::Event;
         let mut pace = Pace::default();
         let mut levels = Levels::new(&question.game);

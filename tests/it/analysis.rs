@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use eggladder::solver::snakes::Note;
 use eggladder::v1::*;
 use num_rational::BigRational as Ratio;
 use num_traits::{One, ToPrimitive, Zero};
@@ -115,11 +116,13 @@ async fn random_games_match_exact_arithmetic() {
         let finishing = got.turn_probabilities.iter().sum::<f64>() + got.tail_probability();
         assert!((finishing - got.finish_probability()).abs() < 1e-10, "{model:?}");
         let someone_wins = 1.0 - (1.0 - finishing).powi(3);
-        assert!(
-            (got.seat_win_probabilities.iter().sum::<f64>() - someone_wins).abs() < 1e-9
-                || !got.notes.is_empty(),
-            "{model:?}"
-        );
+        if got.notes.contains(&Note::NoSeats.to_string()) {
+            assert!(got.seat_win_probabilities.is_empty() && got.tail_probability() > 1e-12);
+        } else {
+            assert_eq!(got.seat_win_probabilities.len(), 3, "{model:?}");
+            let seats: f64 = got.seat_win_probabilities.iter().sum();
+            assert!((seats - someone_wins).abs() < 1e-9, "{model:?}");
+        }
         let Ok(start) = states.binary_search(&model.board.start) else {
             assert_eq!(
                 (got.finish_probability, got.median_turns, got.mode_turns),
@@ -359,4 +362,16 @@ async fn edge_cases_have_exact_answers() {
         loaded.exact_expected_throws.is_empty() && loaded.notes[0].contains("exact"),
         "{loaded:?}"
     );
+}
+
+#[test]
+fn the_library_gives_no_answer_for_a_board_too_large_for_memory() {
+    use eggladder::solver::snakes::{AnalysisOptions, Board, Game, Jump, Rules};
+    let snakes: Vec<_> =
+        (1..200_000).map(|at| Jump { source: 20 * at, target: 20 * at - 15 }).collect();
+    for (squares, jumps) in [(2_000_000_000, &[][..]), (4_000_000, &snakes)] {
+        let game = Game::new(Board::new(squares, jumps).unwrap(), Rules::default()).unwrap();
+        assert_eq!(game.expected_throws(), None);
+        assert_eq!(game.analyze(AnalysisOptions::default()).notes, [Note::TooLarge]);
+    }
 }

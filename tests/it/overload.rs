@@ -22,6 +22,7 @@ const MOMENT: Duration = Duration::from_millis(100);
 fn assert_overloaded(status: &Status) {
     assert_eq!((status.code(), reason(status).as_str()), (Code::Unavailable, "OVERLOADED"));
     assert!(status.get_details_retry_info().unwrap().retry_delay.is_some());
+    assert_eq!(status.metadata().get("grpc-retry-pushback-ms").unwrap(), "1000");
 }
 
 async fn assert_healthy(server: &TestServer) {

@@ -164,9 +164,93 @@ async fn grpc_web_serves_listed_origins_only() {
         );
     }
     server.assert_serving().await;
+    // With no origins listed, HTTP/1 is not spoken, and gRPC-Web over HTTP/2 is refused.
+    let plain = TestServer::start().await;
     assert!(
-        !call(&TestServer::start().await, "POST", "https://good.example", "MinDrops")
-            .await
-            .contains("grpc-status")
+        !call(&plain, "POST", "https://good.example", "MinDrops").await.contains("grpc-status")
     );
+    let client = RawClient::connect(plain.address).await;
+    assert_eq!(client.http_status("POST", "application/grpc-web+proto").await, 415);
+    plain.assert_serving().await;
+}
+
+#[tokio::test]
+async fn an_origin_matches_with_or_without_its_default_port() {
+    let listed = ["https://a.example:443", "http://b.example:80", "http://c.example:443"];
+    let server = TestServer::with(|config| {
+        config.grpc_web_origins = listed.map(|origin| origin.parse().unwrap()).into()
+    })
+    .await;
+    for (origin, status) in
+        [("https://a.example", 200), ("http://b.example", 200), ("http://c.example", 403)]
+    {
+        let request = format!(
+            "OPTIONS / HTTP/1.0\r\norigin: {origin}\r\naccess-control-request-method: POST\r\n\r\n"
+        );
+        let answer = exchange(server.address, request.as_bytes()).await;
+        assert!(answer.starts_with(&format!("HTTP/1.0 {status}")), "{answer}");
+    }
+}
+
+#[tokio::test]
+async fn only_a_post_of_protobuf_is_a_call() {
+    let server = TestServer::start().await;
+    let client = RawClient::connect(server.address).await;
+    for (verb, kind, status) in [
+        ("POST", "application/grpc+proto", 200),
+        ("POST", "application/grpc; charset=utf-8", 200),
+        ("GET", "application/grpc", 405),
+        ("PUT", "application/grpc", 405),
+        ("POST", "application/grpc+json", 415),
+        ("POST", "application/grpc+protobad", 415),
+    ] {
+        assert_eq!(client.http_status(verb, kind).await, status, "{verb} {kind}");
+    }
+}
+
+#[tokio::test]
+async fn a_list_is_counted_even_if_the_request_does_not_decode() {
+    let server = TestServer::start().await;
+    let client = RawClient::connect(server.address).await;
+    for (method, key) in [
+        ("SnakesLadders/BatchMinThrows", 0x0a),
+        ("EggDrop/BatchMinDrops", 0x0a),
+        ("EggDrop/NextDrop", 0x22),
+    ] {
+        let items = [[key, 0].repeat(LIMIT / 2 - 2), vec![key, 5]].concat();
+        let (_, status) = finish(client.send(method, &[], frame(0, &items)).await).await;
+        assert_eq!(reason(&status), "LIMIT_EXCEEDED");
+    }
+}
+
+#[tokio::test]
+async fn gzip_in_several_parts_is_read_whole() {
+    let server = TestServer::start().await;
+    let client = RawClient::connect(server.address).await;
+    let message = padded(3 << 20);
+    let (most, last) = message.split_at(message.len() - 10);
+    let parts = [&gzipped(most)[5..], &gzipped(last)[5..]].concat();
+    let (_, status) = finish(client.send("EggDrop/MinDrops", GZIP, frame(1, &parts)).await).await;
+    assert_eq!(status.code(), Code::Ok, "{status:?}");
+}
+
+#[tokio::test]
+async fn an_early_refusal_waits_for_the_rest_of_its_request() {
+    let server = TestServer::with(|config| config.max_calls = 1.try_into().unwrap()).await;
+    let _open = server.long_stream().await.unwrap();
+    let client = RawClient::connect(server.address).await;
+    for (method, code) in
+        [("EggDrop/MinDrops", Code::Unavailable), ("EggDrop/Invented", Code::Unimplemented)]
+    {
+        let (response, mut sender) = client.open(method, &[]).await;
+        // This is many windows, so it can all be sent only if the server reads it.
+        let mut rest = bytes::Bytes::from(frame(0, &padded(3 << 20)));
+        while !rest.is_empty() {
+            sender.reserve_capacity(rest.len());
+            let room = std::future::poll_fn(|context| sender.poll_capacity(context)).await;
+            let part = rest.split_to(room.expect("no reset").unwrap());
+            sender.send_data(part, rest.is_empty()).unwrap();
+        }
+        assert_eq!(finish(response).await.1.code(), code);
+    }
 }

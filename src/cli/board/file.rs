@@ -1,18 +1,18 @@
 //! Where a board comes from: a file, standard input or the preset.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use clap::value_parser;
 
-use crate::cli::failure::{BadInput, refuse};
+use crate::cli::failure::BadInput;
 use crate::formats::board::{self, Loaded};
+use crate::formats::file;
 use crate::solver::snakes::Board;
 
 /// Room for the most jumps that a board may have, as indented JSON in UTF-16.
-const MAX_FILE_BYTES: u64 = 64 << 20;
+const MAX_FILE_MIB: u64 = 64;
 
 #[derive(Clone, Copy, Default, clap::Args)]
 pub(super) struct Overrides {
@@ -33,19 +33,12 @@ impl From<Overrides> for board::Overrides {
 /// Reads a board from a file, or from standard input for `-`.
 pub(super) fn load(path: &Path, overrides: Overrides) -> Result<Loaded> {
     let name = if path == "-" { "standard input".into() } else { path.display().to_string() };
-    let mut bytes = Vec::new();
-    let mut read = |source: &mut dyn Read| source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes);
-    let length = if path == "-" {
-        read(&mut io::stdin())
+    let bytes = if path == "-" {
+        file::read_from(io::stdin(), MAX_FILE_MIB)
     } else {
-        File::open(path).and_then(|mut file| read(&mut file))
+        file::read(path, MAX_FILE_MIB)
     };
-    if length.with_context(|| BadInput(format!("cannot read {name}")))? as u64 > MAX_FILE_BYTES {
-        refuse!(
-            "{name}: a board file may be at most {} MiB, and this is larger",
-            MAX_FILE_BYTES >> 20
-        );
-    }
+    let bytes = bytes.with_context(|| BadInput(format!("cannot read {name}")))?;
     Ok(board::parse(&bytes, overrides.into())
         .map_err(|fault| BadInput(format!("{name}{fault}")))?)
 }

@@ -1,110 +1,321 @@
 //! A bound on a resource, with a short queue in front.
+//!
+//! Two rules keep one kind of caller from shutting out another:
+//!
+//! - A request that fits may pass one that waits, as long as all who have passed it leave it room.
+//!   So the waiting one starts, at the latest, when those who came before it have finished.
+//! - A holder that makes no progress can [offer](Lease::offer) its share. The gate takes back the
+//!   oldest offers, and only if that lets a request in.
 
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use prometheus_client::metrics::gauge::Gauge;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::sync::oneshot;
 
 use crate::server::Config;
-use crate::server::telemetry::metrics::{Counted, Metrics};
+use crate::server::telemetry::metrics::{Counted, Metrics, ResourceMetrics};
 use crate::wire::{Reason, Refusal};
 
-/// Lends units of a resource, in the order asked.
+/// Lends units of a resource.
+#[derive(Clone, Debug)]
+pub(crate) struct Gate(Arc<Bound>);
+
 #[derive(Debug)]
-pub(crate) struct Gate {
+struct Bound {
     name: &'static str,
-    capacity: u32,
-    /// The amount that one permit stands for.
-    unit: u64,
-    free: Arc<Semaphore>,
-    queue_slots: Semaphore,
+    /// The most that one lease takes. It leaves an eighth of the capacity, so small calls can pass.
+    largest: u64,
+    queue_slots: usize,
     queue_timeout: Duration,
     metrics: Arc<Metrics>,
-    used: Gauge,
-    waiting: Gauge,
+    ledger: Mutex<Ledger>,
+}
+
+/// Who holds what, and who waits. Tickets number the requests and offers in order of arrival.
+#[derive(Debug)]
+struct Ledger {
+    capacity: u64,
+    used: u64,
+    next_ticket: u64,
+    queue: Vec<Waiter>,
+    offers: BTreeMap<u64, Offer>,
+    /// The sum of `offers`.
+    offered: u64,
+    /// The tickets of leases that were taken back, and so have nothing to return.
+    reclaimed: BTreeSet<u64>,
+    metrics: ResourceMetrics,
+}
+
+#[derive(Debug)]
+struct Waiter {
+    ticket: u64,
+    amount: u64,
+    /// What later requests now hold.
+    overtaken_by: u64,
+    /// Dropped to wake the waiter.
+    _admitted: oneshot::Sender<()>,
+    _counted: Counted,
+}
+
+#[derive(Debug)]
+struct Offer {
+    lease_ticket: u64,
+    amount: u64,
+    /// Dropped to wake the holder.
+    _reclaimed: oneshot::Sender<()>,
 }
 
 /// A share of a resource, returned on drop.
 #[derive(Debug)]
 pub(crate) struct Lease {
-    permit: OwnedSemaphorePermit,
-    unit: u64,
-    used: Gauge,
+    gate: Gate,
+    ticket: u64,
+    amount: u64,
+}
+
+impl Gate {
+    pub(crate) fn new(
+        name: &'static str,
+        capacity: u64,
+        config: &Config,
+        metrics: &Arc<Metrics>,
+    ) -> Self {
+        let ledger = Ledger {
+            capacity,
+            used: 0,
+            next_ticket: 0,
+            queue: Vec::new(),
+            offers: BTreeMap::new(),
+            offered: 0,
+            reclaimed: BTreeSet::new(),
+            metrics: metrics.resource(name),
+        };
+        Self(Arc::new(Bound {
+            name,
+            largest: capacity - capacity / 8,
+            queue_slots: config.queue_length as usize,
+            queue_timeout: config.queue_timeout,
+            metrics: Arc::clone(metrics),
+            ledger: Mutex::new(ledger),
+        }))
+    }
+
+    /// Lends `amount` if that much is free, at no other holder's expense.
+    pub(crate) fn lease_if_free(&self, amount: u64) -> Option<Lease> {
+        let mut ledger = self.ledger();
+        if ledger.used + amount > ledger.capacity {
+            return None;
+        }
+        self.admit(&mut ledger, amount)
+    }
+
+    /// Lends `amount` if that needs no wait.
+    pub(crate) fn try_lease(&self, amount: u64) -> Option<Lease> {
+        self.admit(&mut self.ledger(), amount)
+    }
+
+    /// Waits in the queue for `amount`, or refuses. A huge amount takes nearly all, and so runs alone.
+    pub(crate) async fn lease(&self, amount: u64) -> Result<Lease, Refusal> {
+        let amount = amount.min(self.0.largest);
+        let (sender, admitted) = oneshot::channel();
+        let lease = {
+            let mut ledger = self.ledger();
+            if let Some(lease) = self.admit(&mut ledger, amount) {
+                return Ok(lease);
+            }
+            if ledger.queue.len() >= self.0.queue_slots {
+                return Err(self.refuse());
+            }
+            let (ticket, _counted) = (ledger.ticket(), Counted::new(&ledger.metrics.waiting));
+            ledger.queue.push(Waiter {
+                ticket,
+                amount,
+                overtaken_by: 0,
+                _admitted: sender,
+                _counted,
+            });
+            // Dropping this also leaves the queue.
+            Lease { gate: self.clone(), ticket, amount }
+        };
+        match tokio::time::timeout(self.0.queue_timeout, admitted).await {
+            Ok(_) => Ok(lease),
+            Err(_) => Err(self.refuse()),
+        }
+    }
+
+    /// Counts a caller whom this bound turns away, and words the refusal.
+    pub(crate) fn refuse(&self) -> Refusal {
+        let name = self.0.name;
+        self.0.metrics.refused(name);
+        Refusal::new(Reason::Overloaded, format!("the server is busy (bound: {name}); try again"))
+    }
+
+    fn admit(&self, ledger: &mut Ledger, amount: u64) -> Option<Lease> {
+        let lent = ledger.lend(amount, ledger.queue.len());
+        lent.then(|| Lease { gate: self.clone(), ticket: ledger.ticket(), amount })
+    }
+
+    fn ledger(&self) -> MutexGuard<'_, Ledger> {
+        self.0.ledger.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Ledger {
+    fn ticket(&mut self) -> u64 {
+        self.next_ticket += 1;
+        self.next_ticket
+    }
+
+    /// Lends `amount`, if the rules allow, to a request that has so many waiters `ahead` of it.
+    fn lend(&mut self, amount: u64, ahead: usize) -> bool {
+        let leaves_room =
+            |waiter: &Waiter| waiter.amount + waiter.overtaken_by + amount <= self.capacity;
+        if self.used - self.offered + amount > self.capacity
+            || !self.queue[..ahead].iter().all(leaves_room)
+        {
+            return false;
+        }
+        while self.used + amount > self.capacity
+            && let Some((_, offer)) = self.offers.pop_first()
+        {
+            self.offered -= offer.amount;
+            self.take_back(offer.lease_ticket, offer.amount);
+            self.reclaimed.insert(offer.lease_ticket);
+        }
+        self.queue[..ahead].iter_mut().for_each(|waiter| waiter.overtaken_by += amount);
+        self.used += amount;
+        self.metrics.used.inc_by(amount.cast_signed());
+        self.metrics.lent.inc_by(amount);
+        true
+    }
+
+    fn take_back(&mut self, ticket: u64, amount: u64) {
+        for waiter in self.queue.iter_mut().take_while(|waiter| waiter.ticket < ticket) {
+            waiter.overtaken_by -= amount;
+        }
+        self.used -= amount;
+        self.metrics.used.dec_by(amount.cast_signed());
+    }
+
+    fn admit_waiters(&mut self) {
+        let mut place = 0;
+        while let Some(waiter) = self.queue.get(place) {
+            if self.lend(waiter.amount, place) {
+                self.queue.remove(place);
+            } else {
+                place += 1;
+            }
+        }
+    }
 }
 
 impl Lease {
     /// Returns all but `amount` early.
     pub(crate) fn keep(&mut self, amount: u64) {
-        let spare = self.permit.num_permits().saturating_sub(amount.div_ceil(self.unit) as usize);
-        drop(self.permit.split(spare));
-        self.used.dec_by(spare as i64 * self.unit as i64);
+        let spare = self.amount.saturating_sub(amount);
+        self.amount -= spare;
+        let mut ledger = self.gate.ledger();
+        if !ledger.reclaimed.contains(&self.ticket) {
+            ledger.take_back(self.ticket, spare);
+            ledger.admit_waiters();
+        }
+    }
+
+    /// Offers this share to others, and completes when the gate has taken it. The holder must then
+    /// free what the share stood for. Dropping the future withdraws the offer.
+    pub(crate) async fn offer(&self) {
+        struct Withdraw<'a>(&'a Gate, u64);
+        impl Drop for Withdraw<'_> {
+            fn drop(&mut self) {
+                let mut ledger = self.0.ledger();
+                ledger.offered -= ledger.offers.remove(&self.1).map_or(0, |offer| offer.amount);
+            }
+        }
+
+        let (sender, reclaimed) = oneshot::channel();
+        let _withdraw = {
+            let mut ledger = self.gate.ledger();
+            if ledger.reclaimed.contains(&self.ticket) {
+                return;
+            }
+            let ticket = ledger.ticket();
+            let offer =
+                Offer { lease_ticket: self.ticket, amount: self.amount, _reclaimed: sender };
+            ledger.offers.insert(ticket, offer);
+            ledger.offered += self.amount;
+            ledger.admit_waiters();
+            Withdraw(&self.gate, ticket)
+        };
+        reclaimed.await.ok();
     }
 }
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        self.keep(0);
-    }
-}
-
-impl Gate {
-    /// A gate for a number of things.
-    pub(crate) fn counting(
-        name: &'static str,
-        count: u32,
-        config: &Config,
-        metrics: &Arc<Metrics>,
-    ) -> Self {
-        let (used, waiting) = metrics.resource(name);
-        Self {
-            name,
-            capacity: count,
-            unit: 1,
-            free: Arc::new(Semaphore::new(count as usize)),
-            queue_slots: Semaphore::new(config.queue_length as usize),
-            queue_timeout: config.queue_timeout,
-            metrics: Arc::clone(metrics),
-            used,
-            waiting,
+        let mut ledger = self.gate.ledger();
+        if let Ok(place) = ledger.queue.binary_search_by_key(&self.ticket, |waiter| waiter.ticket) {
+            ledger.queue.remove(place);
+        } else if !ledger.reclaimed.remove(&self.ticket) {
+            ledger.take_back(self.ticket, self.amount);
         }
-    }
-
-    /// A gate for bytes.
-    pub(crate) fn memory(
-        name: &'static str,
-        mib: u32,
-        config: &Config,
-        metrics: &Arc<Metrics>,
-    ) -> Self {
-        Self { unit: 1024, ..Self::counting(name, mib.saturating_mul(1024), config, metrics) }
-    }
-
-    /// Waits for `amount`, or refuses. More than the whole capacity takes all of it, and runs alone.
-    pub(crate) async fn lease(&self, amount: u64) -> Result<Lease, Refusal> {
-        let permits = amount.div_ceil(self.unit).min(self.capacity.into()) as u32;
-        let permit = match Arc::clone(&self.free).try_acquire_many_owned(permits) {
-            Ok(permit) => permit,
-            Err(_) => {
-                self.queue_for(permits).await.ok_or_else(|| overloaded(&self.metrics, self.name))?
-            }
-        };
-        self.used.inc_by(i64::from(permits) * self.unit as i64);
-        Ok(Lease { permit, unit: self.unit, used: self.used.clone() })
-    }
-
-    async fn queue_for(&self, permits: u32) -> Option<OwnedSemaphorePermit> {
-        let _slot = self.queue_slots.try_acquire().ok()?;
-        let _waiting = Counted::new(&self.waiting);
-        tokio::time::timeout(self.queue_timeout, Arc::clone(&self.free).acquire_many_owned(permits))
-            .await
-            .ok()?
-            .ok()
+        ledger.admit_waiters();
     }
 }
 
-/// Counts a call that a bound turns away, and words its refusal.
-pub(crate) fn overloaded(metrics: &Metrics, bound: &'static str) -> Refusal {
-    metrics.refused(bound);
-    Refusal::new(Reason::Overloaded, format!("the server is busy (bound: {bound}); try again"))
+#[cfg(test)]
+mod tests {
+    use std::pin::pin;
+
+    use futures_util::FutureExt;
+
+    use super::*;
+
+    fn gate(capacity: u64) -> Gate {
+        let config = Config { queue_timeout: Duration::MAX, ..Config::default() };
+        Gate::new("test", capacity, &config, &Arc::default())
+    }
+
+    #[tokio::test]
+    async fn small_requests_pass_a_large_one_but_cannot_starve_it() {
+        let gate = gate(100);
+        let first = gate.try_lease(50);
+        let mut large = pin!(gate.lease(70));
+        assert!(large.as_mut().now_or_never().is_none());
+        let mut small: Vec<_> = std::iter::from_fn(|| gate.try_lease(10)).collect();
+        assert_eq!(small.len(), 3);
+        small.pop();
+        small.push(gate.try_lease(10).unwrap());
+        drop(first);
+        assert!(large.now_or_never().unwrap().is_ok());
+    }
+
+    #[tokio::test]
+    async fn only_the_oldest_offers_are_taken_and_only_to_let_a_request_in() {
+        let gate = gate(100);
+        let leases = [30, 30, 30].map(|amount| gate.try_lease(amount).unwrap());
+        let mut offers = [2, 0].map(|index| Box::pin(leases[index].offer().fuse()));
+        let mut taken = || offers.each_mut().map(|offer| offer.now_or_never().is_some());
+        assert_eq!(taken(), [false, false]);
+        assert!(gate.try_lease(71).is_none() && gate.lease_if_free(11).is_none());
+        assert_eq!(taken(), [false, false]);
+        let newcomer = gate.try_lease(40);
+        assert!(newcomer.is_some());
+        assert_eq!(taken(), [true, false]);
+
+        drop(offers);
+        assert!(gate.try_lease(1).is_none(), "a withdrawn offer is not taken");
+        drop((leases, newcomer));
+        assert_eq!(gate.ledger().used, 0);
+    }
+
+    #[tokio::test]
+    async fn a_waiter_who_leaves_lets_the_next_in() {
+        let gate = gate(100);
+        let _first = gate.try_lease(50);
+        let (mut large, mut next) = (Box::pin(gate.lease(80)), pin!(gate.lease(40)));
+        assert!(large.as_mut().now_or_never().is_none() && next.as_mut().now_or_never().is_none());
+        drop(large);
+        assert!(next.now_or_never().unwrap().is_ok());
+    }
 }

@@ -2,5 +2,7 @@
 
 pub(crate) mod deadline;
 pub(crate) mod gate;
+pub(crate) mod idle;
 pub(crate) mod scheduler;
 pub(crate) mod stall;
+pub(crate) mod turns;

@@ -1,40 +1,106 @@
 //! Drops calls whose reader has stalled.
 //!
+//! A client's buffer can hide a slow reader's progress for minutes. So by default a stalled call
+//! only offers what it holds, and is dropped when another call needs that.
+//!
 //! While a reader takes nothing, hyper polls no body, so no body can time it. The timer therefore
 //! wraps hyper's own task for the call. Dropping that task resets the one stream, frees its
 //! buffers and leaves the connection's other calls alone.
 
-use std::cell::Cell;
+use std::cell::RefCell;
+use std::future::pending;
 use std::pin::Pin;
 use std::sync::Arc;
-use std::task::{Context, Poll, ready};
+use std::task::{Context, Poll};
 use std::time::Duration;
 
-use tokio::time::{Instant, Sleep};
+use futures_util::future::{BoxFuture, select_all};
+use tokio::time::sleep;
 
+use super::gate::Lease;
+use super::idle::{Activity, Adjustment};
 use crate::server::telemetry::metrics::Metrics;
 
+/// A call that has made no progress for this long offers what it holds. This is less than the
+/// default queue timeout, so that a call in the queue outlasts those that block it.
+pub(crate) const GRACE: Duration = Duration::from_secs(3);
+
+/// What a call holds until its response is sent.
+#[derive(Debug, Default)]
+pub(crate) struct Holdings {
+    /// Its place among the open calls.
+    pub slot: Option<Lease>,
+    pub memory: Option<Arc<Lease>>,
+}
+
+/// Offers all of `leases`, and completes when one is taken.
+pub(crate) async fn offer(leases: [Option<&Lease>; 2]) {
+    let offers: Vec<_> =
+        leases.into_iter().flatten().map(|lease| Box::pin(lease.offer())).collect();
+    if offers.is_empty() {
+        return pending().await;
+    }
+    select_all(offers).await;
+}
+
 tokio::task_local! {
-    /// Since when this task's response has waited for its reader.
-    static WAITING_SINCE: Cell<Option<Instant>>;
+    static TASK: RefCell<Task>;
 }
 
-/// Starts or stops the stall timer of the current task, if it has one.
-pub(crate) fn waiting_for_reader(waiting: bool) {
-    WAITING_SINCE.try_with(|since| since.set(waiting.then(Instant::now))).ok();
+/// What the call on one of hyper's tasks has said of itself.
+struct Task {
+    watchdog: Watchdog,
+    working: Option<Adjustment>,
+    /// Set while a frame waits for the reader.
+    waiting: Option<Arc<Holdings>>,
+    /// Completes when the call is to be dropped. It is made only if the wait really blocks.
+    verdict: Option<BoxFuture<'static, ()>>,
 }
 
-/// Puts stall timers on tasks, and spawns hyper's.
+/// Counts the current task's call as its connection's activity.
+pub(crate) fn working() {
+    TASK.try_with(|task| {
+        let task = &mut *task.borrow_mut();
+        task.working = Some(task.watchdog.activity.work());
+    })
+    .ok();
+}
+
+/// Says that the current task's response waits for its reader and holds so much, or waits no more.
+pub(crate) fn waiting_for_reader(holdings: Option<&Arc<Holdings>>) {
+    TASK.try_with(|task| {
+        let task = &mut *task.borrow_mut();
+        (task.verdict, task.waiting) = (None, holdings.cloned());
+    })
+    .ok();
+}
+
+/// Puts stall timers on the tasks of one connection, and spawns hyper's.
 #[derive(Clone, Debug)]
 pub(crate) struct Watchdog {
-    pub limit: Duration,
+    /// Drop a stalled call after this long, whether or not others need what it holds.
+    pub limit: Option<Duration>,
+    pub activity: Arc<Activity>,
     pub metrics: Arc<Metrics>,
 }
 
 impl Watchdog {
-    /// Runs `task` until it ends, or its reader stalls.
+    /// Runs `task` until it ends, or is dropped for a stalled reader.
     pub(crate) fn watch<F: Future>(&self, task: F) -> impl Future<Output = ()> + use<F> {
-        WAITING_SINCE.scope(Cell::new(None), Watched { task, timer: None, watchdog: self.clone() })
+        let state = Task { watchdog: self.clone(), working: None, waiting: None, verdict: None };
+        TASK.scope(RefCell::new(state), Watched { task })
+    }
+
+    async fn judge(self, holdings: Arc<Holdings>, is_working: bool) {
+        if let Some(limit) = self.limit {
+            sleep(limit).await;
+        } else {
+            sleep(GRACE).await;
+            let _paused = is_working.then(|| self.activity.pause());
+            offer([holdings.slot.as_ref(), holdings.memory.as_deref()]).await;
+        }
+        tracing::debug!("dropping a call whose reader has stalled");
+        self.metrics.refused("stall");
     }
 }
 
@@ -48,8 +114,6 @@ pin_project_lite::pin_project! {
     struct Watched<F> {
         #[pin]
         task: F,
-        timer: Option<Pin<Box<Sleep>>>,
-        watchdog: Watchdog,
     }
 }
 
@@ -57,20 +121,23 @@ impl<F: Future> Future for Watched<F> {
     type Output = ();
 
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
-        let this = self.project();
-        if this.task.poll(context).is_ready() {
+        let judge = |context: &mut Context<'_>| {
+            TASK.with(|task| {
+                let Task { watchdog, working, waiting, verdict } = &mut *task.borrow_mut();
+                let Some(holdings) = waiting else { return Poll::Pending };
+                let begin = || {
+                    Box::pin(watchdog.clone().judge(Arc::clone(holdings), working.is_some())) as _
+                };
+                verdict.get_or_insert_with(begin).as_mut().poll(context)
+            })
+        };
+        // A call whose share is already taken must not go on, even if its reader has just woken.
+        if TASK.with(|task| task.borrow().verdict.is_some()) && judge(context).is_ready() {
             return Poll::Ready(());
         }
-        let Some(expiry) =
-            WAITING_SINCE.with(Cell::get).and_then(|since| since.checked_add(this.watchdog.limit))
-        else {
-            return Poll::Pending;
-        };
-        let timer = this.timer.get_or_insert_with(|| Box::pin(tokio::time::sleep_until(expiry)));
-        timer.as_mut().reset(expiry);
-        ready!(timer.as_mut().poll(context));
-        tracing::debug!("dropping a call whose reader has stalled");
-        this.watchdog.metrics.refused("stall");
-        Poll::Ready(())
+        if self.project().task.poll(context).is_ready() {
+            return Poll::Ready(());
+        }
+        judge(context)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::convert::Infallible;
 use std::pin::Pin;
+use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
 use bytes::Bytes;
@@ -17,8 +18,9 @@ use tonic::body::Body;
 use tracing::Instrument;
 
 use crate::server::Response;
-use crate::server::admission::scheduler::{Heavy, bug, catching, shutting_down};
-use crate::server::admission::stall;
+use crate::server::admission::scheduler::{bug, catching, shutting_down};
+use crate::server::admission::stall::{self, Holdings};
+use crate::server::admission::turns::Turns;
 use crate::server::telemetry::record::Record;
 use crate::wire::Refusal;
 
@@ -28,15 +30,16 @@ type Polled<E> = Poll<Option<Result<Frame<Bytes>, E>>>;
 pub(crate) struct RecordedBody {
     body: Body,
     record: Record,
+    holdings: Arc<Holdings>,
 }
 
 impl RecordedBody {
-    pub(crate) fn wrap(response: Response, mut record: Record) -> Response {
+    pub(crate) fn wrap(response: Response, mut record: Record, holdings: Holdings) -> Response {
         // An error before any message is all in the headers.
         if record.note_status(response.headers()) {
             return response;
         }
-        response.map(|body| Body::new(Self { body, record }))
+        response.map(|body| Body::new(Self { body, record, holdings: Arc::new(holdings) }))
     }
 }
 
@@ -47,7 +50,7 @@ impl HttpBody for RecordedBody {
     fn poll_frame(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Polled<Status> {
         let frame = ready!(Pin::new(&mut self.body).poll_frame(context));
         if let Some(Ok(frame)) = &frame {
-            stall::waiting_for_reader(frame.is_data());
+            stall::waiting_for_reader(frame.is_data().then_some(&self.holdings));
             if let Some(trailers) = frame.trailers_ref() {
                 self.record.note_status(trailers);
             }
@@ -71,7 +74,6 @@ pub(crate) struct SpawnedBody {
     /// Closes when the latest frame has been written. hyper would otherwise queue the trailers
     /// behind unsent data and call the response done, leaving that memory uncounted and untimed.
     written: Option<oneshot::Receiver<Infallible>>,
-    _memory: Option<Heavy>,
 }
 
 /// A frame that says when it is dropped.
@@ -87,23 +89,30 @@ impl AsRef<[u8]> for Outgoing {
 }
 
 impl SpawnedBody {
-    /// Polls `body` on `runtime` until it ends, or `stop` gives a reason to cut it short.
+    /// Polls `body` on `runtime`, in `turns` if given, until it ends, or `stop` gives a reason to cut it short.
     pub(crate) fn spawn(
         runtime: &Handle,
+        turns: Option<Turns>,
         body: Body,
         stop: impl Future<Output = Refusal> + Send + 'static,
-        memory: Option<Heavy>,
     ) -> Self {
         let (sender, frames) = mpsc::channel(1);
         let pump = async move {
+            let pumping = async {
+                let pumping = pump(body, sender);
+                match turns {
+                    Some(turns) => turns.run(pumping).await,
+                    None => pumping.await,
+                }
+            };
             tokio::select! {
                 biased;
                 refusal = stop => trailers(refusal.into()),
-                ended = catching(pump(body, sender)) => ended.unwrap_or_else(|bug| trailers(bug.into())),
+                ended = catching(pumping) => ended.unwrap_or_else(|bug| trailers(bug.into())),
             }
         };
         let pump = Some(AbortOnDropHandle::new(runtime.spawn(pump.in_current_span())));
-        Self { frames, pump, written: None, _memory: memory }
+        Self { frames, pump, written: None }
     }
 }
 
@@ -135,7 +144,7 @@ impl HttpBody for SpawnedBody {
         if let Some(written) = &mut self.written {
             let Err(_closed) = ready!(written.poll_unpin(context));
             self.written = None;
-            stall::waiting_for_reader(false);
+            stall::waiting_for_reader(None);
         }
         if let Some(data) = ready!(self.frames.poll_recv(context)) {
             let (sender, written) = oneshot::channel();
@@ -170,9 +179,9 @@ mod tests {
         });
         let mut body = SpawnedBody::spawn(
             &Handle::current(),
+            None,
             Body::new(StreamBody::new(frames)),
             pending(),
-            None,
         );
         assert_eq!(body.frame().await.unwrap().unwrap().into_data().unwrap(), "row");
         let trailers = body.frame().await.unwrap().unwrap().into_trailers().unwrap();

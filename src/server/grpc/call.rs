@@ -1,126 +1,214 @@
 //! The life of one call: admission, deadline, shutdown and panics, around tonic's services.
 
+use std::future::poll_fn;
 use std::pin::pin;
 use std::sync::Arc;
+use std::task::Poll;
 
-use http::header::CONTENT_TYPE;
-use http::{HeaderMap, StatusCode};
+use http::StatusCode;
+use http::header::{ALLOW, CONTENT_TYPE};
+use http::request::Parts;
 use tokio::runtime::Handle;
 use tonic::Status;
 use tonic::body::Body;
 use tracing::Instrument;
 
 use super::body::{RecordedBody, SpawnedBody};
-use super::intake::{self, Received};
+use super::frame::{Frame, uses_gzip};
+use super::intake::Received;
 use super::method::{Kind, Method};
 use super::router::unknown_method;
 use super::shared::Shared;
 use crate::server::admission::deadline::{Deadline, grpc_timeout};
-use crate::server::admission::gate::overloaded;
-use crate::server::admission::scheduler::{Heavy, catching};
+use crate::server::admission::gate::Lease;
+use crate::server::admission::scheduler::{Admitted, catching};
+use crate::server::admission::stall::{self, Holdings};
 use crate::server::telemetry::record::Record;
 use crate::server::{Request, Response};
-use crate::wire::Refusal;
+use crate::wire::{Reason, Refusal};
 
 impl Shared {
     /// Answers one HTTP request.
     pub(crate) async fn call(self: Arc<Self>, request: Request) -> Response {
-        if !is_grpc(request.headers()) {
-            return empty_response(StatusCode::UNSUPPORTED_MEDIA_TYPE);
+        let (head, mut body) = request.into_parts();
+        if let Some(refusal) = refuse_other_protocols(&head) {
+            Box::pin(self.intake.discard(body)).await;
+            return refusal;
         }
-        let method = Method::at(request.uri().path());
-        let record = Record::begin(
-            method.map_or("unknown", |method| method.name),
-            request.headers(),
-            &self.metrics,
-        );
+        let method = Method::at(head.uri.path());
+        let name = method.map(|method| method.name.as_str());
+        let record = Record::begin(name, &head.headers, &self.metrics);
+        let mut holdings = Holdings::default();
         let answer = match method {
             // Large futures are pinned in place, here and below, or each wrapper would copy them.
-            Some(method) => pin!(self.supervise(method, request, &record))
+            Some(method) => pin!(self.supervise(method, head, &mut body, &record, &mut holdings))
                 .instrument(record.span.clone())
                 .await
-                .map_err(Status::from),
-            None => Err(unknown_method()),
+                .map_err(Some),
+            None => Err(None),
         };
-        RecordedBody::wrap(answer.unwrap_or_else(Status::into_http), record)
+        let refusal = match answer {
+            Ok(response) => return RecordedBody::wrap(response, record, holdings),
+            Err(refusal) => refusal,
+        };
+        drop(holdings);
+        if !refusal.as_ref().is_some_and(|refusal| is_urgent(refusal.reason())) {
+            Box::pin(self.intake.discard(body)).await;
+        }
+        let status = refusal.map_or_else(unknown_method, Status::from);
+        RecordedBody::wrap(status.into_http(), record, Holdings::default())
     }
 
     async fn supervise(
         self: &Arc<Self>,
         method: &'static Method,
-        mut request: Request,
+        mut head: Parts,
+        body: &mut Body,
         record: &Record,
+        holdings: &mut Holdings,
     ) -> Result<Response, Refusal> {
-        if method.kind != Kind::Probe && record.in_flight.total > self.config.max_calls.get().into()
-        {
-            return Err(overloaded(&self.metrics, "calls"));
+        let endless = method.kind.is_endless();
+        if !endless {
+            stall::working();
         }
+        holdings.slot = self.slot_for(method.kind)?;
         // Most clients accept gzip without having asked for it, and it costs more than solving.
         // So responses are compressed only for a caller who compresses.
-        if !intake::uses_gzip(request.headers()) {
-            request.headers_mut().remove("grpc-accept-encoding");
+        if !uses_gzip(&head.headers) {
+            head.headers.remove("grpc-accept-encoding");
         }
-        let endless = matches!(method.kind, Kind::Watch | Kind::Conversation);
         let shutdown = if endless { &self.closing } else { &self.ending };
         let deadline = Deadline {
             started: record.started,
-            caller: grpc_timeout(request.headers())?,
+            caller: grpc_timeout(&head.headers)?,
             server: None,
         };
         let first_deadline = Deadline { server: Some(self.config.max_call_time), ..deadline };
 
-        let answering = pin!(self.answer(method, request));
-        // Biased, so that a call that is answered at once never sets a timer.
-        let mut response = tokio::select! {
-            biased;
-            answer = catching(answering) => answer??,
-            refusal = first_deadline.or_shutdown(shutdown) => return Err(refusal),
+        let mut response = {
+            let answering = pin!(self.answer(method, head, body, holdings.slot.as_ref()));
+            // Biased, so that a call that is answered at once never sets a timer.
+            tokio::select! {
+                biased;
+                answer = catching(answering) => answer??,
+                refusal = first_deadline.or_shutdown(shutdown) => return Err(refusal),
+            }
         };
         first_deadline.check()?;
 
-        let heavy = response.extensions_mut().remove::<Heavy>();
-        let streams = (endless || method.kind == Kind::Stream)
-            && !response.headers().contains_key("grpc-status");
-        if heavy.is_none() && !streams {
+        let admitted = response.extensions_mut().remove::<Admitted>();
+        if response.headers().contains_key("grpc-status") || admitted.is_none() && !endless {
             return Ok(response);
         }
-        let runtime =
-            if heavy.is_some() { self.scheduler.pool().clone() } else { Handle::current() };
-        let shutdown = shutdown.clone();
-        let stop = async move { deadline.or_shutdown(&shutdown).await };
-        Ok(response.map(|body| Body::new(SpawnedBody::spawn(&runtime, body, stop, heavy))))
+        let on_pool = admitted.as_ref().is_some_and(|admitted| admitted.is_heavy);
+        holdings.memory = admitted.map(|admitted| admitted.memory);
+        let runtime = if on_pool { self.scheduler.pool().clone() } else { Handle::current() };
+        let turns = (on_pool && method.kind == Kind::Stream).then(|| self.scheduler.stream_turns());
+        let stop = self.stop(deadline, endless, holdings.slot.take_if(|_| endless));
+        Ok(response.map(|body| Body::new(SpawnedBody::spawn(&runtime, turns, body, stop))))
+    }
+
+    /// Takes a place among the open calls of this kind. A probe needs none.
+    fn slot_for(&self, kind: Kind) -> Result<Option<Lease>, Refusal> {
+        let gate = match kind {
+            Kind::Probe => return Ok(None),
+            Kind::Unary | Kind::Stream => &self.calls,
+            Kind::Watch => &self.watches,
+            Kind::Conversation => &self.conversations,
+        };
+        gate.try_lease(1).map(Some).ok_or_else(|| gate.refuse())
+    }
+
+    /// Waits until a response that has begun must end, and says why. Nothing tells a leaked endless
+    /// call from a wanted one, so each offers its `slot` once it is old enough.
+    fn stop(
+        &self,
+        deadline: Deadline,
+        endless: bool,
+        slot: Option<Lease>,
+    ) -> impl Future<Output = Refusal> + use<> {
+        let shutdown = if endless { &self.closing } else { &self.ending }.clone();
+        let (least_age, metrics) = (self.config.min_idle_time, Arc::clone(&self.metrics));
+        async move {
+            let reclaimed = async {
+                tokio::time::sleep(least_age).await;
+                stall::offer([slot.as_ref(), None]).await;
+                metrics.refused("idle");
+                Refusal::new(
+                    Reason::Overloaded,
+                    "the server is busy, and ended its oldest endless call; try again",
+                )
+            };
+            tokio::select! {
+                refusal = deadline.or_shutdown(&shutdown) => refusal,
+                refusal = reclaimed, if endless => refusal,
+            }
+        }
     }
 
     async fn answer(
         self: &Arc<Self>,
         method: &'static Method,
-        request: Request,
+        head: Parts,
+        body: &mut Body,
+        slot: Option<&Lease>,
     ) -> Result<Response, Refusal> {
-        if method.kind == Kind::Conversation {
-            return Ok(self.router.answer(method.api, request).await);
-        }
-        let received =
-            intake::receive(request, &self.request_memory, self.config.stall_timeout).await?;
-        if !received.is_large() {
-            return self.dispatch(method, received).await;
-        }
-        let shared = Arc::clone(self);
-        self.scheduler
-            .on_pool(Box::pin(async move { shared.dispatch(method, received).await }))
-            .await?
+        let body = match method.kind {
+            Kind::Conversation => std::mem::take(body),
+            _ => match self
+                .intake
+                .receive(body, uses_gzip(&head.headers), method.request, slot)
+                .await?
+            {
+                Received::Small(body) => body,
+                Received::Large(frame, lease) => {
+                    let work = Box::pin(Arc::clone(self).answer_large(method, head, frame, lease));
+                    return self.scheduler.on_pool(work).await?;
+                }
+            },
+        };
+        Ok(self.router.answer(method, Request::from_parts(head, body)).await)
     }
 
-    async fn dispatch(&self, method: &Method, received: Received) -> Result<Response, Refusal> {
-        let (request, _lease) = received.unpack(method.kind)?;
-        Ok(self.router.answer(method.api, request).await)
+    async fn answer_large(
+        self: Arc<Self>,
+        method: &'static Method,
+        head: Parts,
+        frame: Frame,
+        lease: Lease,
+    ) -> Result<Response, Refusal> {
+        let (body, mut lease, footprint) = self.intake.unpack(frame, lease, method.request).await?;
+        let mut answering = pin!(self.router.answer(method, Request::from_parts(head, body)));
+        // The whole request is at hand, so the first poll decodes and checks it.
+        if let Poll::Ready(response) =
+            poll_fn(|context| Poll::Ready(answering.as_mut().poll(context))).await
+        {
+            return Ok(response);
+        }
+        lease.keep(footprint.checked);
+        Ok(answering.await)
     }
 }
 
-fn is_grpc(headers: &HeaderMap) -> bool {
-    let suffix = headers
+/// Whether a refusal cannot wait for the rest of its request.
+fn is_urgent(reason: Reason) -> bool {
+    matches!(reason, Reason::DeadlineExceeded | Reason::ShuttingDown | Reason::Cancelled)
+}
+
+/// The plain HTTP answer to anything but a gRPC call in Protobuf.
+fn refuse_other_protocols(head: &Parts) -> Option<Response> {
+    if head.method != http::Method::POST {
+        let mut response = empty_response(StatusCode::METHOD_NOT_ALLOWED);
+        response.headers_mut().insert(ALLOW, http::HeaderValue::from_static("POST"));
+        return Some(response);
+    }
+    let suffix = head
+        .headers
         .get(CONTENT_TYPE)
         .and_then(|kind| kind.as_bytes().strip_prefix(b"application/grpc"));
-    matches!(suffix, Some([] | [b'+' | b';', ..]))
+    let parameters = suffix.map(|suffix| suffix.strip_prefix(b"+proto").unwrap_or(suffix));
+    (!matches!(parameters, Some([] | [b';', ..])))
+        .then(|| empty_response(StatusCode::UNSUPPORTED_MEDIA_TYPE))
 }
 
 /// A plain HTTP answer to something that is not a gRPC call.

@@ -1,161 +1,161 @@
-//! Reads a call's one request message, within bounds on size and memory, before tonic decodes it.
+//! Reads a call's one request message, within bounds on time and memory, before tonic decodes it.
 
-use std::io::Read;
+use std::pin::pin;
+use std::sync::Arc;
 use std::time::Duration;
 
-use bytes::{BufMut, Bytes};
-use http::HeaderMap;
-use http::request::Parts;
-use http_body_util::{BodyExt, Full};
+use futures_util::FutureExt;
+use http_body_util::BodyExt;
+use tokio::sync::Semaphore;
+use tokio::time::{sleep, timeout};
 use tonic::body::Body;
 
-use super::method::Kind;
-use crate::server::Request;
+use super::frame::Frame;
+use crate::server::Config;
 use crate::server::admission::gate::{Gate, Lease};
+use crate::server::admission::stall;
+use crate::server::telemetry::metrics::Metrics;
 use crate::wire::limits::REQUEST_BYTES;
-use crate::wire::{Reason, Refusal, check_encoded_batch};
+use crate::wire::{Footprint, Reason, Refusal, Shape};
 
-/// A compression flag and a length come before each message.
-const PREFIX: usize = 5;
-/// A request up to this size is decoded on the connection's thread, and needs no lease.
-const SMALL_BYTES: usize = 4 << 10;
+/// A request up to this size needs no lease while it arrives.
+const SMALL_UPLOAD: usize = 4 << 10;
+/// A request up to this size, once inflated, is inflated and checked on the connection's thread.
+const SMALL_MESSAGE: usize = 16 << 10;
+/// If it also takes no more memory than this, it is decoded there, and needs no lease.
+const SMALL_FOOTPRINT: u64 = 256 << 10;
+
+/// The bounds on reading a refused request: the longest pause, the whole time, the bytes, and how
+/// many are read at once.
+const DISCARD_PAUSE: Duration = Duration::from_millis(250);
+const DISCARD_TIME: Duration = Duration::from_secs(5);
+const DISCARD_BYTES: usize = 4 * REQUEST_BYTES;
+const DISCARDS: usize = 1_024;
+
+/// The memory for requests. Arriving and decoding have a share each, so that a request that holds
+/// the first and waits for the second never waits for itself.
+pub(crate) struct Intake {
+    arriving: Gate,
+    decoding: Gate,
+    discards: Semaphore,
+    time_limit: Duration,
+    /// Whether a slow upload offers what it holds.
+    yields: bool,
+    metrics: Arc<Metrics>,
+}
 
 /// A whole request, not yet decoded.
-pub(crate) struct Received {
-    head: Parts,
-    /// The message with its prefix.
-    frame: Vec<u8>,
-    /// Counted by a large request, which is to be decoded on the pool.
-    lease: Option<Lease>,
+pub(crate) enum Received {
+    /// Ready for tonic, on this thread.
+    Small(Body),
+    /// To be [unpacked](Intake::unpack) on the pool.
+    Large(Frame, Lease),
 }
 
-/// Reads a request. A large one first waits for memory, and must then arrive within `time_limit`.
-pub(crate) async fn receive(
-    request: Request,
-    memory: &Gate,
-    time_limit: Duration,
-) -> Result<Received, Refusal> {
-    let (head, mut body) = request.into_parts();
-    let mut received = Received { head, frame: Vec::new(), lease: None };
-    read_until(&mut body, &mut received.frame, PREFIX).await?;
-    let Some(&[_, length @ ..]) = received.frame.first_chunk::<PREFIX>() else {
-        return Err(malformed("the request holds no message"));
-    };
-    let length = u32::from_be_bytes(length) as usize;
-    if length > REQUEST_BYTES {
-        return Err(too_large(format_args!("{length} bytes")));
+impl Intake {
+    pub(crate) fn new(config: &Config, metrics: &Arc<Metrics>) -> Self {
+        let quarter = u64::from(config.request_memory_mib.get()) << 18;
+        Self {
+            arriving: Gate::new("request_memory", quarter, config, metrics),
+            decoding: Gate::new("request_memory", 3 * quarter, config, metrics),
+            discards: Semaphore::new(DISCARDS),
+            time_limit: config.peer_timeout(),
+            yields: config.stall_limit().is_none(),
+            metrics: Arc::clone(metrics),
+        }
     }
 
-    if length <= SMALL_BYTES {
-        read_rest(&mut body, &mut received.frame, length).await?;
-        if !received.inflate(SMALL_BYTES)? {
-            received.lease = Some(memory.lease(footprint(REQUEST_BYTES)).await?);
+    /// Reads the request of a call that holds `slot`. A large one first waits for memory.
+    pub(crate) async fn receive(
+        &self,
+        body: &mut Body,
+        uses_gzip: bool,
+        shape: Shape,
+        slot: Option<&Lease>,
+    ) -> Result<Received, Refusal> {
+        let mut frame = self.timed(pin!(Frame::begin(body, uses_gzip)), [slot, None]).await?;
+        let upload = match frame.len() {
+            ..=SMALL_UPLOAD => None,
+            length => Some(Box::pin(self.arriving.lease(length as u64)).await?),
+        };
+        self.timed(pin!(frame.finish(body)), [slot, upload.as_ref()]).await?;
+
+        let is_short = frame.len().max(frame.claimed_len()) <= SMALL_MESSAGE;
+        let footprint = if is_short && frame.inflate(SMALL_MESSAGE)? {
+            let footprint = shape.check(frame.message())?;
+            if footprint.decoding <= SMALL_FOOTPRINT {
+                return Ok(Received::Small(frame.into_body()));
+            }
+            footprint
+        } else {
+            shape.worst_footprint(frame.len().max(frame.claimed_len()))
+        };
+        Ok(Received::Large(frame, Box::pin(self.decoding.lease(footprint.decoding)).await?))
+    }
+
+    /// Inflates and checks a large request. The lease is to be held until the call is answered.
+    pub(crate) async fn unpack(
+        &self,
+        mut frame: Frame,
+        mut lease: Lease,
+        shape: Shape,
+    ) -> Result<(Body, Lease, Footprint), Refusal> {
+        if !frame.inflate(frame.claimed_len())? {
+            drop(lease);
+            lease = self.decoding.lease(shape.worst_footprint(REQUEST_BYTES).decoding).await?;
+            frame.inflate(REQUEST_BYTES)?;
         }
-    } else {
-        // What gzip holds is unknown until it is inflated.
-        received.lease = Some(
-            memory
-                .lease(footprint(if received.is_gzipped() { REQUEST_BYTES } else { length }))
-                .await?,
-        );
-        received.frame.reserve_exact((PREFIX + length).saturating_sub(received.frame.len()));
-        let reading =
-            tokio::time::timeout(time_limit, read_rest(&mut body, &mut received.frame, length));
-        reading.await.map_err(|_| {
+        let footprint = shape.check(frame.message())?;
+        lease.keep(footprint.decoding);
+        Ok((frame.into_body(), lease, footprint))
+    }
+
+    /// Reads and drops the rest of a refused request. Answering sooner resets the stream, and
+    /// proxies such as haproxy then pass on the reset and lose the refusal.
+    pub(crate) async fn discard(&self, mut body: Body) {
+        let Ok(_permit) = self.discards.try_acquire() else { return };
+        let reading = async {
+            let mut bytes = 0;
+            while bytes <= DISCARD_BYTES
+                && let Ok(Some(Ok(frame))) = timeout(DISCARD_PAUSE, body.frame()).await
+            {
+                bytes += frame.data_ref().map_or(0, |data| data.len());
+            }
+        };
+        timeout(DISCARD_TIME, reading).await.ok();
+    }
+
+    /// Waits for `reading`, unless it takes too long or others need the `leases`.
+    async fn timed<T>(
+        &self,
+        mut reading: impl Future<Output = Result<T, Refusal>> + Unpin,
+        leases: [Option<&Lease>; 2],
+    ) -> Result<T, Refusal> {
+        // Most requests are already here, and need no timer.
+        if let Some(read) = (&mut reading).now_or_never() {
+            return read;
+        }
+        let reclaimed = async {
+            sleep(stall::GRACE).await;
+            stall::offer(leases).await;
+            self.metrics.refused("stall");
             Refusal::new(
-                Reason::DeadlineExceeded,
-                format!("the request was still arriving after {time_limit:?}"),
+                Reason::Overloaded,
+                "the server is busy, and the request was slow to arrive; try again",
             )
-        })??;
+        };
+        let limit = self.time_limit;
+        Box::pin(async move {
+            tokio::select! {
+                biased;
+                refusal = reclaimed, if self.yields => Err(refusal),
+                read = reading => read,
+                () = sleep(limit) => Err(Refusal::new(
+                    Reason::DeadlineExceeded,
+                    format!("the request was still arriving after {limit:?}"),
+                )),
+            }
+        })
+        .await
     }
-    Ok(received)
-}
-
-/// Whether the caller names gzip as its compression.
-pub(crate) fn uses_gzip(headers: &HeaderMap) -> bool {
-    headers.get("grpc-encoding").is_some_and(|encoding| encoding == "gzip")
-}
-
-/// The memory that a message takes as bytes, decoded and checked. Many tiny items take the most.
-fn footprint(length: usize) -> u64 {
-    (4 * length + (128 * length).min(4 << 20)) as u64
-}
-
-impl Received {
-    pub(crate) fn is_large(&self) -> bool {
-        self.lease.is_some()
-    }
-
-    /// The request as tonic is to see it (whole, inflated and of a safe size), and the lease to
-    /// hold until it is answered.
-    pub(crate) fn unpack(mut self, kind: Kind) -> Result<(Request, Option<Lease>), Refusal> {
-        if !self.inflate(REQUEST_BYTES)? {
-            return Err(too_large("larger once decompressed"));
-        }
-        if kind == Kind::Batch {
-            check_encoded_batch(&self.frame[PREFIX..])?;
-        }
-        if let Some(lease) = &mut self.lease {
-            lease.keep(footprint(self.frame.len()));
-        }
-        Ok((
-            Request::from_parts(self.head, Body::new(Full::new(Bytes::from(self.frame)))),
-            self.lease,
-        ))
-    }
-
-    /// Other encodings are left for tonic to refuse.
-    fn is_gzipped(&self) -> bool {
-        self.frame[0] == 1 && uses_gzip(&self.head.headers)
-    }
-
-    /// Inflates a gzipped message, and says whether it fits `limit`. If not, nothing changes.
-    fn inflate(&mut self, limit: usize) -> Result<bool, Refusal> {
-        if !self.is_gzipped() {
-            return Ok(true);
-        }
-        let mut frame = vec![0; PREFIX];
-        let mut reader =
-            flate2::bufread::MultiGzDecoder::new(&self.frame[PREFIX..]).take(limit as u64 + 1);
-        let length = reader
-            .read_to_end(&mut frame)
-            .map_err(|error| malformed(format!("the request is not valid gzip: {error}")))?;
-        if length <= limit {
-            (&mut frame[1..PREFIX]).put_u32(length as u32);
-            self.frame = frame;
-        }
-        Ok(length <= limit)
-    }
-}
-
-/// Reads to the end of a body that should hold one message of `length`.
-async fn read_rest(body: &mut Body, frame: &mut Vec<u8>, length: usize) -> Result<(), Refusal> {
-    read_until(body, frame, PREFIX + length + 1).await?;
-    if frame.len() == PREFIX + length {
-        Ok(())
-    } else {
-        Err(malformed("the request is not exactly one whole message"))
-    }
-}
-
-/// Reads until `buffer` holds at least `length` bytes, or the body ends.
-async fn read_until(body: &mut Body, buffer: &mut Vec<u8>, length: usize) -> Result<(), Refusal> {
-    while buffer.len() < length {
-        let Some(frame) = body.frame().await else { break };
-        let frame = frame
-            .map_err(|_| Refusal::new(Reason::Cancelled, "the caller broke off its request"))?;
-        buffer.extend_from_slice(frame.data_ref().map_or(&[], |data| data));
-    }
-    Ok(())
-}
-
-fn malformed(message: impl Into<String>) -> Refusal {
-    Refusal::new(Reason::MalformedRequest, message)
-}
-
-fn too_large(size: impl std::fmt::Display) -> Refusal {
-    Refusal::new(
-        Reason::RequestTooLarge,
-        format!("the limit on a request is {REQUEST_BYTES} bytes, but this one is {size}"),
-    )
 }

@@ -1,23 +1,16 @@
-//! The methods that the server has, and how each is to be treated.
+//! The methods that the server has, and how each is to be treated. All comes from the descriptors.
 
-use Api::{EggDrop, Health, Reflection, ReflectionAlpha, SnakesLadders};
-use Kind::{Batch, Conversation, Probe, Stream, Unary, Watch};
+use std::sync::LazyLock;
 
-/// The service that a method belongs to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Api {
-    EggDrop,
-    SnakesLadders,
-    Health,
-    Reflection,
-    ReflectionAlpha,
-}
+use prost_reflect::MethodDescriptor;
+
+use super::descriptors::POOL;
+use super::health;
+use crate::wire::Shape;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Unary,
-    /// Unary, with items to count before they are decoded.
-    Batch,
     /// Unary, and never refused for load.
     Probe,
     /// One request, and responses until the work is done.
@@ -28,42 +21,41 @@ pub(crate) enum Kind {
     Conversation,
 }
 
+impl Kind {
+    pub(crate) fn is_endless(self) -> bool {
+        matches!(self, Self::Watch | Self::Conversation)
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Method {
     /// The request's path, less its first slash.
-    pub name: &'static str,
-    pub api: Api,
+    pub name: String,
+    pub service: String,
     pub kind: Kind,
+    pub request: Shape,
 }
 
-const fn method(name: &'static str, api: Api, kind: Kind) -> Method {
-    Method { name, api, kind }
-}
-
-static METHODS: [Method; 16] = [
-    method("eggladder.v1.EggDrop/MinDrops", EggDrop, Unary),
-    method("eggladder.v1.EggDrop/MaxFloors", EggDrop, Unary),
-    method("eggladder.v1.EggDrop/MinEggs", EggDrop, Unary),
-    method("eggladder.v1.EggDrop/BatchMinDrops", EggDrop, Batch),
-    method("eggladder.v1.EggDrop/StreamTable", EggDrop, Stream),
-    method("eggladder.v1.EggDrop/NextDrop", EggDrop, Unary),
-    method("eggladder.v1.EggDrop/Strategy", EggDrop, Unary),
-    method("eggladder.v1.SnakesLadders/MinThrows", SnakesLadders, Unary),
-    method("eggladder.v1.SnakesLadders/BatchMinThrows", SnakesLadders, Batch),
-    method("eggladder.v1.SnakesLadders/StreamLevels", SnakesLadders, Stream),
-    method("eggladder.v1.SnakesLadders/Analyze", SnakesLadders, Unary),
-    method("eggladder.v1.SnakesLadders/Render", SnakesLadders, Unary),
-    method("grpc.health.v1.Health/Check", Health, Probe),
-    method("grpc.health.v1.Health/Watch", Health, Watch),
-    method("grpc.reflection.v1.ServerReflection/ServerReflectionInfo", Reflection, Conversation),
-    method(
-        "grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo",
-        ReflectionAlpha,
-        Conversation,
-    ),
-];
+static METHODS: LazyLock<Vec<Method>> = LazyLock::new(|| {
+    POOL.services()
+        .flat_map(|service| service.methods().map(Method::new).collect::<Vec<_>>())
+        .collect()
+});
 
 impl Method {
+    fn new(method: MethodDescriptor) -> Self {
+        let service = method.parent_service().full_name().to_owned();
+        let kind = match (service == health::SERVICE_NAME, method.is_server_streaming()) {
+            _ if method.is_client_streaming() => Kind::Conversation,
+            (true, true) => Kind::Watch,
+            (true, false) => Kind::Probe,
+            (false, true) => Kind::Stream,
+            (false, false) => Kind::Unary,
+        };
+        let name = format!("{service}/{}", method.name());
+        Self { name, service, kind, request: Shape::of(&method.input()) }
+    }
+
     pub(crate) fn at(path: &str) -> Option<&'static Self> {
         let name = path.strip_prefix('/')?;
         METHODS.iter().find(|method| method.name == name)

@@ -6,11 +6,15 @@ use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use super::intake::Intake;
 use super::router::Router;
 use crate::server::Config;
 use crate::server::admission::gate::Gate;
 use crate::server::admission::scheduler::Scheduler;
 use crate::server::telemetry::metrics::Metrics;
+
+/// Reflection streams open on the whole server. Each can hold a window of unread requests.
+const MAX_CONVERSATIONS: u32 = 128;
 
 /// What all calls and connections share.
 pub(crate) struct Shared {
@@ -24,21 +28,23 @@ pub(crate) struct Shared {
     /// The open connections that have made a call. Their answers may still be on the way.
     pub callers: TaskTracker,
     pub scheduler: Arc<Scheduler>,
-    pub request_memory: Gate,
+    pub(super) intake: Intake,
+    pub(super) calls: Gate,
+    pub(super) watches: Gate,
+    pub(super) conversations: Gate,
 }
 
 impl Shared {
-    pub(crate) fn new(config: Config) -> io::Result<Self> {
-        let metrics = Arc::default();
+    pub(crate) fn new(config: Config, metrics: Metrics) -> io::Result<Self> {
+        let metrics = Arc::new(metrics);
+        let gate = |name, count: u32| Gate::new(name, count.into(), &config, &metrics);
         let scheduler = Arc::new(Scheduler::new(&config, &metrics)?);
         Ok(Self {
-            router: Router::new(&scheduler)?,
-            request_memory: Gate::memory(
-                "request_memory",
-                config.request_memory_mib.get(),
-                &config,
-                &metrics,
-            ),
+            router: Router::new(&scheduler),
+            intake: Intake::new(&config, &metrics),
+            calls: gate("calls", config.max_calls.get()),
+            watches: gate("watches", config.max_watches.get()),
+            conversations: gate("reflection", MAX_CONVERSATIONS),
             closing: CancellationToken::new(),
             ending: CancellationToken::new(),
             callers: TaskTracker::new(),

@@ -1,9 +1,11 @@
 //! The plain HTTP listener: metrics, and probes that work whatever TLS the gRPC port needs.
 
+use std::collections::VecDeque;
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::future::join_all;
 use http::header::CONTENT_TYPE;
 use http::{HeaderValue, Request, Response, StatusCode};
 use hyper::body::Incoming;
@@ -11,56 +13,105 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
 use tokio::net::TcpListener;
-use tokio::task::JoinSet;
-use tokio_util::sync::CancellationToken;
+use tokio::runtime::Handle;
+use tokio::sync::watch;
+use tokio::time::timeout;
+use tokio_util::task::AbortOnDropHandle;
 
 use crate::server::accept::accept;
 use crate::server::telemetry::metrics::Metrics;
 
-/// Further connections wait to be accepted. Each serves one request, so none can hog its place.
-const MAX_CONNECTIONS: usize = 16;
+/// One more connection closes the oldest. Each serves one quick request, so that one is idle.
+const MAX_CONNECTIONS: usize = 64;
 /// A connection that is still open after this long is closed.
 const TIME_LIMIT: Duration = Duration::from_secs(5);
+/// A connection thread that cannot run an empty task in this time is stuck.
+const STUCK_AFTER: Duration = Duration::from_secs(2);
 
-pub(crate) async fn serve(
-    listener: TcpListener,
-    metrics: Arc<Metrics>,
-    draining: CancellationToken,
-) {
-    let mut connections = JoinSet::new();
-    loop {
-        while connections.len() >= MAX_CONNECTIONS {
-            connections.join_next().await;
+/// What the probes look at.
+pub(crate) struct Probes {
+    pub metrics: Arc<Metrics>,
+    pub serving: watch::Receiver<bool>,
+    pub connection_threads: Vec<Handle>,
+}
+
+impl Probes {
+    pub(crate) async fn serve(self, listener: TcpListener) {
+        let probes = Arc::new(self);
+        let mut connections = VecDeque::<AbortOnDropHandle<_>>::new();
+        loop {
+            let (socket, _) = accept(&listener).await;
+            connections.retain(|connection| !connection.is_finished());
+            if connections.len() >= MAX_CONNECTIONS {
+                connections.pop_front();
+            }
+            let probes = Arc::clone(&probes);
+            let service = service_fn(move |request: Request<Incoming>| {
+                let probes = Arc::clone(&probes);
+                async move { Ok::<_, Infallible>(probes.answer(request.uri().path()).await) }
+            });
+            let connection = http1::Builder::new()
+                .keep_alive(false)
+                .serve_connection(TokioIo::new(socket), service);
+            connections
+                .push_back(AbortOnDropHandle::new(tokio::spawn(timeout(TIME_LIMIT, connection))));
         }
-        let (socket, _) = accept(&listener).await;
-        let (metrics, draining) = (Arc::clone(&metrics), draining.clone());
-        let service = service_fn(move |request: Request<Incoming>| {
-            std::future::ready(Ok::<_, Infallible>(answer(
-                request.uri().path(),
-                &metrics,
-                draining.is_cancelled(),
-            )))
-        });
-        let connection =
-            http1::Builder::new().keep_alive(false).serve_connection(TokioIo::new(socket), service);
-        connections.spawn(tokio::time::timeout(TIME_LIMIT, connection));
+    }
+
+    async fn answer(&self, path: &str) -> Response<String> {
+        const PLAIN: &str = "text/plain; charset=utf-8";
+        const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+        let failing = |why: &str| (StatusCode::SERVICE_UNAVAILABLE, PLAIN, format!("{why}\n"));
+        let serving = *self.serving.borrow();
+        let (status, kind, text) = match path {
+            "/metrics" => (StatusCode::OK, OPEN_METRICS, self.metrics.encode()),
+            "/readyz" if !serving => failing("draining"),
+            "/readyz" | "/livez" if self.is_stuck().await => {
+                failing("a connection thread is stuck")
+            }
+            "/readyz" | "/livez" => (StatusCode::OK, PLAIN, "ok\n".into()),
+            _ => (StatusCode::NOT_FOUND, PLAIN, "try /metrics, /livez or /readyz\n".into()),
+        };
+        let mut response = Response::new(text);
+        *response.status_mut() = status;
+        response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(kind));
+        response
+    }
+
+    async fn is_stuck(&self) -> bool {
+        let pings = join_all(self.connection_threads.iter().map(|thread| thread.spawn(async {})));
+        !timeout(STUCK_AFTER, pings).await.is_ok_and(|pings| pings.iter().all(Result::is_ok))
     }
 }
 
-fn answer(path: &str, metrics: &Metrics, draining: bool) -> Response<String> {
-    const PLAIN: &str = "text/plain; charset=utf-8";
-    let (status, kind, text) = match path {
-        "/metrics" => (
-            StatusCode::OK,
-            "application/openmetrics-text; version=1.0.0; charset=utf-8",
-            metrics.encode(),
-        ),
-        "/readyz" if draining => (StatusCode::SERVICE_UNAVAILABLE, PLAIN, "draining\n".into()),
-        "/readyz" | "/livez" => (StatusCode::OK, PLAIN, "ok\n".into()),
-        _ => (StatusCode::NOT_FOUND, PLAIN, "try /metrics, /livez or /readyz\n".into()),
-    };
-    let mut response = Response::new(text);
-    *response.status_mut() = status;
-    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(kind));
-    response
+#[cfg(test)]
+mod tests {
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+
+    use super::*;
+    use crate::server::threads::Threads;
+
+    #[tokio::test]
+    async fn livez_fails_while_a_connection_thread_is_stuck() {
+        let thread = Threads::for_connections().unwrap();
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let address = listener.local_addr().unwrap();
+        let (serving, connection_threads) = (watch::channel(true).1, vec![thread.handle.clone()]);
+        tokio::spawn(
+            Probes { metrics: Arc::default(), serving, connection_threads }.serve(listener),
+        );
+        let livez = async || {
+            let (mut socket, mut answer) =
+                (tokio::net::TcpStream::connect(address).await.unwrap(), String::new());
+            socket.write_all(b"GET /livez HTTP/1.0\r\n\r\n").await.unwrap();
+            socket.read_to_string(&mut answer).await.unwrap();
+            answer
+        };
+
+        let (release, released) = std::sync::mpsc::channel::<()>();
+        thread.handle.spawn(async move { released.recv() });
+        assert!(livez().await.contains(" 503 "));
+        drop(release);
+        assert!(livez().await.contains(" 200 "));
+    }
 }

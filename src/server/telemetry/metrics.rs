@@ -19,9 +19,18 @@ pub(crate) struct Metrics {
     durations: Family<Labels<1>, Histogram, fn() -> Histogram>,
     refusals: Family<Labels<1>, Counter>,
     used: Family<Labels<1>, Gauge>,
+    lent: Family<Labels<1>, Counter>,
     waiting: Family<Labels<1>, Gauge>,
     pub calls_in_flight: Gauge,
     pub connections: Gauge,
+}
+
+/// The series of one resource.
+#[derive(Debug)]
+pub(crate) struct ResourceMetrics {
+    pub used: Gauge,
+    pub lent: Counter,
+    pub waiting: Gauge,
 }
 
 impl Default for Metrics {
@@ -35,6 +44,7 @@ impl Default for Metrics {
             }),
             refusals: Family::default(),
             used: Family::default(),
+            lent: Family::default(),
             waiting: Family::default(),
             calls_in_flight: Gauge::default(),
             connections: Gauge::default(),
@@ -56,16 +66,13 @@ impl Default for Metrics {
             "Calls and connections turned away or dropped, by bound",
             metrics.refusals.clone(),
         );
-        registry.register(
-            "resource_used",
-            "Jobs or bytes lent to heavy work",
-            metrics.used.clone(),
-        );
+        registry.register("resource_used", "Places or bytes in use", metrics.used.clone());
         registry.register(
             "resource_waiting",
             "Calls in the queue for a resource",
             metrics.waiting.clone(),
         );
+        registry.register("resource_lent", "Places or bytes ever lent", metrics.lent.clone());
         registry.register("calls_in_flight", "Open calls", metrics.calls_in_flight.clone());
         registry.register("connections", "Open connections", metrics.connections.clone());
         metrics
@@ -82,10 +89,21 @@ impl Metrics {
         self.refusals.get_or_create(&[("bound", bound)]).inc();
     }
 
-    /// The gauges of a resource's use and of its queue.
-    pub(crate) fn resource(&self, name: &'static str) -> (Gauge, Gauge) {
+    pub(crate) fn resource(&self, name: &'static str) -> ResourceMetrics {
         let labels = [("resource", name)];
-        (self.used.get_or_create_owned(&labels), self.waiting.get_or_create_owned(&labels))
+        ResourceMetrics {
+            used: self.used.get_or_create_owned(&labels),
+            lent: self.lent.get_or_create_owned(&labels),
+            waiting: self.waiting.get_or_create_owned(&labels),
+        }
+    }
+
+    pub(crate) fn report_dropped_logs(&mut self, lines: Counter) {
+        self.registry.register(
+            "dropped_log_lines",
+            "Log lines lost because the log's reader was too slow",
+            lines,
+        );
     }
 
     /// Everything, in the OpenMetrics text format.
@@ -101,13 +119,12 @@ impl Metrics {
 #[derive(Debug)]
 pub(crate) struct Counted {
     gauge: Gauge,
-    /// The gauge just after this was counted.
-    pub total: i64,
 }
 
 impl Counted {
     pub(crate) fn new(gauge: &Gauge) -> Self {
-        Self { gauge: gauge.clone(), total: gauge.inc() + 1 }
+        gauge.inc();
+        Self { gauge: gauge.clone() }
     }
 }
 

@@ -14,23 +14,31 @@ use tracing_opentelemetry::OpenTelemetrySpanExt;
 
 use super::metrics::{Counted, Metrics, code_name};
 
+/// Stands for every name that the server does not have, so that no caller can make a new series.
+const UNKNOWN: &str = "unknown";
+
 /// Lives as long as its call, response included, and reports the call when dropped.
 #[derive(Debug)]
 pub(crate) struct Record {
     pub span: Span,
     pub started: Instant,
-    pub in_flight: Counted,
-    method: &'static str,
+    _in_flight: Counted,
+    /// `None` for a name that the server does not have.
+    method: Option<&'static str>,
     /// A call that is dropped before it has a status was cancelled.
     code: Code,
     metrics: Arc<Metrics>,
 }
 
 impl Record {
-    pub(crate) fn begin(method: &'static str, headers: &HeaderMap, metrics: &Arc<Metrics>) -> Self {
-        let span = tracing::info_span!(parent: None, "call", otel.name = method, otel.kind = "server", trace_id = Empty);
+    pub(crate) fn begin(
+        method: Option<&'static str>,
+        headers: &HeaderMap,
+        metrics: &Arc<Metrics>,
+    ) -> Self {
+        let span = tracing::info_span!(parent: None, "call", otel.name = method.unwrap_or(UNKNOWN), otel.kind = "server", trace_id = Empty);
         if headers.contains_key("traceparent") {
-            let parent = TraceContextPropagator::new().extract(&Headers(headers));
+            let parent = TraceContextPropagator::new().extract(&Headers::new(headers));
             if parent.span().span_context().is_valid() {
                 span.record("trace_id", display(parent.span().span_context().trace_id()));
                 // This fails only when nothing exports spans.
@@ -40,7 +48,7 @@ impl Record {
         Self {
             span,
             started: Instant::now(),
-            in_flight: Counted::new(&metrics.calls_in_flight),
+            _in_flight: Counted::new(&metrics.calls_in_flight),
             method,
             code: Code::Cancelled,
             metrics: Arc::clone(metrics),
@@ -59,28 +67,48 @@ impl Record {
 impl Drop for Record {
     fn drop(&mut self) {
         let elapsed = self.started.elapsed();
-        self.metrics.finished(self.method, self.code, elapsed);
+        self.metrics.finished(self.method.unwrap_or(UNKNOWN), self.code, elapsed);
         tracing::debug!(parent: &self.span, code = code_name(self.code), ?elapsed, "finished");
-        // For the exporter alone, in the terms of OpenTelemetry's conventions for RPCs.
+        // For the exporter alone, in the terms of OpenTelemetry's conventions for RPCs, and then of
+        // their older form.
+        self.span.set_attribute("rpc.system.name", "grpc");
+        self.span.set_attribute("rpc.method", self.method.unwrap_or("_OTHER"));
+        self.span.set_attribute("rpc.response.status_code", code_name(self.code));
         self.span.set_attribute("rpc.system", "grpc");
         self.span.set_attribute("rpc.grpc.status_code", self.code as i64);
         if matches!(
             self.code,
             Code::DeadlineExceeded | Code::Unimplemented | Code::Internal | Code::Unavailable
         ) {
+            self.span.set_attribute("error.type", code_name(self.code));
             self.span.set_status(opentelemetry::trace::Status::error(code_name(self.code)));
         }
     }
 }
 
-struct Headers<'a>(&'a HeaderMap);
+struct Headers<'a> {
+    all: &'a HeaderMap,
+    /// W3C lets a caller split this list over several headers.
+    tracestate: String,
+}
+
+impl<'a> Headers<'a> {
+    fn new(all: &'a HeaderMap) -> Self {
+        let parts = all.get_all("tracestate").iter().filter_map(|part| part.to_str().ok());
+        let members = parts.flat_map(|part| part.split(',')).map(str::trim);
+        Self {
+            all,
+            tracestate: members.filter(|member| !member.is_empty()).collect::<Vec<_>>().join(","),
+        }
+    }
+}
 
 impl Extractor for Headers<'_> {
     fn get(&self, key: &str) -> Option<&str> {
-        self.0.get(key)?.to_str().ok()
+        if key == "tracestate" { Some(&self.tracestate) } else { self.all.get(key)?.to_str().ok() }
     }
 
     fn keys(&self) -> Vec<&str> {
-        self.0.keys().map(http::HeaderName::as_str).collect()
+        self.all.keys().map(http::HeaderName::as_str).collect()
     }
 }

@@ -20,6 +20,8 @@ use tonic::body::Body;
 use tower::Service as _;
 
 use super::linger::Lingering;
+use crate::server::admission::gate::Lease;
+use crate::server::admission::idle::Activity;
 use crate::server::admission::stall::Watchdog;
 use crate::server::grpc::shared::Shared;
 use crate::server::grpc::web;
@@ -31,21 +33,34 @@ const GREETING_BYTES: usize = 24;
 const STREAM_WINDOW: u32 = 128 << 10;
 /// A silent peer is pinged after this long, and dropped after as long again.
 const KEEP_ALIVE: Duration = Duration::from_secs(60);
+/// A connection that has given up its place has this long to close, once it is idle.
+const LEAVING_TIME: Duration = Duration::from_secs(1);
 
 /// Serves connections.
 pub(crate) struct Connections {
     shared: Arc<Shared>,
     service: Service,
-    builder: auto::Builder<Watchdog>,
-    watchdog: Watchdog,
-    tls: Option<TlsAcceptor>,
+    /// Whether HTTP/1 is spoken too.
+    browsers: bool,
 }
 
 impl Connections {
     pub(crate) fn new(shared: &Arc<Shared>) -> Self {
         let config = &shared.config;
-        let watchdog =
-            Watchdog { limit: config.stall_timeout, metrics: Arc::clone(&shared.metrics) };
+        let calls = Arc::clone(shared);
+        let mut service = Service::new(tower::service_fn(move |request: Request| {
+            let call = Arc::clone(&calls).call(request);
+            futures_util::FutureExt::map(call, Ok)
+        }));
+        let browsers = !config.grpc_web_origins.is_empty();
+        if browsers {
+            service = web::wrap(service, &config.grpc_web_origins);
+        }
+        Self { shared: Arc::clone(shared), service, browsers }
+    }
+
+    fn builder(&self, watchdog: &Watchdog) -> auto::Builder<Watchdog> {
+        let config = &self.shared.config;
         let streams = config.max_streams.get();
         let mut builder = auto::Builder::new(watchdog.clone());
         builder.http1().timer(TokioTimer::new()).header_read_timeout(config.handshake_timeout);
@@ -64,36 +79,29 @@ impl Connections {
             .keep_alive_interval(KEEP_ALIVE)
             .keep_alive_timeout(KEEP_ALIVE);
 
-        let calls = Arc::clone(shared);
-        let mut service = Service::new(tower::service_fn(move |request: Request| {
-            let call = Arc::clone(&calls).call(request);
-            futures_util::FutureExt::map(call, Ok)
-        }));
-        let browsers = !config.grpc_web_origins.is_empty();
-        if browsers {
-            service = web::wrap(service, &config.grpc_web_origins);
-        } else {
-            builder = builder.http2_only();
-        }
-        let tls = config.tls.as_ref().map(|tls| tls.acceptor(browsers));
-        Self { shared: Arc::clone(shared), service, builder, watchdog, tls }
+        if self.browsers { builder } else { builder.http2_only() }
     }
 
-    /// Serves a connection on the current runtime.
-    pub(crate) async fn serve(&self, socket: std::net::TcpStream) -> io::Result<()> {
+    /// Serves a connection on the current runtime. `place` is its place under the limit.
+    pub(crate) async fn serve(&self, socket: std::net::TcpStream, place: Lease) -> io::Result<()> {
         let config = &self.shared.config;
-        let socket = Lingering::new(adopt(socket)?, config.stall_timeout);
-        match &self.tls {
+        let socket = Lingering::new(adopt(socket)?, config.peer_timeout());
+        match &config.tls {
             Some(tls) => {
-                self.speak(timeout(config.handshake_timeout, secure(tls, socket)).await??).await
+                let tls = tls.acceptor(self.browsers);
+                // Boxed, so that plain connections do not carry the state of TLS.
+                let socket =
+                    Box::pin(timeout(config.handshake_timeout, secure(&tls, socket))).await??;
+                self.speak(Box::new(socket), &place).await
             }
-            None => self.speak(socket).await,
+            None => self.speak(socket, &place).await,
         }
     }
 
     async fn speak(
         &self,
         socket: impl AsyncRead + AsyncWrite + Send + Unpin + 'static,
+        place: &Lease,
     ) -> io::Result<()> {
         let config = &self.shared.config;
         let received = Arc::new(AtomicUsize::new(0));
@@ -109,9 +117,24 @@ impl Connections {
         };
         // A token of its own, so that connections do not contend for the shared one's lock.
         let closing = self.shared.closing.child_token();
-        let retired =
-            timeout(config.max_connection_age.unwrap_or(Duration::MAX), closing.cancelled());
+        let age = config.max_connection_age.map_or(Duration::MAX, jittered);
+        let retired = timeout(age, closing.cancelled());
+        let (activity, metrics) = (Activity::new(), Arc::clone(&self.shared.metrics));
+        let watchdog = Watchdog { limit: config.stall_limit(), activity, metrics };
+        let displaced = async {
+            watchdog.activity.until_reclaimed(place, config.min_idle_time).await;
+            watchdog.metrics.refused("idle");
+            closing.cancel();
+            // A call that crossed the GOAWAY may finish.
+            loop {
+                sleep(LEAVING_TIME).await;
+                if watchdog.activity.idle_time().is_some_and(|idle| idle >= LEAVING_TIME) {
+                    break;
+                }
+            }
+        };
 
+        let builder = self.builder(&watchdog);
         let has_called = OnceLock::new();
         let service = hyper::service::service_fn(|request: http::Request<Incoming>| {
             has_called.get_or_init(|| self.shared.callers.token());
@@ -119,7 +142,7 @@ impl Connections {
         });
         let mut outcome = Ok(());
         let serving = async {
-            let mut connection = pin!(self.builder.serve_connection(TokioIo::new(socket), service));
+            let mut connection = pin!(builder.serve_connection(TokioIo::new(socket), service));
             let until_closed = async {
                 tokio::select! {
                     biased;
@@ -131,14 +154,20 @@ impl Connections {
             let ended = tokio::select! {
                 biased;
                 ended = until_closed => ended,
+                () = displaced => Ok(()),
                 () = mute => Err("the client sent no greeting".into()),
             };
             outcome = ended.map_err(io::Error::other);
         };
         // HTTP/1 has no task for each call, so its readers are timed here.
-        self.watchdog.watch(serving).await;
+        watchdog.watch(serving).await;
         outcome
     }
+}
+
+/// `age`, give or take a tenth.
+fn jittered(age: Duration) -> Duration {
+    Duration::try_from_secs_f64(age.as_secs_f64() * (0.9 + 0.2 * fastrand::f64())).unwrap_or(age)
 }
 
 /// Moves a socket to the current runtime.
@@ -162,6 +191,13 @@ async fn secure(tls: &TlsAcceptor, socket: Lingering) -> io::Result<TlsStream<Li
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn ages_spread_a_tenth_either_way() {
+        fastrand::seed(1);
+        let ages: Vec<_> = (0..200).map(|_| jittered(Duration::from_secs(100)).as_secs()).collect();
+        assert_eq!((ages.iter().min(), ages.iter().max()), (Some(&90), Some(&109)));
+    }
 
     #[tokio::test]
     async fn small_writes_are_not_held_back() {

@@ -5,24 +5,29 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::future::join_all;
+use prometheus_client::metrics::counter::Counter;
 use tokio::net::TcpListener;
+use tokio::runtime::Handle;
+use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
-use tokio_util::sync::CancellationToken;
-use tokio_util::task::{AbortOnDropHandle, TaskTracker};
-use tonic_health::ServingStatus;
+use tokio_util::task::TaskTracker;
 
 use super::connection::Connections;
 use crate::server::Config;
 use crate::server::accept::accept;
+use crate::server::admission::gate::Gate;
 use crate::server::grpc::shared::Shared;
-use crate::server::http::probes;
-use crate::server::telemetry::metrics::Counted;
+use crate::server::http::probes::Probes;
+use crate::server::telemetry::metrics::{Counted, Metrics};
 use crate::server::threads::Threads;
 
 /// How long a drain waits for a connection's first call, which may already be on its way.
 const FIRST_CALL: Duration = Duration::from_millis(250);
 /// After the grace period, last statuses have as long again to arrive, within these bounds.
 const LAST_STATUS: (Duration, Duration) = (Duration::from_millis(250), Duration::from_secs(1));
+/// How often free memory is returned to the system.
+const RELEASE_PERIOD: Duration = Duration::from_secs(2);
 
 /// A server with its listeners, ready to run.
 #[derive(Debug)]
@@ -30,18 +35,31 @@ pub struct Server {
     listener: TcpListener,
     metrics_listener: Option<TcpListener>,
     config: Config,
+    process: Option<Process>,
+}
+
+/// What only the program that owns the process can provide.
+#[derive(Debug)]
+pub(crate) struct Process {
+    pub dropped_log_lines: Counter,
+    /// Returns the calling thread's free memory to the system.
+    pub release_memory: fn(),
 }
 
 impl Server {
     /// A server that will answer gRPC calls on `listener`.
     pub fn new(listener: TcpListener, config: Config) -> Self {
-        Self { listener, metrics_listener: None, config }
+        Self { listener, metrics_listener: None, config, process: None }
     }
 
     /// Also serves `/metrics`, `/livez` and `/readyz` on `listener`, in plain HTTP.
     #[must_use]
     pub fn with_metrics(self, listener: TcpListener) -> Self {
         Self { metrics_listener: Some(listener), ..self }
+    }
+
+    pub(crate) fn with_process(self, process: Process) -> Self {
+        Self { process: Some(process), ..self }
     }
 
     /// Serves until `shutdown` completes, and then drains: health turns `NOT_SERVING`, and after
@@ -54,26 +72,40 @@ impl Server {
     ///
     /// If the server's threads cannot be started.
     pub async fn run(self, shutdown: impl Future<Output = ()>) -> io::Result<()> {
-        let shared = Arc::new(Shared::new(self.config)?);
+        let mut metrics = Metrics::default();
+        if let Some(process) = &self.process {
+            metrics.report_dropped_logs(process.dropped_log_lines.clone());
+        }
+        let shared = Arc::new(Shared::new(self.config, metrics)?);
         let config = &shared.config;
         let threads: Vec<_> = (0..config.threads.get())
             .map(|_| Threads::for_connections())
             .collect::<Result<_, _>>()?;
-        shared.router.report(ServingStatus::Serving).await;
-        let draining = CancellationToken::new();
-        let _probes = self.metrics_listener.map(|listener| {
-            AbortOnDropHandle::new(tokio::spawn(probes::serve(
-                listener,
-                Arc::clone(&shared.metrics),
-                draining.clone(),
-            )))
-        });
+        let handles = || threads.iter().map(|thread| thread.handle.clone());
+
+        // These end when the set is dropped.
+        let mut chores = JoinSet::new();
+        if let Some(listener) = self.metrics_listener {
+            let (metrics, serving) =
+                (Arc::clone(&shared.metrics), shared.router.serving.subscribe());
+            chores.spawn(
+                Probes { metrics, serving, connection_threads: handles().collect() }
+                    .serve(listener),
+            );
+        }
+        if let Some(tls) = &config.tls {
+            chores.spawn(tls.clone().follow_renewals());
+        }
+        if let Some(process) = self.process {
+            let workers = std::iter::repeat_n(shared.scheduler.pool().clone(), threads.len());
+            chores
+                .spawn(release_memory(process.release_memory, handles().chain(workers).collect()));
+        }
 
         let until_closing = async {
             shutdown.await;
             tracing::info!(delay = ?config.drain_delay, grace = ?config.shutdown_grace, "draining");
-            draining.cancel();
-            shared.router.report(ServingStatus::NotServing).await;
+            shared.router.serving.send_replace(false);
             sleep(config.drain_delay).await;
         };
         let connections = TaskTracker::new();
@@ -99,6 +131,16 @@ impl Server {
     }
 }
 
+/// Calls `release` on each of `threads` now and then, for ever. An allocator tidies up only while
+/// it is being used, so an idle server would keep the memory of its last busy moment.
+async fn release_memory(release: fn(), threads: Vec<Handle>) {
+    loop {
+        sleep(RELEASE_PERIOD).await;
+        join_all(threads.iter().map(|thread| thread.spawn(async move { release() }))).await;
+        release();
+    }
+}
+
 /// Deals connections to the threads in turn, for ever.
 async fn accept_all(
     listener: TcpListener,
@@ -107,17 +149,19 @@ async fn accept_all(
     tasks: &TaskTracker,
 ) {
     let connections = Arc::new(Connections::new(shared));
+    let limit = shared.config.max_connections.get().into();
+    let places = Gate::new("connections", limit, &shared.config, &shared.metrics);
     for thread in threads.iter().cycle() {
         let (socket, peer) = accept(&listener).await;
-        let open = Counted::new(&shared.metrics.connections);
-        if open.total > shared.config.max_connections.get().into() {
-            shared.metrics.refused("connections");
+        let Some(place) = places.try_lease(1) else {
+            places.refuse();
             continue;
-        }
+        };
+        let open = Counted::new(&shared.metrics.connections);
         let (connections, socket) = (Arc::clone(&connections), socket.into_std());
         thread.handle.spawn(tasks.track_future(async move {
             let _open = open;
-            if let Err(error) = async { connections.serve(socket?).await }.await {
+            if let Err(error) = async { connections.serve(socket?, place).await }.await {
                 tracing::debug!(%peer, %error, "a connection failed");
             }
         }));

@@ -1,18 +1,39 @@
 //! The server's side of TLS.
 
 use std::fmt::Display;
-use std::path::Path;
-use std::sync::Arc;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, PoisonError, RwLock};
+use std::time::Duration;
 
 use rustls::pki_types::pem::{self, PemObject};
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::server::WebPkiClientVerifier;
 use rustls::{RootCertStore, ServerConfig};
+use tokio::task::spawn_blocking;
 use tokio_rustls::TlsAcceptor;
 
+use crate::formats::file;
+
+/// How often the files are looked at for a renewal.
+const RENEWAL_CHECK: Duration = Duration::from_secs(2);
+
 /// A certificate and its key, and perhaps the authorities whose clients are let in.
+///
+/// A running server picks up renewed files within a few seconds, and keeps the old ones while the
+/// new ones are bad. Open connections are not affected.
 #[derive(Clone, Debug)]
-pub struct Tls(ServerConfig);
+pub struct Tls {
+    files: Arc<Files>,
+    current: Arc<RwLock<ServerConfig>>,
+}
+
+#[derive(Debug)]
+struct Files {
+    cert: PathBuf,
+    key: PathBuf,
+    client_ca: Option<PathBuf>,
+}
 
 /// A file that cannot serve for TLS. The message names the file and the cause.
 #[derive(Debug, thiserror::Error)]
@@ -26,6 +47,72 @@ impl Tls {
         key: &Path,
         client_ca: Option<&Path>,
     ) -> Result<Self, TlsError> {
+        let files =
+            Files { cert: cert.into(), key: key.into(), client_ca: client_ca.map(Into::into) };
+        Ok(Self { current: Arc::new(RwLock::new(files.load()?)), files: Arc::new(files) })
+    }
+
+    /// Reads the files again, and logs what came of it.
+    pub(crate) async fn reload(&self) {
+        let tls = self.clone();
+        match spawn_blocking(move || tls.try_reload()).await {
+            Ok(Ok(())) => tracing::info!("reloaded the TLS files"),
+            Ok(Err(error)) => tracing::warn!(%error, "keeping the old TLS files"),
+            Err(_stopping) => {}
+        }
+    }
+
+    fn try_reload(&self) -> Result<(), TlsError> {
+        if let Some(path) = self.files.paths().find(|path| path.exists() && !path.is_file()) {
+            return Err(fault("file", path, "it is not a plain file, so it can be read only once"));
+        }
+        let config = self.files.load()?;
+        *self.current.write().unwrap_or_else(PoisonError::into_inner) = config;
+        Ok(())
+    }
+
+    /// Reloads the files whenever their content changes, for ever.
+    pub(crate) async fn follow_renewals(self) {
+        let mut seen = None;
+        loop {
+            let files = Arc::clone(&self.files);
+            let now = spawn_blocking(move || files.fingerprint()).await.ok();
+            if seen.is_none() {
+                // They may have changed between the first reading and the server's start.
+                let tls = self.clone();
+                spawn_blocking(move || tls.try_reload()).await.ok();
+            } else if now != seen {
+                self.reload().await;
+            }
+            seen = now;
+            tokio::time::sleep(RENEWAL_CHECK).await;
+        }
+    }
+
+    pub(crate) fn acceptor(&self, http1: bool) -> TlsAcceptor {
+        let mut config = self.current.read().unwrap_or_else(PoisonError::into_inner).clone();
+        config.alpn_protocols = vec![b"h2".to_vec()];
+        config.alpn_protocols.extend(http1.then(|| b"http/1.1".to_vec()));
+        Arc::new(config).into()
+    }
+}
+
+impl Files {
+    fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.cert, &self.key].into_iter().chain(&self.client_ca)
+    }
+
+    /// A hash of the content. Times would miss a swapped link, which is how Kubernetes renews.
+    fn fingerprint(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        for path in self.paths().filter(|path| path.is_file()) {
+            file::read(path, file::PEM_MIB).ok().hash(&mut hasher);
+        }
+        hasher.finish()
+    }
+
+    fn load(&self) -> Result<ServerConfig, TlsError> {
+        let Self { cert, key, client_ca } = self;
         let provider = Arc::new(crypto_provider());
         let verifier = match client_ca {
             None => WebPkiClientVerifier::no_client_auth(),
@@ -42,9 +129,9 @@ impl Tls {
             }
         };
         let chain = certificates("certificate", cert)?;
-        let secret = PrivateKeyDer::from_pem_file(key)
-            .map_err(|error| unreadable("key", key, "unencrypted private key", error))?;
-        let config = ServerConfig::builder_with_provider(provider)
+        let secret = PrivateKeyDer::from_pem_slice(&read("key", key)?)
+            .map_err(|error| unreadable("key", key, "unencrypted private key", &error))?;
+        ServerConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()
             .and_then(|builder| {
                 builder.with_client_cert_verifier(verifier).with_single_cert(chain, secret)
@@ -55,15 +142,7 @@ impl Tls {
                     key,
                     format_args!("it does not fit the certificate {}: {error}", cert.display()),
                 )
-            })?;
-        Ok(Self(config))
-    }
-
-    pub(crate) fn acceptor(&self, http1: bool) -> TlsAcceptor {
-        let mut config = self.0.clone();
-        config.alpn_protocols = vec![b"h2".to_vec()];
-        config.alpn_protocols.extend(http1.then(|| b"http/1.1".to_vec()));
-        Arc::new(config).into()
+            })
     }
 }
 
@@ -73,19 +152,26 @@ pub(crate) fn crypto_provider() -> rustls::crypto::CryptoProvider {
     rustls::crypto::ring::default_provider()
 }
 
-fn certificates(role: &str, path: &Path) -> Result<Vec<CertificateDer<'static>>, TlsError> {
-    CertificateDer::pem_file_iter(path)
-        .and_then(Iterator::collect::<Result<Vec<_>, _>>)
-        .and_then(|found| if found.is_empty() { Err(pem::Error::NoItemsFound) } else { Ok(found) })
-        .map_err(|error| unreadable(role, path, "certificate", error))
+fn read(role: &str, path: &Path) -> Result<Vec<u8>, TlsError> {
+    file::read(path, file::PEM_MIB).map_err(|error| fault(role, path, error))
 }
 
-fn unreadable(role: &str, path: &Path, wanted: &str, error: pem::Error) -> TlsError {
+/// The certificates in a PEM file, of which there must be some. `role` is for errors.
+pub(crate) fn certificates(
+    role: &str,
+    path: &Path,
+) -> Result<Vec<CertificateDer<'static>>, TlsError> {
+    CertificateDer::pem_slice_iter(&read(role, path)?)
+        .collect::<Result<Vec<_>, _>>()
+        .and_then(|found| if found.is_empty() { Err(pem::Error::NoItemsFound) } else { Ok(found) })
+        .map_err(|error| unreadable(role, path, "certificate", &error))
+}
+
+fn unreadable(role: &str, path: &Path, wanted: &str, error: &pem::Error) -> TlsError {
     match error {
         pem::Error::NoItemsFound => {
             fault(role, path, format_args!("it holds no {wanted} in PEM form"))
         }
-        pem::Error::Io(error) => fault(role, path, error),
         // Other errors quote the file, which may be a secret.
         _ => fault(role, path, "it is not valid PEM"),
     }

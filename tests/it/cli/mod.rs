@@ -87,17 +87,20 @@ fn read(folder: &TempDir, name: impl AsRef<Path>) -> String {
 struct Served {
     child: Option<Child>,
     address: SocketAddr,
+    metrics: Option<SocketAddr>,
 }
 
 impl Served {
     fn start(command: &mut Command) -> Self {
         let mut child = command.env("EGGLADDER_LISTEN", "127.0.0.1:0").spawn().unwrap();
-        let line = BufReader::new(child.stdout.take().unwrap())
-            .lines()
-            .next()
-            .expect("it says where it listens")
-            .unwrap();
-        Self { child: Some(child), address: line.split(' ').nth(2).unwrap().parse().unwrap() }
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+        let mut address = || {
+            let line = lines.next().expect("it says where it listens").unwrap();
+            let word = line.split(' ').nth(2).unwrap();
+            word.trim_start_matches("http://").trim_end_matches("/metrics").parse().unwrap()
+        };
+        let has_metrics = command.get_args().any(|arg| arg == "--metrics-listen");
+        Self { child: Some(child), address: address(), metrics: has_metrics.then(address) }
     }
 
     fn signal(&self, which: Signal) {

@@ -21,7 +21,7 @@ pub(super) fn result(command: &mut Command) -> Value {
 }
 
 fn edges(result: &Value) -> Value {
-    json!([result["highestPass"], result["lowestFail"]])
+    json!(["highestPass", "lowestFail"].map(|key| result.get(key).expect(key)))
 }
 
 #[test]
@@ -42,7 +42,8 @@ fn every_threshold_is_found_within_the_guarantee() {
                 (threshold < 10).then_some(10 * threshold + 10)
             ])
         );
-        assert!(found["probes"].as_u64() <= Some(4) && found["failures"].as_u64() <= Some(2));
+        let count = |key: &str| found[key].as_u64().unwrap();
+        assert!((1..=4).contains(&count("probes")) && count("failures") <= 2);
     }
 }
 

@@ -2,11 +2,12 @@
 
 use std::process::{Command, Stdio};
 
+use futures_util::future::try_join_all;
 use rustix::process::Signal;
 
 use super::{Run, Served, eggladder, run};
-use crate::support::eventually;
-use crate::support::server::{cheap_call, endpoint};
+use crate::support::server::{cheap_call, endpoint, http_get};
+use crate::support::{PATIENCE, eventually};
 
 #[tokio::test]
 async fn either_signal_drains_and_exits_0() {
@@ -82,4 +83,50 @@ async fn out_of_file_descriptors_it_backs_off_and_recovers() {
     assert!(started.elapsed().as_millis() >= 300);
     drop(sockets);
     assert_eq!(cheap_call(endpoint(server.address).connect_lazy()).await.unwrap(), 4);
+}
+
+#[tokio::test]
+async fn an_unread_log_loses_lines_and_blocks_neither_calls_nor_the_exit() {
+    let mut server = Served::start(&mut eggladder(
+        "serve --log-level eggladder=debug --metrics-listen 127.0.0.1:0",
+    ));
+    let _unread = server.child.as_mut().unwrap().stderr.take();
+    let channel = endpoint(server.address).connect_lazy();
+    for _ in 0..100 {
+        let calls = try_join_all((0..100).map(|_| cheap_call(channel.clone())));
+        tokio::time::timeout(PATIENCE, calls).await.expect("calls go on").unwrap();
+    }
+    let page = http_get(server.metrics.unwrap(), "/metrics").await;
+    let dropped =
+        page.lines().find_map(|line| line.strip_prefix("eggladder_dropped_log_lines_total "));
+    assert!(dropped.unwrap().parse::<u32>().unwrap() > 0);
+    assert_eq!(server.stop(Signal::TERM).await.code, Some(0));
+}
+
+#[tokio::test]
+async fn a_hangup_does_not_stop_it() {
+    let server = Served::start(&mut eggladder("serve"));
+    server.signal(Signal::HUP);
+    assert_eq!(cheap_call(endpoint(server.address).connect_lazy()).await.unwrap(), 4);
+    assert_eq!(server.stop(Signal::TERM).await.code, Some(0));
+}
+
+#[tokio::test]
+async fn a_low_limit_on_open_files_is_raised_or_else_warned_of() {
+    for (limit, can_raise) in [("-Sn 40", true), ("-n 40", false)] {
+        let mut command = Command::new("sh");
+        let script =
+            format!(r#"ulimit {limit}; exec "$0" serve --threads 1 --max-connections 100"#);
+        command.args(["-c", &script, env!("CARGO_BIN_EXE_eggladder")]);
+        let server = Served::start(
+            command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()),
+        );
+        if can_raise {
+            let channels: Vec<_> =
+                (0..90).map(|_| endpoint(server.address).connect_lazy()).collect();
+            let calls = try_join_all(channels.iter().cloned().map(cheap_call));
+            tokio::time::timeout(PATIENCE, calls).await.expect("all are accepted").unwrap();
+        }
+        assert_eq!(server.stop(Signal::TERM).await.err.contains("ulimit -n"), !can_raise);
+    }
 }

@@ -13,12 +13,15 @@ use opentelemetry_proto::tonic::collector::trace::v1::{
 };
 use prost::Message;
 use rustix::process::Signal;
+use rustls::pki_types::pem::PemObject;
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpListener;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tonic::transport::server::TcpIncoming;
+use tonic::transport::{Identity, ServerTlsConfig};
 use tonic::{Request, Response, Status};
 
-use super::{Served, eggladder};
+use super::{Run, Served, eggladder, eggladder_in, read};
 use crate::support::raw::{RawClient, finish, frame};
 
 const TRACE_ID: &str = "0123456789abcdef0123456789abcdef";
@@ -27,7 +30,9 @@ const TRACE_ID: &str = "0123456789abcdef0123456789abcdef";
 async fn traced_call(server: Served) -> String {
     let parent = format!("00-{TRACE_ID}-1111111111111111-01");
     let client = RawClient::connect(server.address).await;
-    finish(client.send("EggDrop/MinDrops", &[("traceparent", &parent)], frame(0, &[])).await).await;
+    let headers =
+        [("traceparent", parent.as_str()), ("tracestate", "a=1"), ("tracestate", "b=2, c=3")];
+    finish(client.send("EggDrop/MinDrops", &headers, frame(0, &[])).await).await;
     server.stop(Signal::TERM).await.err
 }
 
@@ -60,7 +65,10 @@ impl TraceService for Receiver {
     }
 }
 
-async fn receive_http(listener: TcpListener, exports: UnboundedSender<ExportTraceServiceRequest>) {
+async fn receive_http(
+    socket: impl AsyncRead + AsyncWrite + Unpin,
+    exports: UnboundedSender<ExportTraceServiceRequest>,
+) {
     let service = hyper::service::service_fn(async |request: http::Request<Incoming>| {
         assert_eq!(request.uri().path(), "/v1/traces");
         exports
@@ -68,7 +76,7 @@ async fn receive_http(listener: TcpListener, exports: UnboundedSender<ExportTrac
             .unwrap();
         Ok::<_, Infallible>(http::Response::new(String::new()))
     });
-    let socket = TokioIo::new(listener.accept().await.unwrap().0);
+    let socket = TokioIo::new(socket);
     hyper::server::conn::http1::Builder::new().serve_connection(socket, service).await.ok();
 }
 
@@ -81,6 +89,10 @@ async fn a_span_arrives_by_either_otlp_protocol() {
             "OTEL_EXPORTER_OTLP_ENDPOINT",
             format!("http://{}", listener.local_addr().unwrap()),
         );
+        serve.env("SSL_CERT_FILE", "/absent").env("SSL_CERT_DIR", "/absent");
+        let attribute =
+            if protocol == "grpc" { "service.name=loser" } else { "k8s.service.name=other" };
+        serve.env("OTEL_RESOURCE_ATTRIBUTES", attribute);
         let (sender, mut exports) = unbounded_channel();
         if protocol == "grpc" {
             serve.env("OTEL_EXPORTER_OTLP_PROTOCOL", protocol).env("OTEL_SERVICE_NAME", "renamed");
@@ -90,7 +102,9 @@ async fn a_span_arrives_by_either_otlp_protocol() {
                     .serve_with_incoming(receiver, TcpIncoming::from(listener)),
             );
         } else {
-            tokio::spawn(receive_http(listener, sender));
+            tokio::spawn(
+                async move { receive_http(listener.accept().await.unwrap().0, sender).await },
+            );
         }
         let log = traced_call(Served::start(&mut serve)).await;
 
@@ -118,5 +132,71 @@ async fn a_span_arrives_by_either_otlp_protocol() {
         );
         let code = span.attributes.iter().find(|pair| pair.key == "rpc.grpc.status_code");
         assert!(format!("{code:?}").contains("IntValue(3)"));
+        assert_eq!(span.trace_state, "a=1,b=2,c=3");
+        for (key, value) in [
+            ("rpc.system.name", "grpc"),
+            ("rpc.method", &span.name),
+            ("rpc.response.status_code", "INVALID_ARGUMENT"),
+        ] {
+            let pair = span.attributes.iter().find(|pair| pair.key == key);
+            assert!(format!("{pair:?}").contains(&format!("StringValue({value:?})")), "{key}");
+        }
     }
+}
+
+#[tokio::test]
+async fn spans_go_by_https_to_a_trusted_collector_only() {
+    let folder = super::tls::certificates();
+    let (cert, key) = (read(&folder, "server.pem"), read(&folder, "server.key"));
+    for protocol in ["GRPC", "HTTP/Protobuf"] {
+        for (variable, value, arrives) in [
+            ("OTEL_EXPORTER_OTLP_CERTIFICATE", "ca.pem", true),
+            ("OTEL_EXPORTER_OTLP_CERTIFICATE", "other.pem", false),
+            ("OTEL_TRACES_SAMPLER", "ALWAYS_ON", true),
+            ("OTEL_TRACES_SAMPLER", "ALWAYS_OFF", false),
+        ] {
+            let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+            let mut serve = eggladder_in(&folder, "serve");
+            serve.envs([
+                ("SSL_CERT_FILE", "ca.pem"),
+                ("OTEL_TRACES_EXPORTER", "OTLP"),
+                ("OTEL_EXPORTER_OTLP_PROTOCOL", protocol),
+                (variable, value),
+            ]);
+            serve.env(
+                "OTEL_EXPORTER_OTLP_ENDPOINT",
+                format!("https://{}", listener.local_addr().unwrap()),
+            );
+            let (sender, mut exports) = unbounded_channel();
+            if protocol == "GRPC" {
+                let tls = ServerTlsConfig::new().identity(Identity::from_pem(&cert, &key));
+                let receiver = TraceServiceServer::new(Receiver(sender));
+                let collector = tonic::transport::Server::builder().tls_config(tls).unwrap();
+                tokio::spawn(collector.serve_with_incoming(receiver, TcpIncoming::from(listener)));
+            } else {
+                let tls = acceptor(&cert, &key);
+                tokio::spawn(async move {
+                    if let Ok(socket) = tls.accept(listener.accept().await.unwrap().0).await {
+                        receive_http(socket, sender).await;
+                    }
+                });
+            }
+            let log = traced_call(Served::start(&mut serve)).await;
+            assert_eq!(exports.try_recv().is_ok(), arrives, "{protocol} {value}: {log}");
+        }
+    }
+    let mut serve = eggladder("serve");
+    serve
+        .envs([("OTEL_TRACES_EXPORTER", "otlp"), ("OTEL_EXPORTER_OTLP_CERTIFICATE", "absent.pem")]);
+    Run::of(&mut serve, "").fails(2, "absent.pem");
+}
+
+#[allow(deprecated)]
+fn acceptor(cert: &str, key: &str) -> tokio_rustls::TlsAcceptor {
+    let chain = vec![PemObject::from_pem_slice(cert.as_bytes()).unwrap()];
+    let config = rustls::ServerConfig::builder().with_no_client_auth();
+    std::sync::Arc::new(
+        config.with_single_cert(chain, PemObject::from_pem_slice(key.as_bytes()).unwrap()).unwrap(),
+    )
+    .into()
 }

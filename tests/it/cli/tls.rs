@@ -1,12 +1,16 @@
 //! TLS and mutual TLS, from both ends of the binary.
 
+use std::io::{BufRead, BufReader};
+
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
+use rustix::process::Signal;
 use tempfile::TempDir;
 
-use super::{Run, Served, eggladder_in};
+use super::{Run, Served, eggladder, eggladder_in};
+use crate::support::eventually;
 
 /// `ca.pem`, which signed `server` and `client`, and `other.pem`, which signed `stranger`.
-fn certificates() -> TempDir {
+pub(super) fn certificates() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     let save = |name: String, pem: String| std::fs::write(folder.path().join(name), pem).unwrap();
     for (authority, leaves) in [("ca", &["server", "client"][..]), ("other", &["stranger"])] {
@@ -90,4 +94,59 @@ fn a_bad_file_is_a_clear_error_at_start() {
         Run::of(&mut eggladder_in(&folder, &format!("serve --listen 127.0.0.1:0 {flags}")), "")
             .fails(2, words);
     }
+}
+
+#[tokio::test]
+async fn renewed_files_are_picked_up_and_bad_ones_are_not() {
+    let folder = certificates();
+    let mut server = Served::start(&mut eggladder_in(&folder, SERVE));
+    let mut log = BufReader::new(server.child.as_mut().unwrap().stderr.take().unwrap()).lines();
+    let mut until_logged = |words: &str| assert!(log.any(|line| line.unwrap().contains(words)));
+    let is_signed_by = |authority: &str| {
+        let health = format!("health --server {} --tls-ca {authority}.pem", server.address);
+        Run::of(&mut eggladder_in(&folder, &health), "").code == Some(0)
+    };
+    let replace = |name: &str, by: &str| {
+        std::fs::rename(folder.path().join(by), folder.path().join(name)).unwrap()
+    };
+
+    server.signal(Signal::HUP);
+    until_logged("reloaded the TLS files");
+    replace("server.pem", "stranger.pem");
+    server.signal(Signal::HUP);
+    until_logged("it does not fit the certificate");
+    assert!(is_signed_by("ca"));
+
+    replace("server.key", "stranger.key");
+    eventually("the new certificate is served", async || is_signed_by("other")).await;
+}
+
+#[test]
+fn an_endless_file_is_refused() {
+    let folder = certificates();
+    for args in [
+        "serve --tls-cert /dev/zero --tls-key server.key",
+        "serve --tls-cert server.pem --tls-key /dev/zero",
+        "health --server 127.0.0.1:1 --tls-ca /dev/zero",
+    ] {
+        Run::of(&mut eggladder_in(&folder, args), "").fails(2, "at most 4 MiB");
+    }
+}
+
+#[tokio::test]
+async fn a_local_check_follows_the_listeners_and_needs_no_certificate() {
+    let folder = certificates();
+    let flags = "--tls-client-ca ca.pem --metrics-listen 127.0.0.1:0 --drain-delay 3600";
+    let (secure, plain) = (
+        Served::start(&mut eggladder_in(&folder, &format!("{SERVE} {flags}"))),
+        Served::start(&mut eggladder("serve")),
+    );
+    let check = |variable: &str, port: u16| {
+        Run::of(eggladder("health --local").env(variable, format!("0.0.0.0:{port}")), "")
+    };
+    assert_eq!(check("EGGLADDER_LISTEN", plain.address.port()).ok(), "SERVING\n");
+    let probe = || check("EGGLADDER_METRICS_LISTEN", secure.metrics.unwrap().port());
+    assert_eq!(probe().ok(), "SERVING\n");
+    secure.signal(Signal::TERM);
+    eventually("NOT_SERVING", async || probe().err.contains("NOT_SERVING")).await;
 }

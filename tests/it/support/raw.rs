@@ -26,7 +26,20 @@ impl RawClient {
     }
 
     pub async fn over(socket: impl AsyncRead + AsyncWrite + Send + Unpin + 'static) -> Self {
+        Self::handshake(socket, h2::client::Builder::new()).await
+    }
+
+    /// A client that lets the server send only so many bytes of each response ahead.
+    pub async fn with_window(address: SocketAddr, bytes: u32) -> Self {
         let mut builder = h2::client::Builder::new();
+        builder.initial_window_size(bytes);
+        Self::handshake(TcpStream::connect(address).await.unwrap(), builder).await
+    }
+
+    async fn handshake(
+        socket: impl AsyncRead + AsyncWrite + Send + Unpin + 'static,
+        mut builder: h2::client::Builder,
+    ) -> Self {
         // Stalled streams leave room for the others.
         builder.initial_connection_window_size(1 << 30).max_concurrent_reset_streams(10_000);
         let (sender, connection) = builder.handshake(socket).await.unwrap();
@@ -34,13 +47,14 @@ impl RawClient {
         Self(sender)
     }
 
-    /// Starts a call of a method such as `EggDrop/MinDrops`, and sends no message yet.
+    /// Starts a call of a method such as `EggDrop/MinDrops`, or one with its package, and sends no message yet.
     pub async fn open(
         &self,
         method: &str,
         headers: &[(&str, &str)],
     ) -> (ResponseFuture, SendStream<Bytes>) {
-        let mut request = http::Request::post(format!("http://test/eggladder.v1.{method}"))
+        let package = if method.contains('.') { "" } else { "eggladder.v1." };
+        let mut request = http::Request::post(format!("http://test/{package}{method}"))
             .header("content-type", "application/grpc");
         for &(name, value) in headers {
             request = request.header(name, value);
@@ -64,6 +78,17 @@ impl RawClient {
         // The server may have refused the call already.
         stream.send_data(body.into(), true).ok();
         response
+    }
+
+    /// The HTTP status of an empty request to a real method.
+    pub async fn http_status(&self, verb: &str, content_type: &str) -> u16 {
+        let request = http::Request::builder()
+            .method(verb)
+            .uri("http://test/eggladder.v1.EggDrop/MinDrops")
+            .header("content-type", content_type);
+        let mut sender = self.0.clone().ready().await.unwrap();
+        let (response, _) = sender.send_request(request.body(()).unwrap(), true).unwrap();
+        response.await.unwrap().status().as_u16()
     }
 
     /// Makes a call whose request is given as ProtoJSON, and gives its status.

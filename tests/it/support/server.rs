@@ -80,7 +80,7 @@ impl TestServer {
     /// Waits until no call is open, and all that calls held is back.
     pub async fn until_idle(&self) {
         self.until_metric("calls_in_flight", 0.0).await;
-        for resource in ["jobs", "work_memory", "request_memory"] {
+        for resource in ["jobs", "work_memory", "request_memory", "reserve_memory", "calls"] {
             self.until_metric(&format!(r#"resource_used{{resource="{resource}"}}"#), 0.0).await;
         }
     }

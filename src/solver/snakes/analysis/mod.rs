@@ -18,6 +18,10 @@ use crate::solver::pace::{Demand, Pace, finish};
 
 /// Underflow on the way may have cost a smaller expectation its digits.
 const LEAST_ACCURATE: f64 = 1e-300;
+/// The most memory that an analysis may need. This also keeps the chain's edges within a `u32`.
+const MAX_BYTES: u64 = 16 << 30;
+/// Less than this is taken to be there without asking.
+const SURE_BYTES: u64 = 256 << 20;
 
 /// Where a piece spends its time until it wins or is trapped.
 #[derive(Debug)]
@@ -28,11 +32,15 @@ pub(crate) struct Visits {
 }
 
 impl Game {
-    /// The mean number of throws in a game. `None` if some games never end, or if it is past a
-    /// double's range.
+    /// The mean number of throws in a game. `None` if some games never end, if it is past a
+    /// double's range, or if the board is too large: it may need more memory than the system
+    /// grants, or than 16 GiB. With one six-sided die that is 50 million squares, or 46,000 snakes.
     ///
     /// Time is O(squares x totals x snakes + snakes³), and memory O(squares x totals + snakes²).
     pub fn expected_throws(&self) -> Option<f64> {
+        if !can_allocate(self.analysis_demand().bytes) {
+            return None;
+        }
         finish(async {
             let pace = &mut Pace::default();
             let chain = Chain::new(self, pace).await;
@@ -44,7 +52,8 @@ impl Game {
     }
 
     /// Every figure of the game. It costs as much as [`expected_throws`](Self::expected_throws),
-    /// plus up to a few seconds for the list of turns.
+    /// plus up to a few seconds for the list of turns. A board that is too large gets no figures,
+    /// and [`Note::TooLarge`].
     ///
     /// ```
     /// # use eggladder::solver::snakes::{AnalysisOptions, Board, Game, Rules};
@@ -62,6 +71,9 @@ impl Game {
         options: AnalysisOptions,
         pace: &mut Pace,
     ) -> Analysis {
+        if !can_allocate(self.analysis_demand().bytes) {
+            return Analysis { notes: vec![Note::TooLarge], ..Analysis::default() };
+        }
         let chain = Chain::new(self, pace).await;
         let system = System::new(&chain, pace).await;
         let mut analysis = Analysis { trap_squares: chain.traps.clone(), ..Analysis::default() };
@@ -93,7 +105,9 @@ impl Game {
         analysis.add_distribution(&chain, finishing.as_deref(), options.players, pace).await;
 
         if options.exact && chain.traps.is_empty() {
-            if let Some(ways) = self.rules().dice.ways(exact::MAX_OUTCOMES) {
+            if !can_allocate(8 * (chain.len() as u64).pow(2)) {
+                analysis.notes.push(Note::TooLarge);
+            } else if let Some(ways) = self.rules().dice.ways(exact::MAX_OUTCOMES) {
                 let (numerator, denominator) = exact::expected_throws(&chain, &ways, pace).await;
                 analysis.exact_expected_throws = Some(format!("{numerator}/{denominator}"));
             } else {
@@ -114,13 +128,23 @@ impl Game {
     pub(crate) fn analysis_demand(&self) -> Demand {
         let (squares, dice) = (u64::from(self.board().squares()), &self.rules().dice);
         let edges = squares * dice.totals().count() as u64;
-        let hubs = squares.min(self.board().jumps().len() as u64 + u64::from(dice.largest()));
+        let snakes = self.board().jumps().iter().filter(|jump| jump.target < jump.source).count();
+        let hubs = squares.min(snakes as u64 + u64::from(dice.largest()));
         // Even a tiny board can need the longest list of turns, and the largest exact factors.
         Demand {
             steps: 100_000 * (edges + 10),
-            bytes: 12 * edges + 256 * squares + 8 * hubs * hubs + (4 << 20),
+            bytes: 12 * edges + 256 * squares + 8 * hubs.min(1 << 24).pow(2) + (4 << 20),
         }
     }
+}
+
+/// Asks before the work begins, since a failed allocation would end the process.
+fn can_allocate(bytes: u64) -> bool {
+    let is_granted = |bytes| {
+        let mut block = Vec::<u8>::new();
+        block.try_reserve_exact(bytes).is_ok() && std::hint::black_box(block).is_empty()
+    };
+    bytes <= SURE_BYTES || bytes <= MAX_BYTES && usize::try_from(bytes).is_ok_and(is_granted)
 }
 
 /// The mean number of throws until each state is absorbed.

@@ -83,6 +83,8 @@ pub enum Note {
     NoSeats,
     /// The dice have too many outcomes for exact arithmetic.
     NoExact,
+    /// The work may need more memory than can be had, and was not begun.
+    TooLarge,
 }
 
 impl fmt::Display for Note {
@@ -98,6 +100,7 @@ impl fmt::Display for Note {
             Self::NoMedian => "There is no median: fewer than half of all games finish within the listed turns.",
             Self::NoMode => "There is no mode: no listed turn is certain to be the likeliest.",
             Self::NoSeats => "The seats' chances are left out: they depend on turns past the list.",
+            Self::TooLarge => "The board is too large: the figures that are left out need too much memory.",
             Self::NoExact => "There is no exact fraction: a throw of these dice has more than 2^94 outcomes.",
         })
     }

@@ -1,5 +1,10 @@
 //! `eggladder serve`.
 
+mod log_queue;
+mod logs;
+mod open_files;
+mod otlp;
+
 use std::io::{IsTerminal, Write, stdin, stdout};
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
@@ -9,19 +14,19 @@ use anyhow::{Context, Result};
 use http::{HeaderValue, Uri};
 use tokio::net::TcpListener;
 
+use self::logs::{LogArgs, Telemetry};
 use super::failure::BadInput;
 use super::seconds::Seconds;
-use super::signals::StopSignals;
-use super::telemetry::{LogArgs, Telemetry};
-use crate::server::{Config, Server, Tls};
+use super::signals::{Hangups, StopSignals};
+use crate::server::{Config, Process, Server, Tls};
 
 pub(super) const DEFAULT_ADDRESS: &str = "127.0.0.1:50051";
 /// The default grace period in a terminal, where Ctrl-C should not wait for a long stream.
 const TERMINAL_GRACE: Duration = Duration::from_millis(200);
 
 const AFTER_HELP: &str = "\
-SIGTERM or SIGINT drains the server, and a second one stops it at once. Spans are exported by OTLP
-when OTEL_EXPORTER_OTLP_ENDPOINT is set.
+SIGTERM or SIGINT drains the server, and a second one stops it at once. SIGHUP reloads the TLS files.
+Spans are exported by OTLP when OTEL_EXPORTER_OTLP_ENDPOINT is set.
 
 Examples:
   eggladder serve
@@ -85,18 +90,24 @@ struct Limits {
     /// The longest that a unary call may take
     #[arg(long, value_name = "SECONDS", value_parser = Seconds::positive, default_value_t = Seconds(Config::default().max_call_time))]
     max_call_time: Seconds,
-    /// Drop a call whose reader takes no message for this long
-    #[arg(long, value_name = "SECONDS", value_parser = Seconds::positive, default_value_t = Seconds(Config::default().stall_timeout))]
-    stall_timeout: Seconds,
-    /// Open connections; more are closed at once
+    /// Drop a call whose reader takes no message for this long [default: only when others need what it holds]
+    #[arg(long, value_name = "SECONDS", value_parser = Seconds::positive)]
+    stall_timeout: Option<Seconds>,
+    /// Open connections; one more takes the place of an idle one, or is closed at once
     #[arg(long, value_name = "N", default_value_t = Config::default().max_connections)]
     max_connections: NonZeroU32,
+    /// A connection idle for this long, or a health watch as old, gives way at its limit
+    #[arg(long, value_name = "SECONDS", value_parser = Seconds::positive, default_value_t = Seconds(Config::default().min_idle_time))]
+    min_idle_time: Seconds,
     /// Open calls on one connection
     #[arg(long, value_name = "N", default_value_t = Config::default().max_streams)]
     max_streams: NonZeroU32,
     /// Open calls on the whole server; more get UNAVAILABLE
     #[arg(long, value_name = "N", default_value_t = Config::default().max_calls)]
     max_calls: NonZeroU32,
+    /// Open health watches on the whole server; more get UNAVAILABLE
+    #[arg(long, value_name = "N", default_value_t = Config::default().max_watches)]
+    max_watches: NonZeroU32,
     /// Ask clients to reconnect after this long, so that they find new replicas [default: never]
     #[arg(long, value_name = "SECONDS", value_parser = Seconds::positive)]
     max_connection_age: Option<Seconds>,
@@ -141,7 +152,9 @@ impl Args {
             queue_length: limits.queue_length,
             queue_timeout: limits.queue_timeout.0,
             max_call_time: limits.max_call_time.0,
-            stall_timeout: limits.stall_timeout.0,
+            stall_timeout: limits.stall_timeout.map_or(defaults.stall_timeout, |limit| limit.0),
+            min_idle_time: limits.min_idle_time.0,
+            max_watches: limits.max_watches,
             max_connections: limits.max_connections,
             max_streams: limits.max_streams,
             max_calls: limits.max_calls,
@@ -159,12 +172,17 @@ pub(super) async fn run(args: Args) -> Result<()> {
     let config = args.config()?;
     let (mut first, mut second) = (StopSignals::new()?, StopSignals::new()?);
     let telemetry = Telemetry::install(&args.logs)?;
+    tokio::spawn(reload_on(Hangups::new()?, config.tls.clone()));
 
     let listener = bind(&args.listen).await?;
     let address = listener.local_addr()?;
     let mut announcement =
         format!("listening on {address}{}", if config.tls.is_some() { " (TLS)" } else { "" });
-    let mut server = Server::new(listener, config);
+    open_files::make_room_for(config.max_connections.get());
+    let mut server = Server::new(listener, config).with_process(Process {
+        dropped_log_lines: telemetry.queue.dropped.clone(),
+        release_memory: || mimalloc::collect(true),
+    });
     if let Some(address) = &args.metrics_listen {
         let listener = bind(address).await?;
         announcement += &format!("\nmetrics on http://{}/metrics", listener.local_addr()?);
@@ -178,8 +196,17 @@ pub(super) async fn run(args: Args) -> Result<()> {
         served = server.run(first.next()) => served?,
         () = async { second.next().await; second.next().await } => tracing::info!("stopped by a second signal"),
     }
-    telemetry.flush();
     Ok(())
+}
+
+async fn reload_on(mut hangups: Hangups, tls: Option<Tls>) {
+    loop {
+        hangups.next().await;
+        match &tls {
+            Some(tls) => tls.reload().await,
+            None => tracing::info!("ignoring SIGHUP, since there are no TLS files to reload"),
+        }
+    }
 }
 
 async fn bind(address: &str) -> Result<TcpListener> {

@@ -3,16 +3,20 @@
 use std::io::{IsTerminal, stderr};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use opentelemetry::trace::TracerProvider;
-use opentelemetry_sdk::Resource;
 use opentelemetry_sdk::trace::SdkTracerProvider;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
+use super::log_queue::LogQueue;
+use super::otlp;
+
 /// The longest that an absent collector can delay the exit.
 const FLUSH_TIME: Duration = Duration::from_secs(2);
+/// The longest that an unread standard error can.
+const DRAIN_TIME: Duration = Duration::from_millis(500);
 
 #[derive(clap::Args)]
 pub(super) struct LogArgs {
@@ -38,17 +42,24 @@ fn filter(text: &str) -> Result<Targets> {
     Ok(text.parse()?)
 }
 
-/// The installed subscriber's exporter, if it has one.
-pub(super) struct Telemetry(Option<SdkTracerProvider>);
+/// Where the installed subscriber's logs and spans go. Dropping it sends the last of them.
+pub(super) struct Telemetry {
+    pub queue: LogQueue,
+    provider: Option<SdkTracerProvider>,
+}
 
 impl Telemetry {
     pub(super) fn install(args: &LogArgs) -> Result<Self> {
-        let logs = tracing_subscriber::fmt::layer().with_writer(stderr).log_internal_errors(false);
+        let queue = LogQueue::start()?;
+        let writer = queue.clone();
+        let logs = tracing_subscriber::fmt::layer()
+            .with_writer(move || writer.clone())
+            .log_internal_errors(false);
         let logs = match args.log_format {
             Format::Text => logs.with_ansi(stderr().is_terminal()).boxed(),
             Format::Json => logs.json().flatten_event(true).with_span_list(false).boxed(),
         };
-        let provider = wants_export().then(provider).transpose()?;
+        let provider = otlp::provider()?;
         let spans = provider.as_ref().map(|provider| {
             // Only our own spans: the exporter's would be exported in turn, without end.
             let ours = Targets::new().with_target("eggladder", Level::INFO);
@@ -62,45 +73,17 @@ impl Telemetry {
             .try_init()?;
         // The default hook writes plain text, which would break a JSON log.
         std::panic::set_hook(Box::new(|panic| tracing::error!(%panic, "a bug")));
-        Ok(Self(provider))
+        Ok(Self { queue, provider })
     }
+}
 
-    pub(super) fn flush(self) {
-        if let Some(Err(error)) = self.0.map(|provider| provider.shutdown_with_timeout(FLUSH_TIME))
+impl Drop for Telemetry {
+    fn drop(&mut self) {
+        if let Some(provider) = &self.provider
+            && let Err(error) = provider.shutdown_with_timeout(FLUSH_TIME)
         {
             tracing::warn!(%error, "the last spans were not exported");
         }
+        self.queue.drain(DRAIN_TIME);
     }
-}
-
-/// An environment variable, which counts as unset when empty.
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
-}
-
-fn wants_export() -> bool {
-    let disabled =
-        variable("OTEL_SDK_DISABLED").is_some_and(|value| value.eq_ignore_ascii_case("true"));
-    let has_endpoint = variable("OTEL_EXPORTER_OTLP_ENDPOINT")
-        .or(variable("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"))
-        .is_some();
-    !disabled
-        && variable("OTEL_TRACES_EXPORTER")
-            .map_or(has_endpoint, |names| names.split(',').any(|name| name.trim() == "otlp"))
-}
-
-fn provider() -> Result<SdkTracerProvider> {
-    let exporter =
-        opentelemetry_otlp::SpanExporter::builder().build().context("cannot set up OTLP export")?;
-    let named = variable("OTEL_SERVICE_NAME").is_some()
-        || variable("OTEL_RESOURCE_ATTRIBUTES").is_some_and(|list| list.contains("service.name="));
-    let resource = if named {
-        Resource::builder()
-    } else {
-        Resource::builder().with_service_name("eggladder")
-    };
-    Ok(SdkTracerProvider::builder()
-        .with_resource(resource.build())
-        .with_batch_exporter(exporter)
-        .build())
 }
