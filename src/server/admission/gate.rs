@@ -14,7 +14,7 @@ use std::time::Duration;
 use tokio::sync::oneshot;
 
 use crate::server::Config;
-use crate::server::telemetry::metrics::{Counted, Metrics, ResourceMetrics};
+use crate::server::telemetry::metrics::{Counted, Metrics, Publish, ResourceMetrics};
 use crate::wire::{Reason, Refusal};
 
 /// Lends units of a resource.
@@ -44,6 +44,8 @@ struct Ledger {
     offered: u64,
     /// The tickets of leases that were taken back, and so have nothing to return.
     reclaimed: BTreeSet<u64>,
+    /// All that was lent since the metrics were last published, and what was in use then.
+    unpublished: (u64, u64),
     metrics: ResourceMetrics,
 }
 
@@ -89,16 +91,19 @@ impl Gate {
             offers: BTreeMap::new(),
             offered: 0,
             reclaimed: BTreeSet::new(),
+            unpublished: (0, 0),
             metrics: metrics.resource(name),
         };
-        Self(Arc::new(Bound {
+        let bound = Arc::new(Bound {
             name,
             largest: capacity - capacity / 8,
             queue_slots: config.queue_length as usize,
             queue_timeout: config.queue_timeout,
             metrics: Arc::clone(metrics),
             ledger: Mutex::new(ledger),
-        }))
+        });
+        metrics.add_source(Arc::downgrade(&bound) as _);
+        Self(bound)
     }
 
     /// Lends `amount` if that much is free, at no other holder's expense.
@@ -161,6 +166,15 @@ impl Gate {
     }
 }
 
+impl Publish for Bound {
+    fn publish(&self) {
+        let ledger = &mut *self.ledger.lock().unwrap_or_else(PoisonError::into_inner);
+        let (lent, used_before) = std::mem::replace(&mut ledger.unpublished, (0, ledger.used));
+        ledger.metrics.lent.inc_by(lent);
+        ledger.metrics.used.inc_by(ledger.used.cast_signed() - used_before.cast_signed());
+    }
+}
+
 impl Ledger {
     fn ticket(&mut self) -> u64 {
         self.next_ticket += 1;
@@ -185,8 +199,7 @@ impl Ledger {
         }
         self.queue[..ahead].iter_mut().for_each(|waiter| waiter.overtaken_by += amount);
         self.used += amount;
-        self.metrics.used.inc_by(amount.cast_signed());
-        self.metrics.lent.inc_by(amount);
+        self.unpublished.0 += amount;
         true
     }
 
@@ -195,7 +208,6 @@ impl Ledger {
             waiter.overtaken_by -= amount;
         }
         self.used -= amount;
-        self.metrics.used.dec_by(amount.cast_signed());
     }
 
     fn admit_waiters(&mut self) {

@@ -1,5 +1,6 @@
 //! The Prometheus metrics.
 
+use std::sync::{Mutex, PoisonError, Weak};
 use std::time::Duration;
 
 use prometheus_client::metrics::counter::Counter;
@@ -15,6 +16,7 @@ type Labels<const N: usize> = [(&'static str, &'static str); N];
 #[derive(Debug)]
 pub(crate) struct Metrics {
     registry: Registry,
+    sources: Mutex<Vec<Weak<dyn Publish>>>,
     calls: Family<Labels<2>, Counter>,
     durations: Family<Labels<1>, Histogram, fn() -> Histogram>,
     refusals: Family<Labels<1>, Counter>,
@@ -23,6 +25,11 @@ pub(crate) struct Metrics {
     waiting: Family<Labels<1>, Gauge>,
     pub calls_in_flight: Gauge,
     pub connections: Gauge,
+}
+
+/// Updates its series only when they are read. Threads that update one on every call slow each other.
+pub(crate) trait Publish: Send + Sync {
+    fn publish(&self);
 }
 
 /// The series of one resource.
@@ -37,6 +44,7 @@ impl Default for Metrics {
     fn default() -> Self {
         let mut metrics = Self {
             registry: Registry::with_prefix("eggladder"),
+            sources: Mutex::default(),
             calls: Family::default(),
             // From 25 microseconds to 105 seconds.
             durations: Family::new_with_constructor(|| {
@@ -98,6 +106,10 @@ impl Metrics {
         }
     }
 
+    pub(crate) fn add_source(&self, source: Weak<dyn Publish>) {
+        self.sources.lock().unwrap_or_else(PoisonError::into_inner).push(source);
+    }
+
     pub(crate) fn report_dropped_logs(&mut self, lines: Counter) {
         self.registry.register(
             "dropped_log_lines",
@@ -108,6 +120,8 @@ impl Metrics {
 
     /// Everything, in the OpenMetrics text format.
     pub(crate) fn encode(&self) -> String {
+        let sources = self.sources.lock().unwrap_or_else(PoisonError::into_inner);
+        sources.iter().filter_map(Weak::upgrade).for_each(|source| source.publish());
         let mut text = String::new();
         prometheus_client::encoding::text::encode(&mut text, &self.registry)
             .expect("writing to a string cannot fail");
