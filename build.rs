@@ -2,6 +2,17 @@
 
 use std::{env, error::Error, fs, path::PathBuf};
 
+/// These types were released as exhaustive, and must stay so. All others can grow.
+const EXHAUSTIVE: &str = "\
+    Algorithm AnalyzeRequest AnalyzeResponse BatchMinDropsRequest BatchMinDropsResponse \
+    BatchMinThrowsRequest BatchMinThrowsResponse Board Costs CriticalFloor Decision Dice \
+    FloorRange Jump Level MaxFloorsRequest MaxFloorsResponse MinDropsRequest MinDropsResponse \
+    MinDropsResult MinEggsRequest MinEggsResponse MinThrowsRequest MinThrowsResponse \
+    MinThrowsResult Move NextDropRequest NextDropResponse Observation Outcome Overlay Overshoot \
+    Preset RenderRequest RenderResponse Row Rules SquareAnalysis State StrategyRequest \
+    StrategyResponse StreamLevelsRequest StreamLevelsResponse StreamTableRequest \
+    StreamTableResponse";
+
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo:rerun-if-changed=proto");
     let mut compiler = protox::Compiler::new(["proto"])?;
@@ -14,6 +25,16 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(out.join("descriptors.bin"), compiler.encode_file_descriptor_set())?;
     let mut config = tonic_prost_build::Config::new();
     config.enable_type_names();
+    for file in
+        compiler.file_descriptor_set().file.iter().filter(|file| file.package() == "eggladder.v1")
+    {
+        let messages = file.message_type.iter().map(|message| message.name());
+        for name in messages.chain(file.enum_type.iter().map(|choices| choices.name())) {
+            if !EXHAUSTIVE.split(' ').any(|released| released == name) {
+                config.type_attribute(format!(".eggladder.v1.{name}"), "#[non_exhaustive]");
+            }
+        }
+    }
     tonic_prost_build::configure()
         .extern_path(".google.rpc", "::tonic_types")
         // So that a new RPC breaks no one who implements the service traits.

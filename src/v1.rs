@@ -1,7 +1,7 @@
 //! The messages, clients and service traits generated from `proto/`.
 //!
-//! Later releases may add fields and enum values. Build messages with `..Default::default()` and
-//! give each `match` a wildcard arm.
+//! Types marked `#[non_exhaustive]` may gain fields or values: start from their `default()` and set
+//! fields, and give each `match` a wildcard arm. The others never will.
 
 // The generator leaves its own modules and methods undocumented.
 #![allow(missing_docs)]

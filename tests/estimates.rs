@@ -49,7 +49,20 @@ fn cases() -> Vec<(&'static str, Vec<u8>)> {
     let render =
         RenderRequest { board: snakes(2_500, 600), rules: None, overlay: Overlay::Levels.into() };
     let table = |json| framed(&message::<StreamTableRequest>(json));
+    let plan = |noise, entries: i64| {
+        let mut request: PlanSearchRequest =
+            message(json!({"noise": noise, "parallel": 64, "guess": 7, "includeBelief": true}));
+        let outcome =
+            |floor| if floor <= entries / 2 { Outcome::Survived } else { Outcome::Broken };
+        request.history = (1..=entries)
+            .map(|floor| Observation { floor: floor << 20, outcome: outcome(floor).into() })
+            .collect();
+        framed(&request)
+    };
     vec![
+        ("EggDrop/PlanSearch", plan(json!(null), 100_000)),
+        ("EggDrop/PlanSearch", plan(json!({"kind": "NOISE_KIND_FLAKY"}), 100_000)),
+        ("EggDrop/PlanSearch", plan(json!({"kind": "NOISE_KIND_GRADUAL"}), 500)),
         ("EggDrop/BatchMinDrops", frame(0, &[0x0a, 0].repeat(10_000))),
         ("EggDrop/BatchMinDrops", frame(0, &[0x0a, 0].repeat(2_000))),
         (

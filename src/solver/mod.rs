@@ -3,3 +3,4 @@
 pub mod eggs;
 pub(crate) mod pace;
 pub mod snakes;
+pub mod threshold;

@@ -16,6 +16,7 @@ pub(crate) const CLASSIC_WORK: u64 = 1_000_000_000;
 pub(crate) const RECURSION_FLOORS: u64 = 16;
 pub(crate) const COST: u64 = 1_000_000;
 pub(crate) const HISTORY_ENTRIES: u64 = 100_000;
+pub(crate) const GRADUAL_HISTORY_ENTRIES: u64 = 10_000;
 pub(crate) const STRATEGY_FLOORS: u64 = 100_000;
 
 pub(crate) const JUMPS: u64 = 250_000;

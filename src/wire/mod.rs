@@ -13,6 +13,7 @@ mod refusal;
 pub(crate) mod search;
 mod shape;
 pub(crate) mod snakes;
+pub(crate) mod threshold;
 
 pub(crate) use refusal::{Reason, Refusal};
 pub(crate) use shape::{Footprint, Shape};

@@ -7,7 +7,7 @@ use crate::solver::eggs::{self, Costs, HistoryError, Observation, Outcome, State
 use crate::solver::pace::{Demand, Pace};
 use crate::v1;
 
-fn costs(costs: Option<v1::Costs>) -> Result<Costs, Refusal> {
+pub(super) fn costs(costs: Option<v1::Costs>) -> Result<Costs, Refusal> {
     let cost = |path, value| {
         let cost = check::positive_or(path, value, 1)?;
         check::at_most(path, cost, limits::COST, "")?;
@@ -17,7 +17,9 @@ fn costs(costs: Option<v1::Costs>) -> Result<Costs, Refusal> {
     Ok(Costs { survived: cost("costs.survived", survived)?, broken: cost("costs.broken", broken)? })
 }
 
-fn observation((index, entry): (usize, &v1::Observation)) -> Result<Observation, Refusal> {
+pub(super) fn observation(
+    (index, entry): (usize, &v1::Observation),
+) -> Result<Observation, Refusal> {
     const ALLOWED: &str = "OUTCOME_SURVIVED, OUTCOME_BROKEN or OUTCOME_SKIPPED";
     let path = || format!("history[{index}].outcome");
     let outcome = match v1::Outcome::try_from(entry.outcome) {

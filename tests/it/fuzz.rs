@@ -55,7 +55,7 @@ impl Fuzzer {
             let unset_in_20 = match field.name() {
                 "board" | "squares" | "eggs" | "floors" | "drops" | "source" | "floor"
                 | "outcome" => 1,
-                "preset" => 18,
+                "preset" | "false_break_rate" | "false_survival_rate" | "confidence" => 18,
                 _ => 9,
             };
             if self.below(20) < unset_in_20 {
@@ -79,6 +79,9 @@ impl Fuzzer {
             Kind::Int32 => Value::I32(self.number(field) as i32),
             Kind::Int64 => Value::I64(self.number(field)),
             Kind::Bool => Value::Bool(self.below(2) == 0),
+            Kind::Double => {
+                Value::F64([0.0, 0.1, 0.5, 0.9, 0.95, 1.0, -0.1, 1e-300, f64::NAN][self.below(9)])
+            }
             other => panic!("teach the fuzzer {other:?}"),
         }
     }

@@ -9,7 +9,7 @@ use self::egg_drop_server::EggDrop;
 use self::snakes_ladders_server::SnakesLadders;
 use crate::server::admission::scheduler::Scheduler;
 use crate::v1::*;
-use crate::wire::{analysis, eggs, search, snakes};
+use crate::wire::{analysis, eggs, search, snakes, threshold};
 
 tonic::include_proto!("server/eggladder.v1");
 
@@ -49,6 +49,10 @@ impl EggDrop for Handlers {
 
     async fn next_drop(&self, request: Request<NextDropRequest>) -> Reply<NextDropResponse> {
         self.0.unary(search::next_drop(request.into_inner())?).await
+    }
+
+    async fn plan_search(&self, request: Request<PlanSearchRequest>) -> Reply<PlanSearchResponse> {
+        self.0.unary(threshold::plan_search(request.into_inner())?).await
     }
 
     async fn strategy(&self, request: Request<StrategyRequest>) -> Reply<StrategyResponse> {

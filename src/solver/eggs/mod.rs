@@ -13,6 +13,7 @@ pub(crate) mod table;
 pub use classic::min_drops_by_table;
 pub use coverage::{FirstDrop, MinDrops, max_floors, min_drops, min_eggs};
 pub use plan::Costs;
+pub(crate) use plan::Plan;
 pub use search::{HistoryError, Observation, Outcome, Search, State, next_drop};
 pub(crate) use strategy::paced_strategy;
 pub use strategy::{Decision, Strategy, strategy};

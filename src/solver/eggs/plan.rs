@@ -24,14 +24,14 @@ impl Default for Costs {
 
 /// Where to drop first, and the most that the whole search can then cost.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Plan {
+pub(crate) struct Plan {
     pub floor: u64,
     pub worst_case_cost: u128,
 }
 
 impl Plan {
     /// The plan for a building of at least one floor.
-    pub(super) fn new(eggs: NonZeroU32, floors: u64, costs: Costs) -> Self {
+    pub(crate) fn new(eggs: NonZeroU32, floors: u64, costs: Costs) -> Self {
         let broken = u128::from(costs.broken.get());
         if costs.survived == costs.broken {
             let band = Band::around(eggs, floors);

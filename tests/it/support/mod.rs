@@ -1,6 +1,7 @@
 //! What the tests share.
 
 pub mod model;
+pub mod noisy;
 pub mod raw;
 pub mod server;
 
@@ -43,6 +44,12 @@ pub(crate) use msg;
 pub fn published(section: &str) -> Vec<Value> {
     let all: Value = serde_json::from_str(include_str!("../../data/published.json")).unwrap();
     all[section].as_array().unwrap().clone()
+}
+
+/// A section of the figures that were computed with slow models.
+pub fn reference(section: &str) -> Value {
+    let mut all: Value = serde_json::from_str(include_str!("../../data/reference.json")).unwrap();
+    all[section].take()
 }
 
 /// The same `count` values on every run.
