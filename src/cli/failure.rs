@@ -26,6 +26,11 @@ pub(super) use refuse;
 #[error("interrupted")]
 pub(super) struct Interrupted;
 
+/// A search that had to find a threshold ended with this status.
+#[derive(Debug, thiserror::Error)]
+#[error("no threshold was found: the status is {0}")]
+pub(super) struct NotFound(pub &'static str);
+
 /// Prints a failure as one line, and gives its exit code.
 pub(super) fn report(error: &anyhow::Error) -> ExitCode {
     // Only writes to standard output come here with no context around them.
@@ -42,6 +47,7 @@ pub(super) fn report(error: &anyhow::Error) -> ExitCode {
     let refused = error.downcast_ref::<Status>().is_some_and(is_refusal);
     ExitCode::from(match () {
         () if error.is::<Interrupted>() => 130,
+        () if error.is::<NotFound>() => 3,
         () if refused || error.is::<BadInput>() => 2,
         () => 1,
     })

@@ -30,6 +30,7 @@ Exit codes:
   0    answered, also if the board cannot be won or the output's pipe was closed
   1    failed: a server, a stream, an output file or a probe's command
   2    bad arguments or input
+  3    a search with --require-found found no threshold
   130  a search was interrupted";
 
 /// Egg drop and snakes and ladders: a gRPC service and its command line.
@@ -46,8 +47,8 @@ enum Command {
     Eggs(eggs::Args),
     /// Find the shortest game on a board, analyse it or draw it
     Board(board::Args),
-    /// Find the highest value that passes a test, within a budget of failures
-    Search(search::Args),
+    /// Find the highest value that passes a test, even a noisy one, within a budget of failures
+    Search(Box<search::Args>),
     /// Run the gRPC server
     #[command(mut_args = serve::with_env)]
     Serve(Box<serve::Args>),
@@ -75,7 +76,7 @@ fn run(command: Command) -> Result<()> {
         match command {
             Command::Eggs(args) => eggs::run(args).await,
             Command::Board(args) => board::run(args).await,
-            Command::Search(args) => search::run(args).await,
+            Command::Search(args) => search::run(*args).await,
             Command::Serve(args) => serve::run(*args).await,
             Command::Health(args) => health::run(args).await,
             Command::Completions { shell } => {

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Stdout, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use futures_util::FutureExt;
@@ -33,6 +33,23 @@ pub(super) fn printable(text: impl Display) -> String {
 /// Prints a message as one line of canonical ProtoJSON.
 pub(super) fn json<M: Name>(out: &mut Out, message: &M) -> Result<()> {
     Ok(writeln!(out, "{}", proto_json::to_string(message)?)?)
+}
+
+/// Parses the name of a file that is to hold SVG, and so must not claim another format.
+pub(super) fn svg_path(text: &str) -> Result<PathBuf, String> {
+    let path = PathBuf::from(text);
+    match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
+        Some(
+            other @ ("pdf" | "png" | "ps" | "eps" | "jpg" | "jpeg" | "gif" | "webp" | "bmp" | "tif"
+            | "tiff"),
+        ) => {
+            let format = if matches!(other, "pdf" | "ps" | "eps") { other } else { "png" };
+            Err(format!(
+                "the picture is SVG, so name it .svg; then convert it, as with `rsvg-convert -f {format} -o out.{format} out.svg`"
+            ))
+        }
+        _ => Ok(path),
+    }
 }
 
 /// Writes a document to a file, or to standard output for `-`.

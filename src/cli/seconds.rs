@@ -4,10 +4,14 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
+use rust_decimal::prelude::ToPrimitive;
+
+use crate::formats::quantity::{Quantity, Unit};
+
 /// About 31 years. More could overflow a clock.
 const MOST: f64 = 1e9;
 
-/// Seconds, with any fraction.
+/// Seconds, with any fraction, or a time with its unit.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Seconds(pub Duration);
 
@@ -24,9 +28,11 @@ impl FromStr for Seconds {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let seconds = text.parse().ok().filter(|seconds| (0.0..=MOST).contains(seconds));
+        let with_unit = || text.parse::<Quantity>().ok()?.in_unit(&Unit::named("s")?)?.to_f64();
+        let seconds =
+            text.parse().ok().or_else(with_unit).filter(|seconds| (0.0..=MOST).contains(seconds));
         seconds.map(|seconds| Self(Duration::from_secs_f64(seconds))).ok_or_else(|| {
-            format!("must be a number of seconds from 0 to {MOST}, such as 30 or 0.5")
+            format!("must be a number of seconds from 0 to {MOST}, such as 30, 0.5, 200ms or 2m")
         })
     }
 }

@@ -4,3 +4,4 @@ pub(crate) mod board;
 pub(crate) mod decimal;
 pub(crate) mod file;
 pub(crate) mod proto_json;
+pub(crate) mod quantity;

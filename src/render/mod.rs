@@ -8,9 +8,11 @@ mod geometry;
 mod legend;
 mod overlay;
 mod pieces;
+mod search;
 
 use geometry::{CELL, Grid};
 pub(crate) use overlay::Overlay;
+pub(crate) use search::SearchPlot;
 use svg::node::element::{Group, Rectangle, Text, Title};
 use svg::{Document, Node};
 

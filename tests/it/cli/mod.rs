@@ -3,7 +3,10 @@
 mod board_files;
 mod output;
 mod search;
+mod search_jobs;
 mod search_log;
+mod search_noise;
+mod search_steps;
 mod serve;
 mod telemetry;
 mod tls;

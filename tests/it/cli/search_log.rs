@@ -96,7 +96,7 @@ fn a_foreign_damaged_or_busy_log_is_refused_and_left_untouched() {
     );
     refused(&log, ARGS, "true", "different search: it has command");
     refused("my only notes", ARGS, PROBE, "is not a search log");
-    refused(&log.replace("\"version\":1", "\"version\":2"), ARGS, PROBE, "has version 2");
+    refused(&log.replace("\"version\":1", "\"version\":3"), ARGS, PROBE, "has version 3");
     refused(&log.replacen("begin", "bogus", 1), ARGS, PROBE, "damaged at line 2");
     let holder = File::open(folder.path().join("log")).unwrap();
     holder.lock().unwrap();

@@ -107,7 +107,13 @@ pub(super) async fn plan(
     let reserve = if noise.false_break_rate == Some(0.0) { 0.5 } else { 2.0 };
     step.floors =
         Chooser { problem, model: &*steering, skips, ceiling, eggs_left, reserve }.drops();
-    doubtful.step_away(&mut step.floors, eggs_left.is_some());
+    let mut moved = step.floors.clone();
+    doubtful.step_away(&mut moved, eggs_left.is_some());
+    // A step to a floor that was already tested might be taken again and again.
+    for (floor, moved) in step.floors.iter_mut().zip(moved).filter(|(_, moved)| !tally.has(*moved))
+    {
+        *floor = moved;
+    }
     step.floors.sort_unstable();
     step
 }

@@ -81,6 +81,10 @@ impl Tally {
         1.0 - most / (1.0 + (halfway / self.all.total()).powi(2))
     }
 
+    pub(super) fn has(&self, floor: u64) -> bool {
+        self.floors.binary_search_by_key(&floor, |&(tested, _)| tested).is_ok()
+    }
+
     pub(super) fn up_to(&self, floor: u64) -> Counts {
         let lower = self.floors.iter().take_while(|&&(tested, _)| tested <= floor);
         lower.fold(Counts::default(), |sum, &(_, counts)| sum + counts)

@@ -3,40 +3,40 @@
 use std::io::{IsTerminal, Write, stderr, stdin};
 
 use anyhow::{Result, bail};
+use tokio_util::sync::CancellationToken;
 
-use super::Verdict;
 use crate::cli::failure::Interrupted;
 use crate::cli::output::{printable, tell};
-use crate::cli::signals::StopSignals;
+use crate::cli::search::Verdict;
 
-/// Asks how a test by hand went.
-pub(super) async fn verdict(value: &str, signals: &mut StopSignals) -> Result<Verdict> {
-    let choices = [("pass", Verdict::Pass), ("fail", Verdict::Fail), ("skip", Verdict::Skip)];
-    choose(&format!("Test {value} now."), &choices, signals).await
+/// Asks how a test by hand went. `None` to take back the last outcome instead.
+pub(super) async fn verdict(value: &str, stop: &CancellationToken) -> Result<Option<Verdict>> {
+    let choices = choices("undo");
+    choose(&format!("Test {value} now."), &choices, stop).await
 }
 
 /// Asks about a probe that never ended. `None` to run it again.
-pub(super) async fn unfinished(story: &str, signals: &mut StopSignals) -> Result<Option<Verdict>> {
-    let choices = [
-        ("pass", Some(Verdict::Pass)),
-        ("fail", Some(Verdict::Fail)),
-        ("skip", Some(Verdict::Skip)),
-        ("retry", None),
-    ];
-    choose(&format!("{story}."), &choices, signals).await
+pub(super) async fn unfinished(story: &str, stop: &CancellationToken) -> Result<Option<Verdict>> {
+    let choices = choices("retry");
+    choose(&format!("{story}."), &choices, stop).await
+}
+
+fn choices(other: &str) -> [(&str, Option<Verdict>); 4] {
+    let choice = |verdict: Verdict| (verdict.word(), Some(verdict));
+    [choice(Verdict::Pass), choice(Verdict::Fail), choice(Verdict::Skip), (other, None)]
 }
 
 /// Asks until the answer is a choice or the start of one.
 async fn choose<T: Copy>(
     question: &str,
     choices: &[(&str, T)],
-    signals: &mut StopSignals,
+    stop: &CancellationToken,
 ) -> Result<T> {
     let words: Vec<_> = choices.iter().map(|&(word, _)| word).collect();
     loop {
         write!(stderr(), "{} [{}/quit] ", printable(question), words.join("/")).ok();
         let line = tokio::select! {
-            () = signals.next() => None,
+            () = stop.cancelled() => None,
             line = tokio::task::spawn_blocking(|| stdin().lines().next()) => Some(line?.transpose()?),
         };
         // Only a line typed at a terminal ends the prompt's line by itself.

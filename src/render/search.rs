@@ -1,0 +1,181 @@
+//! A search as a picture: its probes in order, and below them the belief about the threshold.
+
+use svg::node::element::{Circle, Group, Line, Path, Title};
+use svg::{Document, Node};
+
+use super::{INK, PAPER, rectangle, text};
+use crate::solver::eggs::{Observation, Outcome};
+
+const WIDTH: f64 = 760.0;
+const LEFT: f64 = 64.0;
+const RIGHT: f64 = WIDTH - 40.0;
+/// The top and the bottom of each panel.
+const PROBES: (f64, f64) = (84.0, 324.0);
+const BELIEF: (f64, f64) = (404.0, 524.0);
+const BLUE: &str = "#0072b2";
+const VERMILION: &str = "#d55e00";
+const GREY: &str = "#8a8f98";
+const BAND: &str = "#fdf0c8";
+/// A longer label is cut.
+const LABEL_CHARACTERS: usize = 14;
+
+/// What to draw. Everything is in floors.
+pub(crate) struct SearchPlot<'a> {
+    pub title: &'a str,
+    pub probes: &'a [Observation],
+    /// Runs of critical floors, with both ends and their chance.
+    pub belief: &'a [(u64, u64, f64)],
+    /// The range that is the answer.
+    pub range: (u64, u64),
+    /// The value at a floor.
+    pub label: &'a dyn Fn(u64) -> String,
+    /// Whether values fall as floors rise.
+    pub mirrored: bool,
+}
+
+/// Places the floors from `first` to `last` across a panel, each with a slot of its own.
+struct Axis {
+    first: u64,
+    last: u64,
+    mirrored: bool,
+}
+
+impl Axis {
+    /// The place of the start of a floor's slot, or of a point so far into it.
+    fn x(&self, floor: u64, part: f64) -> f64 {
+        let offset = (floor.cast_signed() - self.first.cast_signed()) as f64 + part;
+        let share = (offset / ((self.last - self.first) as f64 + 1.0)).clamp(0.0, 1.0);
+        let x = LEFT + (RIGHT - LEFT) * if self.mirrored { 1.0 - share } else { share };
+        (10.0 * x).round() / 10.0
+    }
+
+    fn bar(&self, (low, high): (u64, u64), top: f64, bottom: f64) -> svg::node::element::Rectangle {
+        let (from, to) = (self.x(low, 0.0), self.x(high, 1.0));
+        rectangle(from.min(to), top, (to - from).abs().max(1.5), bottom - top)
+    }
+
+    fn draw(&self, plot: &SearchPlot<'_>, (top, bottom): (f64, f64), heading: &str) -> Group {
+        let mut group = Group::new()
+            .add(self.bar(plot.range, top, bottom).set("fill", BAND))
+            .add(
+                rectangle(LEFT, top, RIGHT - LEFT, bottom - top)
+                    .set("fill", "none")
+                    .set("stroke", GREY),
+            )
+            .add(text(heading, LEFT, top - 10.0).set("font-weight", "bold"));
+        let span = self.last - self.first;
+        let ticks = span.min(5);
+        for tick in 0..=ticks {
+            let floor = self.first
+                + (u128::from(span) * u128::from(tick) / u128::from(ticks.max(1))) as u64;
+            let (x, label) = (self.x(floor, 0.5), (plot.label)(floor));
+            let cut = if label.chars().count() > LABEL_CHARACTERS { "…" } else { "" };
+            let label: String = label.chars().take(LABEL_CHARACTERS).chain(cut.chars()).collect();
+            group.append(
+                Line::new()
+                    .set("x1", x)
+                    .set("x2", x)
+                    .set("y1", bottom)
+                    .set("y2", bottom + 5.0)
+                    .set("stroke", GREY),
+            );
+            group.append(text(label, x, bottom + 20.0).set("text-anchor", "middle"));
+        }
+        group
+    }
+}
+
+/// A dot, a cross or a ring, so that no meaning rests on colour.
+fn mark(outcome: Outcome, x: f64, y: f64) -> Box<dyn Node> {
+    let circle = Circle::new().set("cx", x).set("cy", y).set("r", 3.5);
+    match outcome {
+        Outcome::Survived => circle.set("fill", BLUE).into(),
+        Outcome::Skipped => circle.set("fill", "none").set("stroke", GREY).into(),
+        Outcome::Broken => Path::new()
+            .set("d", format!("M{x} {y}m-4 -4l8 8m0 -8l-8 8"))
+            .set("stroke", VERMILION)
+            .set("stroke-width", 2)
+            .into(),
+    }
+}
+
+impl SearchPlot<'_> {
+    pub(crate) fn draw(&self) -> String {
+        let height = BELIEF.1 + 40.0;
+        Document::new()
+            .set("viewBox", format!("0 0 {WIDTH} {height}"))
+            .set("width", WIDTH)
+            .set("height", height)
+            .set("role", "img")
+            .set("font-family", "Helvetica, Arial, sans-serif")
+            .set("font-size", 13)
+            .set("fill", INK)
+            .add(Title::new(self.title))
+            .add(rectangle(0.0, 0.0, WIDTH, height).set("fill", PAPER))
+            .add(text(self.title, LEFT, 34.0).set("font-size", 17))
+            .add(self.probes_panel())
+            .add(self.belief_panel())
+            .to_string()
+    }
+
+    fn probes_panel(&self) -> Group {
+        let floors = || self.probes.iter().map(|probe| probe.floor);
+        let (first, last) = (floors().min().unwrap_or(1), floors().max().unwrap_or(1));
+        let axis = Axis { first, last, mirrored: self.mirrored };
+        let mut group = axis.draw(self, PROBES, "Probes, first to last");
+        let (top, bottom) = (PROBES.0 + 10.0, PROBES.1 - 10.0);
+        for (index, probe) in self.probes.iter().enumerate() {
+            let y = (top + (bottom - top) * index as f64 / (self.probes.len().max(2) - 1) as f64)
+                .round();
+            group.append(Group::new().set("class", "probe").add(mark(
+                probe.outcome,
+                axis.x(probe.floor, 0.5),
+                y,
+            )));
+            if index == 0 || index + 1 == self.probes.len() {
+                group.append(
+                    text((index + 1).to_string(), LEFT - 8.0, y + 4.0).set("text-anchor", "end"),
+                );
+            }
+        }
+        let key =
+            [(Outcome::Survived, "pass"), (Outcome::Broken, "fail"), (Outcome::Skipped, "skip")];
+        for ((outcome, word), x) in key.into_iter().zip([440.0, 500.0, 555.0]) {
+            group.append(mark(outcome, x, PROBES.0 - 14.0));
+            group.append(text(word, x + 9.0, PROBES.0 - 10.0));
+        }
+        group.add(rectangle(612.0, PROBES.0 - 21.0, 14.0, 14.0).set("fill", BAND)).add(text(
+            "the answer",
+            632.0,
+            PROBES.0 - 10.0,
+        ))
+    }
+
+    /// Shows the answer's range, and as much again on each side.
+    fn belief_panel(&self) -> Group {
+        let (low, high) = self.range;
+        let (margin, top) = ((high - low).max(4), self.belief.last().map_or(high, |run| run.1));
+        let axis = Axis {
+            first: low.saturating_sub(margin),
+            last: top.min(high.saturating_add(margin)),
+            mirrored: self.mirrored,
+        };
+        let mut group =
+            axis.draw(self, BELIEF, "The chance that each value is the last to pass, close up");
+        let visible = || self.belief.iter().filter(|run| run.1 >= axis.first && run.0 <= axis.last);
+        let density = |&(low, high, chance): &(u64, u64, f64)| chance / ((high - low) as f64 + 1.0);
+        let peak = visible().map(density).fold(f64::MIN_POSITIVE, f64::max);
+        for run in visible().filter(|run| density(run) > peak / 500.0) {
+            let bar_top = BELIEF.1 - (BELIEF.1 - BELIEF.0 - 8.0) * density(run) / peak;
+            group.append(
+                axis.bar((run.0, run.1), bar_top, BELIEF.1)
+                    .set("class", "belief")
+                    .set("fill", BLUE),
+            );
+        }
+        let label = |chance: f64| {
+            if chance < 0.001 { format!("{chance:.0e}") } else { format!("{:.1}%", 100.0 * chance) }
+        };
+        group.add(text(label(peak), LEFT - 8.0, BELIEF.0 + 12.0).set("text-anchor", "end"))
+    }
+}
