@@ -1,4 +1,4 @@
-//! Wording that the pictures and the command line share.
+//! Wording that the pictures, the messages and the command line share.
 
 use std::fmt::Display;
 
@@ -15,4 +15,13 @@ pub(crate) fn counted(number: impl Display, noun: &str) -> String {
 pub(crate) fn ladders_and_snakes(board: &Board) -> [String; 2] {
     let ladders = board.jumps().iter().filter(|jump| jump.target > jump.source).count();
     [counted(ladders, "ladder"), counted(board.jumps().len() - ladders, "snake")]
+}
+
+/// "3", "3 or 5", "3, 5 or 8", and of a long list only its start.
+pub(crate) fn listed(numbers: &[impl Display]) -> String {
+    const NAMED: usize = 12;
+    let mut words: Vec<_> = numbers.iter().take(NAMED).map(ToString::to_string).collect();
+    words.extend((numbers.len() > NAMED).then(|| format!("{} more", numbers.len() - NAMED)));
+    let last = words.pop().unwrap_or_default();
+    if words.is_empty() { last } else { format!("{} or {last}", words.join(", ")) }
 }

@@ -42,6 +42,21 @@ impl Default for Dice {
     }
 }
 
+/// In words, as in "2 dice of 1 to 4".
+impl std::fmt::Display for Dice {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.count {
+            1 => f.write_str("a die")?,
+            count => write!(f, "{count} dice")?,
+        }
+        match &self.faces {
+            Faces::UpTo(6) => Ok(()),
+            Faces::UpTo(sides) => write!(f, " of 1 to {sides}"),
+            Faces::Listed(faces) => write!(f, " showing {}", crate::words::listed(faces)),
+        }
+    }
+}
+
 impl Dice {
     /// The largest total that dice may show.
     pub const MAX_THROW: u32 = 120;

@@ -12,14 +12,22 @@
 pub(crate) mod analysis;
 mod bits;
 mod board;
+mod design;
 mod dice;
 mod game;
 mod jumps;
+pub(crate) mod layout;
 pub(crate) mod levels;
+pub(crate) mod play;
 mod shortest;
 
 pub use analysis::{Analysis, AnalysisOptions, Note, SquareAnalysis};
 pub use board::{Board, BoardError, Jump};
+pub use design::{Brief, Design, DesignError, Designer};
 pub use dice::{Dice, DiceError};
 pub use game::{Game, Move, Overshoot, Rules, RulesError};
+pub use play::{
+    HouseRules, JumpEffect, Match, MatchAnalysis, MatchError, MatchNote, MatchOptions, Method,
+    Piece, ThirdRepeat, Warning,
+};
 pub use shortest::ShortestGame;
