@@ -49,6 +49,14 @@ fn cases() -> Vec<(&'static str, Vec<u8>)> {
     let render =
         RenderRequest { board: snakes(2_500, 600), rules: None, overlay: Overlay::Levels.into() };
     let table = |json| framed(&message::<StreamTableRequest>(json));
+    let play = |game| {
+        framed(&message::<AnalyzeMatchRequest>(json!({"match": game, "includeDistribution": true})))
+    };
+    let read = |text: String| {
+        let mut request = ReadBoardRequest::default();
+        request.content = text.into();
+        framed(&request)
+    };
     let plan = |noise, entries: i64| {
         let mut request: PlanSearchRequest =
             message(json!({"noise": noise, "parallel": 64, "guess": 7, "includeBelief": true}));
@@ -92,6 +100,18 @@ fn cases() -> Vec<(&'static str, Vec<u8>)> {
         ("SnakesLadders/Analyze", analyze(snakes(10_000, 2_000), false)),
         ("SnakesLadders/Analyze", analyze(snakes(400, 60), true)),
         ("SnakesLadders/Render", framed(&render)),
+        (
+            "SnakesLadders/AnalyzeMatch",
+            play(json!({"board": {"squares": 300}, "players": 2, "houseRules": {"capture": true}})),
+        ),
+        (
+            "SnakesLadders/AnalyzeMatch",
+            play(
+                json!({"board": {"squares": 10_000}, "rules": {"dice": {"sides": 40}, "rollAgainOn": 6}, "houseRules": {"thirdRepeat": 2}}),
+            ),
+        ),
+        ("SnakesLadders/ReadBoard", read("1,".repeat(500_000))),
+        ("SnakesLadders/ReadBoard", read(format!("a: [{}]", "1,".repeat(500_000)))),
     ]
 }
 

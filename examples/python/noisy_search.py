@@ -30,7 +30,7 @@ def main(address: str = "localhost:50051") -> None:
             request.history.extend(pool.map(probe, range(done, done + WORKERS), step.floors))
             step = eggs.PlanSearch(request, timeout=10)
     low, high = step.critical_floor.low, step.critical_floor.high
-    print(f"{pb.State.Name(step.state)}: {low} to {high}, with {step.confidence:.0%} confidence")
+    print(f"{pb.State.Name(step.state)}: {low} to {high}, with {step.confidence:.1%} confidence")
 
 
 if __name__ == "__main__":

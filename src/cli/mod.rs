@@ -3,6 +3,7 @@
 
 mod backend;
 mod board;
+mod chance;
 mod eggs;
 mod failure;
 mod health;
@@ -23,6 +24,8 @@ const AFTER_HELP: &str = "\
 Examples:
   eggladder eggs 2 100
   eggladder board --preset chutes-and-ladders --analyze
+  eggladder match --preset chutes-and-ladders --players 3 --capture
+  eggladder design --squares 60 --ladders 5 --snakes 5 --rounds 15 --svg board.svg
   eggladder search --from 100 --to 10000 --step 100 --max-failures 2 -- ./load-test --rps {}
   eggladder serve
 
@@ -47,6 +50,10 @@ enum Command {
     Eggs(eggs::Args),
     /// Find the shortest game on a board, analyse it or draw it
     Board(board::Args),
+    /// Find who wins a game of several players with house rules, and how long it takes
+    Match(Box<board::play::Args>),
+    /// Design a board for a wanted length of game, and print it
+    Design(Box<board::design::Args>),
     /// Find the highest value that passes a test, even a noisy one, within a budget of failures
     Search(Box<search::Args>),
     /// Run the gRPC server
@@ -76,6 +83,8 @@ fn run(command: Command) -> Result<()> {
         match command {
             Command::Eggs(args) => eggs::run(args).await,
             Command::Board(args) => board::run(args).await,
+            Command::Match(args) => board::play::run(*args).await,
+            Command::Design(args) => board::design::run(*args).await,
             Command::Search(args) => search::run(*args).await,
             Command::Serve(args) => serve::run(*args).await,
             Command::Health(args) => health::run(args).await,

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::solver::snakes::layout::Layout;
+
 /// The side of a square. It is large enough for whole coordinates, which keep the file small.
 pub(super) const CELL: f64 = 100.0;
 pub(super) const MARGIN: f64 = 24.0;
@@ -55,38 +57,31 @@ impl Axis {
     }
 }
 
-/// The zigzag: square 1 is at the bottom left, and rows turn at each end. Square 0 sits below it.
+/// A board's layout, in the picture's units.
 pub(super) struct Grid {
-    columns: u32,
-    rows: u32,
-    with_zero: bool,
+    layout: Layout,
+    /// Whether there is a row for square 0.
+    pub with_zero: bool,
 }
 
 impl Grid {
     pub(super) fn new(squares: u32, with_zero: bool) -> Self {
-        // Nearly square, and with a full top row if that is not much wider.
-        let least = (squares - 1).isqrt() + 1;
-        let columns = (least..=least * 4 / 3)
-            .find(|&columns| squares.is_multiple_of(columns))
-            .unwrap_or(least);
-        Self { columns, rows: squares.div_ceil(columns), with_zero }
+        Self { layout: Layout::new(squares), with_zero }
     }
 
     pub(super) fn width(&self) -> f64 {
-        LEAST_WIDTH.max(f64::from(self.columns) * CELL + 2.0 * MARGIN)
+        LEAST_WIDTH.max(f64::from(self.layout.columns) * CELL + 2.0 * MARGIN)
     }
 
     pub(super) fn height(&self) -> f64 {
-        f64::from(self.rows + u32::from(self.with_zero)) * CELL + 2.0 * MARGIN
+        f64::from(self.layout.rows + u32::from(self.with_zero)) * CELL + 2.0 * MARGIN
     }
 
     /// The top left corner of a square.
     pub(super) fn corner(&self, square: u32) -> Point {
-        let (column, from_top) = square.checked_sub(1).map_or((0, self.rows), |index| {
-            let (row, along) = (index / self.columns, index % self.columns);
-            (if row % 2 == 0 { along } else { self.columns - 1 - along }, self.rows - 1 - row)
-        });
-        let left = (self.width() - f64::from(self.columns) * CELL) / 2.0;
+        let (column, row) = self.layout.place(square);
+        let from_top = self.layout.rows.cast_signed() - 1 - row;
+        let left = (self.width() - f64::from(self.layout.columns) * CELL) / 2.0;
         Point { x: left + f64::from(column) * CELL, y: MARGIN + f64::from(from_top) * CELL }
     }
 

@@ -19,6 +19,12 @@ const RAMP: [[f64; 3]; 4] =
     [[255.0, 252.0, 214.0], [178.0, 224.0, 188.0], [86.0, 180.0, 213.0], [62.0, 132.0, 200.0]];
 /// How strongly jumps are drawn when the game shown does not take them.
 const FADED: f64 = 0.5;
+/// The same under the figures of a heat map.
+const FAINT: f64 = 0.22;
+/// Neighbours differ in lightness as well as hue, and so do the last and the first.
+const LEVELS: [&str; 6] = ["#fff3b0", "#7cc0ea", "#fbd9c4", "#6fcfa8", "#ecd9f2", "#eeb04a"];
+const UNCOLOURED: &str =
+    "A piece never rests on a plain square: it starts a jump, or cannot be reached.";
 
 /// A square's colour, and its figure if it has one.
 pub(super) struct Mark {
@@ -32,8 +38,10 @@ pub(super) enum Key {
     #[default]
     None,
     Throw,
-    /// The ramp, with the figures at its ends.
-    Ramp(String, String),
+    /// The ramp from 0, with the figure at its end.
+    Ramp(String),
+    /// A swatch for each of so many levels.
+    Levels(u32),
 }
 
 /// The default draws nothing.
@@ -45,6 +53,8 @@ pub(crate) struct Overlay {
     featured: Option<HashSet<u32>>,
     pub(super) key: Key,
     pub(super) caption: String,
+    /// Sentences under the key.
+    pub(super) remarks: Vec<String>,
 }
 
 impl Overlay {
@@ -76,6 +86,7 @@ impl Overlay {
             key: if shortest.moves.is_empty() { Key::None } else { Key::Throw },
             moves: shortest.moves,
             featured: Some(taken),
+            remarks: Vec::new(),
         }
     }
 
@@ -83,17 +94,26 @@ impl Overlay {
     pub(crate) async fn levels(game: &Game, pace: &mut Pace) -> Self {
         let (mut levels, mut throws) = (Levels::new(game), Vec::new());
         loop {
-            throws.extend(levels.squares().map(|square| (square, f64::from(levels.throws()))));
+            throws.extend(levels.squares().map(|square| (square, levels.throws())));
             if !levels.advance(pace).await {
                 break;
             }
         }
         let verdict = if levels.has_won() { "" } else { " This board cannot be won." };
-        Self::heat(
-            &throws,
-            |throws| throws.to_string(),
-            format!("The fewest throws to come to rest on each square.{verdict}"),
-        )
+        let count = throws.last().map_or(0, |&(_, level)| level + 1);
+        let mark = |(square, level): (u32, u32)| {
+            (square, Mark { fill: level_colour(level).into(), label: level.to_string() })
+        };
+        let repeats = (count as usize > LEVELS.len())
+            .then(|| format!("The colours repeat every {} levels.", LEVELS.len()));
+        Self {
+            key: Key::Levels(count),
+            remarks: [UNCOLOURED.into()].into_iter().chain(repeats).collect(),
+            ..Self::figures(
+                throws.into_iter().map(mark).collect(),
+                format!("The fewest throws to come to rest on each square.{verdict}"),
+            )
+        }
     }
 
     /// The mean number of throws made from each square.
@@ -107,7 +127,23 @@ impl Overlay {
                 counted(traps, "grey square")
             ),
         };
-        let mut overlay = Self::heat(&visits.throws.unwrap_or_default(), short_number, caption);
+        let throws = visits.throws.unwrap_or_default();
+        // Throws that are wasted just before the finish would set the scale, and wash out the rest.
+        let is_early = |square: u32| square + game.rules().dice.largest() <= game.board().squares();
+        let most = |counts: &dyn Fn(u32) -> bool| {
+            throws.iter().filter(|entry| counts(entry.0)).map(|entry| entry.1).fold(0.0, f64::max)
+        };
+        let highest = most(&|_| true);
+        let top = Some(most(&|square| is_early(square) && square != game.board().start()))
+            .filter(|&top| top > 0.0)
+            .unwrap_or(highest);
+        let mark = |&(square, visits): &(u32, f64)| {
+            (square, Mark { fill: ramp((visits / top).min(1.0)), label: short_number(visits) })
+        };
+        let mut overlay = Self::figures(throws.iter().map(mark).collect(), caption);
+        if top > 0.0 {
+            overlay.key = Key::Ramp(short_number(top) + if highest > top { "+" } else { "" });
+        }
         overlay.marks.extend(
             visits
                 .traps
@@ -117,16 +153,13 @@ impl Overlay {
         overlay
     }
 
-    fn heat(values: &[(u32, f64)], label: impl Fn(f64) -> String, caption: String) -> Self {
-        let highest = values.iter().map(|&(_, value)| value).fold(0.0, f64::max);
-        let mark = |value: f64| Mark {
-            fill: ramp(if highest > 0.0 { value / highest } else { 0.0 }),
-            label: label(value),
-        };
+    /// A figure on each square, with the jumps faded so that they hide none.
+    fn figures(marks: HashMap<u32, Mark>, caption: String) -> Self {
         Self {
-            marks: values.iter().map(|&(square, value)| (square, mark(value))).collect(),
-            key: if highest > 0.0 { Key::Ramp("0".into(), label(highest)) } else { Key::None },
+            marks,
             caption,
+            featured: Some(HashSet::new()),
+            remarks: vec![UNCOLOURED.into()],
             ..Self::default()
         }
     }
@@ -143,7 +176,7 @@ impl Overlay {
         if self.featured.as_ref().is_none_or(|featured| featured.contains(&source)) {
             1.0
         } else {
-            FADED
+            if self.remarks.is_empty() { FADED } else { FAINT }
         }
     }
 
@@ -159,6 +192,10 @@ impl Overlay {
         }
         group
     }
+}
+
+pub(super) fn level_colour(level: u32) -> &'static str {
+    LEVELS[level as usize % LEVELS.len()]
 }
 
 /// The colour at `part`, from 0 to 1.

@@ -15,7 +15,7 @@ const BEND: f64 = 85.0;
 const MAX_BENDS: usize = 12;
 /// The bends that all of a picture's snakes may share. With more, 2,499 long snakes and a game
 /// that takes each of them would not fit a response.
-const ALL_BENDS: usize = 10_000;
+const ALL_BENDS: usize = 7_500;
 
 fn line(data: String, colour: &str, width: f64) -> Path {
     Path::new()
@@ -31,7 +31,10 @@ pub(super) fn ladder(foot: Point, top: Point, girth: f64) -> Group {
     let rail = |side: f64| {
         format!("M{}L{}", axis.at(-6.0, side * half), axis.at(axis.length + 6.0, side * half))
     };
-    let rails = rail(-1.0) + &rail(1.0);
+    // The rails meet in an arrowhead, so that even a level ladder shows its way.
+    let [left, tip, right] = [(-2.0, -1.7), (24.0, 0.0), (-2.0, 1.7)]
+        .map(|(past, side)| axis.at(axis.length + past * girth, side * half));
+    let rails = format!("{}{}M{left}L{tip} {right}", rail(-1.0), rail(1.0));
     // The rungs are the dashes of one wide line.
     let rungs = format!("M{}L{top}", axis.at(4.0, 0.0));
     Group::new()

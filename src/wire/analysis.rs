@@ -2,9 +2,9 @@
 
 use super::game::{check_squares, game};
 use super::{Answer, Job, Refusal, check, limits};
-use crate::render::{self, Overlay};
+use crate::render::{self, Overlay, Sheet};
 use crate::solver::pace::{Demand, Pace};
-use crate::solver::snakes::{Analysis, AnalysisOptions, SquareAnalysis};
+use crate::solver::snakes::{Analysis, AnalysisOptions, Game, SquareAnalysis};
 use crate::v1;
 
 pub(crate) fn analyze(
@@ -68,21 +68,37 @@ pub(crate) fn render(
 ) -> Result<Job<impl Answer<v1::RenderResponse>>, Refusal> {
     let game = game(request.board, request.rules)?;
     check_squares(&game, limits::RENDER_SQUARES, " for Render")?;
-    let allowed = "OVERLAY_PATH, OVERLAY_LEVELS, OVERLAY_VISITS, OVERLAY_NONE or unset";
-    let kind = check::known("overlay", request.overlay, allowed)?;
-    let shapes = u64::from(game.board().squares()) + 4 * game.board().jumps().len() as u64;
-    let drawing = Demand { steps: 5_000 * shapes, bytes: 4_000 * shapes };
-    let demand =
-        if kind == v1::Overlay::Visits { drawing.then(game.analysis_demand()) } else { drawing };
+    let kind = overlay_kind(request.overlay)?;
+    let demand = drawing_demand(&game, kind);
     let work = async move {
         let pace = &mut Pace::default();
-        let overlay = match kind {
-            v1::Overlay::Unspecified | v1::Overlay::Path => Overlay::path(&game, pace).await,
-            v1::Overlay::Levels => Overlay::levels(&game, pace).await,
-            v1::Overlay::Visits => Overlay::visits(&game, pace).await,
-            v1::Overlay::None => Overlay::default(),
-        };
-        Ok(v1::RenderResponse { svg: render::draw(game.board(), &overlay, pace).await })
+        let overlay = overlay(&game, kind, pace).await;
+        Ok(v1::RenderResponse {
+            svg: render::draw(game.board(), &overlay, &Sheet::default(), pace).await,
+        })
     };
     Ok(Job { demand, work })
+}
+
+pub(super) fn overlay_kind(number: i32) -> Result<v1::Overlay, Refusal> {
+    check::known(
+        "overlay",
+        number,
+        "OVERLAY_PATH, OVERLAY_LEVELS, OVERLAY_VISITS, OVERLAY_NONE or unset",
+    )
+}
+
+pub(super) fn drawing_demand(game: &Game, kind: v1::Overlay) -> Demand {
+    let shapes = u64::from(game.board().squares()) + 4 * game.board().jumps().len() as u64;
+    let drawing = Demand { steps: 5_000 * shapes, bytes: 4_000 * shapes };
+    if kind == v1::Overlay::Visits { drawing.then(game.analysis_demand()) } else { drawing }
+}
+
+pub(super) async fn overlay(game: &Game, kind: v1::Overlay, pace: &mut Pace) -> Overlay {
+    match kind {
+        v1::Overlay::Unspecified | v1::Overlay::Path => Overlay::path(game, pace).await,
+        v1::Overlay::Levels => Overlay::levels(game, pace).await,
+        v1::Overlay::Visits => Overlay::visits(game, pace).await,
+        v1::Overlay::None => Overlay::default(),
+    }
 }

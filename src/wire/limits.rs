@@ -30,3 +30,7 @@ pub(crate) const ANALYZE_JUMPS: u64 = 2_000;
 pub(crate) const EXACT_SQUARES: u64 = 400;
 pub(crate) const PLAYERS: u8 = 16;
 pub(crate) const RENDER_SQUARES: u64 = 2_500;
+pub(crate) const TITLE_CHARACTERS: u64 = 80;
+pub(crate) const DESIGN_SQUARES: u64 = 1_000;
+pub(crate) const DESIGN_JUMPS: u64 = 200;
+pub(crate) const BOARD_FILE_BYTES: u64 = 1 << 20;

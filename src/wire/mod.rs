@@ -6,9 +6,11 @@
 pub(crate) mod analysis;
 mod batch;
 mod check;
+pub(crate) mod design;
 pub(crate) mod eggs;
 mod game;
 pub(crate) mod limits;
+pub(crate) mod play;
 mod refusal;
 pub(crate) mod search;
 mod shape;

@@ -80,6 +80,12 @@ impl Refusal {
         self.reason
     }
 
+    /// The same refusal of a message that is the field `parent` of the request.
+    pub(crate) fn inside(self, parent: &str) -> Self {
+        let fields = self.fields.iter().map(|path| format!("{parent}.{path}")).collect();
+        Self { message: format!("{parent}.{}", self.message), fields, ..self }
+    }
+
     /// Names one more field at fault.
     pub(crate) fn also(mut self, path: impl Into<String>) -> Self {
         self.fields.push(path.into());

@@ -53,9 +53,18 @@ impl Fuzzer {
         let mut message = DynamicMessage::new(descriptor.clone());
         for field in descriptor.fields() {
             let unset_in_20 = match field.name() {
-                "board" | "squares" | "eggs" | "floors" | "drops" | "source" | "floor"
-                | "outcome" => 1,
-                "preset" | "false_break_rate" | "false_survival_rate" | "confidence" => 18,
+                "match" | "content" | "target_rounds" | "board" | "squares" | "eggs" | "floors"
+                | "drops" | "source" | "floor" | "outcome" => 1,
+                "more_content"
+                | "pieces"
+                | "house_rules"
+                | "long_games"
+                | "min_length"
+                | "max_length"
+                | "preset"
+                | "false_break_rate"
+                | "false_survival_rate"
+                | "confidence" => 18,
                 _ => 9,
             };
             if self.below(20) < unset_in_20 {
@@ -79,11 +88,27 @@ impl Fuzzer {
             Kind::Int32 => Value::I32(self.number(field) as i32),
             Kind::Int64 => Value::I64(self.number(field)),
             Kind::Bool => Value::Bool(self.below(2) == 0),
+            Kind::Double if field == "target_rounds" => Value::F64(self.number(field) as f64),
             Kind::Double => {
                 Value::F64([0.0, 0.1, 0.5, 0.9, 0.95, 1.0, -0.1, 1e-300, f64::NAN][self.below(9)])
             }
+            Kind::String => {
+                Value::String(["", "", "", "table", "pairs", "<&>\0"][self.below(6)].into())
+            }
+            Kind::Bytes => Value::Bytes(self.board_file().into()),
             other => panic!("teach the fuzzer {other:?}"),
         }
+    }
+
+    /// One of the sample files, perhaps damaged.
+    fn board_file(&mut self) -> Vec<u8> {
+        let folder =
+            std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/boards")).unwrap();
+        let mut paths: Vec<_> = folder.map(|entry| entry.unwrap().path()).collect();
+        paths.sort();
+        let mut bytes = std::fs::read(&paths[self.below(paths.len())]).unwrap();
+        (0..self.below(4)).for_each(|_| self.damage(&mut bytes));
+        bytes
     }
 
     fn damage(&mut self, bytes: &mut Vec<u8>) {
@@ -140,11 +165,12 @@ async fn no_request_panics_hangs_or_gets_internal_but_for_undecodable_bytes() {
         *tally.entry((name, format!("{:?}", status.code()))).or_insert(0) += 1;
     }
     println!("{tally:#?}");
+    let batches = methods.iter().filter(|method| method.name().starts_with("Batch")).count();
     for code in ["Ok", "InvalidArgument", "Internal"] {
         let reached = tally.keys().filter(|key| key.1 == code).count();
         // Only a huge batch is refused whole.
         assert!(
-            reached >= methods.len() - if code == "InvalidArgument" { 2 } else { 0 },
+            reached >= methods.len() - if code == "InvalidArgument" { batches } else { 0 },
             "too few methods gave {code}"
         );
     }

@@ -5,6 +5,7 @@ mod analysis;
 #[cfg(unix)]
 mod cli;
 mod closing;
+mod design;
 mod eggs;
 mod fairness;
 mod fuzz;
@@ -13,6 +14,7 @@ mod next_drop;
 mod noisy_search;
 mod overload;
 mod plan_search;
+mod play;
 mod protocol;
 mod refusals;
 mod render;

@@ -1,21 +1,32 @@
-//! Where a board comes from: a file, standard input or the preset.
+//! Where a board comes from: files, standard input or the preset.
 
 use std::io;
-use std::path::Path;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
 
-use crate::cli::failure::BadInput;
-use crate::formats::board::{self, Loaded};
+use crate::cli::failure::{BadInput, refuse};
+use crate::formats::board::{self, BoardFile, Form, Loaded};
 use crate::formats::file;
 use crate::solver::snakes::Board;
 
 /// Room for the most jumps that a board may have, as indented JSON in UTF-16.
 const MAX_FILE_MIB: u64 = 64;
 
-#[derive(Clone, Copy, Default, clap::Args)]
-pub(super) struct Overrides {
+#[derive(clap::Args)]
+#[group(skip)]
+pub(super) struct Args {
+    /// The board's file, or - for standard input. Two files hold its snakes and its ladders
+    #[arg(value_name = "FILE", num_args = 0..=2)]
+    files: Vec<PathBuf>,
+    /// A ready-made board
+    #[arg(long, value_name = "NAME", conflicts_with = "files", ignore_case = true)]
+    preset: Option<Preset>,
+    /// Read the file as this form, in place of the one that it seems to have
+    #[arg(long, value_name = "FORM", requires = "files", value_parser = form_parser())]
+    format: Option<Form>,
     /// The final square, in place of the file's or the default
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(Board::MAX_SQUARES)))]
     squares: Option<u32>,
@@ -24,25 +35,53 @@ pub(super) struct Overrides {
     start: Option<u32>,
 }
 
-impl From<Overrides> for board::Overrides {
-    fn from(Overrides { squares, start }: Overrides) -> Self {
-        Self { squares, start }
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Preset {
+    #[value(aliases = ["chutes_and_ladders", "preset_chutes_and_ladders"])]
+    ChutesAndLadders,
+}
+
+fn form_parser() -> impl TypedValueParser<Value = Form> {
+    let named =
+        |name: String| Form::ALL.into_iter().find(|form| form.name() == name).ok_or("unknown");
+    PossibleValuesParser::new(Form::ALL.map(Form::name)).try_map(named)
+}
+
+impl Args {
+    /// With no file and no preset, it is `blank`, if that is allowed.
+    pub(super) fn load(&self, may_be_blank: bool) -> Result<BoardFile> {
+        let overrides =
+            board::Overrides { squares: self.squares, start: self.start, form: self.format };
+        if self.files.is_empty() {
+            let preset = self.preset.map(|preset| match preset {
+                Preset::ChutesAndLadders => Board::chutes_and_ladders(),
+            });
+            if preset.is_none() && !may_be_blank {
+                refuse!("give a board's file, or --preset");
+            }
+            return Ok(board::ready_made(preset, overrides).map_err(BadInput)?);
+        }
+        let read = |path: &PathBuf| {
+            let name =
+                if path == "-" { "standard input".into() } else { path.display().to_string() };
+            let bytes = if path == "-" {
+                file::read_from(io::stdin(), MAX_FILE_MIB)
+            } else {
+                file::read(path, MAX_FILE_MIB)
+            };
+            let bytes = bytes.with_context(|| BadInput(format!("cannot read {name}")))?;
+            Ok((name, bytes))
+        };
+        let files = self.files.iter().map(read).collect::<Result<Vec<_>>>()?;
+        let files: Vec<_> = files.iter().map(|(name, bytes)| (name.as_str(), &bytes[..])).collect();
+        Ok(board::parse(&files, overrides).map_err(|fault| BadInput(fault.message))?)
     }
 }
 
-/// Reads a board from a file, or from standard input for `-`.
-pub(super) fn load(path: &Path, overrides: Overrides) -> Result<Loaded> {
-    let name = if path == "-" { "standard input".into() } else { path.display().to_string() };
-    let bytes = if path == "-" {
-        file::read_from(io::stdin(), MAX_FILE_MIB)
-    } else {
-        file::read(path, MAX_FILE_MIB)
-    };
-    let bytes = bytes.with_context(|| BadInput(format!("cannot read {name}")))?;
-    Ok(board::parse(&bytes, overrides.into())
-        .map_err(|fault| BadInput(format!("{name}{fault}")))?)
-}
-
-pub(super) fn preset(overrides: Overrides) -> Result<Loaded> {
-    Ok(board::preset(overrides.into()).map_err(BadInput)?)
+/// The one board of a file, for `what` cannot take several.
+pub(super) fn only<'a>(file: &'a BoardFile, what: &str) -> Result<&'a Loaded> {
+    match &file.boards[..] {
+        [board] => Ok(board),
+        boards => refuse!("the file holds {} cases, but {what} takes one board", boards.len()),
+    }
 }

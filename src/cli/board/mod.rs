@@ -1,7 +1,10 @@
-//! `eggladder board`.
+//! The commands that take a board. This file is `eggladder board`.
 
+pub(super) mod design;
 mod file;
 mod game;
+mod picture;
+pub(super) mod play;
 mod report;
 mod rules;
 
@@ -10,51 +13,52 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use self::file::Overrides;
+use self::picture::Overlay;
 use super::backend::{Backend, ServerArgs};
-use super::output::{self, Out};
+use super::output::{self, Out, printable, tell};
 use super::progress::waiting;
-use crate::formats::board::Loaded;
+use crate::formats::board::BoardFile;
 use crate::v1;
 use crate::v1::snakes_ladders_client::SnakesLaddersClient;
+use crate::wire::design::board_message;
+use crate::words::counted;
 
-const AFTER_HELP: &str = r#"A board file is one of these, told apart by its content:
+const AFTER_HELP: &str = r#"A board file's form is told from its content. Some of them:
   {"squares":30,"jumps":[{"source":3,"target":22}]}   the Board message
-  {"3":22,"17":4}                                     100 squares, start 0
-  {"ladders":[[3,22]],"snakes":{"17":4}}              100 squares, start 0
-  [[-1,-1],[-1,3]]                                    a LeetCode grid, start 1
-  source,target (CSV or TSV, a jump a row)            100 squares, start 0
+  {"ladders":[[3,22]],"snakes":{"17":4}}              JSON or YAML
+  ladders = {3: 22}                                   data pasted from code
+  [[-1,-1],[-1,3]]                                    a LeetCode grid
+  source,target                                       CSV or TSV, a jump a row
+  counts, and then pairs                              as on HackerRank or Baekjoon
 
 Examples:
   eggladder board --preset chutes-and-ladders
   eggladder board jumps.csv --squares 30 --start 1 --levels
   eggladder board --preset chutes-and-ladders --analyze --players 2 --svg board.svg
+  eggladder board hackerrank.txt --bare
   echo '{"3":22,"17":4}' | eggladder board - --dice 2 --overshoot bounce --json"#;
 
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP, arg_required_else_help = true)]
 pub(super) struct Args {
-    /// The board's file; - for standard input
-    #[arg(required_unless_present = "preset")]
-    file: Option<PathBuf>,
-    /// A ready-made board
-    #[arg(long, value_name = "NAME", conflicts_with = "file", ignore_case = true)]
-    preset: Option<Preset>,
     #[command(flatten)]
-    overrides: Overrides,
+    file: file::Args,
     /// Print only the number of throws, not the game
     #[arg(long, conflicts_with_all = ["levels", "analyze"])]
     omit_moves: bool,
+    /// Print nothing but the fewest throws, or -1, a line for each case
+    #[arg(long, conflicts_with_all = ["levels", "analyze", "json"])]
+    bare: bool,
     /// Print the squares first reached after each number of throws
     #[arg(long, conflicts_with = "analyze")]
     levels: bool,
     /// Go on past the level that wins
     #[arg(long, requires = "levels")]
     exhaustive: bool,
-    /// Report how long a game lasts, and whether it always ends
+    /// Report how long a lone player takes, and whether every game ends
     #[arg(long)]
     analyze: bool,
-    /// Add each seat's chance of winning, for 2 to 16 players
+    /// Add each seat's chance and the length of a real game, for 2 to 16 players
     #[arg(long, value_name = "N", requires = "analyze")]
     players: Option<i32>,
     /// Add the figures of each square
@@ -64,7 +68,7 @@ pub(super) struct Args {
     #[arg(long, requires = "analyze")]
     exact: bool,
     /// Write a picture of the board; - for standard output, with nothing else
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = output::svg_path)]
     svg: Option<PathBuf>,
     /// What to draw over it [default: levels with --levels, visits with --analyze, else path]
     #[arg(long, requires = "svg")]
@@ -78,47 +82,64 @@ pub(super) struct Args {
     server: ServerArgs,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Preset {
-    #[value(aliases = ["chutes_and_ladders", "preset_chutes_and_ladders"])]
-    ChutesAndLadders,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Overlay {
-    Path,
-    Levels,
-    Visits,
-    None,
-}
-
 type Client = SnakesLaddersClient<Backend>;
 
 pub(super) async fn run(args: Args) -> Result<()> {
-    let loaded = match &args.file {
-        Some(path) => file::load(path, args.overrides)?,
-        None => file::preset(args.overrides)?,
-    };
+    let file = args.file.load(false)?;
     let mut client = Client::new(args.server.backend().await?);
     let out = &mut output::stdout();
+    if file.extras.house_rules.as_ref().is_some_and(|house| *house != v1::HouseRules::default()) {
+        tell(
+            "Note: these figures leave out the file's house rules. `eggladder match` follows them.",
+        );
+    }
     if let Some(path) = &args.svg {
         let request = v1::RenderRequest {
-            board: Some(loaded.message()),
-            rules: Some(args.rules.message()),
-            overlay: args.overlay().into(),
+            board: Some(board_message(&file::only(&file, "--svg")?.board)),
+            rules: Some(args.rules.over(file.extras.rules.as_ref())),
+            overlay: v1::Overlay::from(args.overlay()).into(),
         };
         output::save(out, path, &waiting(client.render(request)).await?.svg)?;
     }
     if args.svg.as_ref().is_none_or(|path| path != "-") {
-        answer(&args, &loaded, &mut client, out).await?;
+        for case in 0..file.boards.len() {
+            answer(&args, &file, case, &mut client, out).await?;
+        }
+    }
+    if let Some(form) = file.form.filter(|form| form.is_counted() && (args.json || args.bare)) {
+        tell(format_args!("Read as {form}."));
     }
     Ok(out.flush()?)
 }
 
-async fn answer(args: &Args, loaded: &Loaded, client: &mut Client, out: &mut Out) -> Result<()> {
-    let (board, rules) = (Some(loaded.message()), Some(args.rules.message()));
-    // Printed only once the request is accepted, so that a refusal leaves standard output empty.
-    let heading = format!("Board: {loaded}.\nRules: {}.\n", args.rules);
+/// Says what was read. It is printed only once a request is accepted, so that a refusal leaves
+/// standard output empty.
+fn heading(file: &BoardFile, case: usize, rules: &v1::Rules, house: &v1::HouseRules) -> String {
+    let form = file
+        .form
+        .filter(|_| case == 0)
+        .map(|form| format!("Read as {form}.\n"))
+        .unwrap_or_default();
+    let name =
+        file.extras.name.as_ref().map(|name| format!("{}, ", printable(name))).unwrap_or_default();
+    let label = if file.boards.len() > 1 { format!("\nCase {}", case + 1) } else { "Board".into() };
+    format!(
+        "{form}{label}: {name}{}.\nRules: {}.\n",
+        file.boards[case],
+        rules::describe(rules, house)
+    )
+}
+
+async fn answer(
+    args: &Args,
+    file: &BoardFile,
+    case: usize,
+    client: &mut Client,
+    out: &mut Out,
+) -> Result<()> {
+    let (loaded, rules) = (&file.boards[case], args.rules.over(file.extras.rules.as_ref()));
+    let heading = heading(file, case, &rules, &v1::HouseRules::default());
+    let (board, rules) = (Some(board_message(&loaded.board)), Some(rules));
     if args.levels {
         let stream = client
             .stream_levels(v1::StreamLevelsRequest { board, rules, exhaustive: args.exhaustive })
@@ -130,6 +151,8 @@ async fn answer(args: &Args, loaded: &Loaded, client: &mut Client, out: &mut Out
     }
     let text = if args.analyze {
         let (players, include_squares) = (args.players.unwrap_or(0), args.include_squares);
+        let game =
+            v1::Match { board: board.clone(), rules: rules.clone(), house_rules: None, players };
         let analysis = waiting(client.analyze(v1::AnalyzeRequest {
             board,
             rules,
@@ -141,16 +164,31 @@ async fn answer(args: &Args, loaded: &Loaded, client: &mut Client, out: &mut Out
         if args.json {
             return output::json(out, &analysis);
         }
-        report::describe(&analysis)
+        let mut together = Vec::new();
+        if players > 0 {
+            let game = waiting(client.analyze_match(v1::AnalyzeMatchRequest {
+                r#match: Some(game),
+                ..Default::default()
+            }))
+            .await?;
+            together.push(format!("A game of {}:", counted(players, "player")));
+            together.extend(
+                play::rounds(&game)
+                    .into_iter()
+                    .chain(report::seats(&analysis))
+                    .chain(play::nobody(&game)),
+            );
+        }
+        report::describe(&analysis, together)
     } else {
-        let shortest = waiting(client.min_throws(v1::MinThrowsRequest {
-            board,
-            rules,
-            omit_moves: args.omit_moves,
-        }))
-        .await?;
+        let omit_moves = args.omit_moves || args.bare;
+        let shortest =
+            waiting(client.min_throws(v1::MinThrowsRequest { board, rules, omit_moves })).await?;
         if args.json {
             return output::json(out, &shortest);
+        }
+        if args.bare {
+            return Ok(writeln!(out, "{}", shortest.min_throws.unwrap_or(-1))?);
         }
         game::describe(&shortest, &loaded.board)
     };
@@ -158,15 +196,12 @@ async fn answer(args: &Args, loaded: &Loaded, client: &mut Client, out: &mut Out
 }
 
 impl Args {
-    fn overlay(&self) -> v1::Overlay {
+    fn overlay(&self) -> Overlay {
         match self.overlay {
-            Some(Overlay::Path) => v1::Overlay::Path,
-            Some(Overlay::Levels) => v1::Overlay::Levels,
-            Some(Overlay::Visits) => v1::Overlay::Visits,
-            Some(Overlay::None) => v1::Overlay::None,
-            None if self.levels => v1::Overlay::Levels,
-            None if self.analyze => v1::Overlay::Visits,
-            None => v1::Overlay::Path,
+            Some(overlay) => overlay,
+            None if self.levels => Overlay::Levels,
+            None if self.analyze => Overlay::Visits,
+            None => Overlay::Path,
         }
     }
 }

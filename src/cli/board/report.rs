@@ -10,19 +10,24 @@ const HISTOGRAM_WIDTH: f64 = 44.0;
 /// The histogram's bars cover this share of the listed games. One line sums up the rest.
 const HISTOGRAM_COVER: f64 = 0.99;
 
-pub(super) fn describe(analysis: &AnalyzeResponse) -> String {
+/// `together` is the section on a game of several players, if there is one.
+pub(super) fn describe(analysis: &AnalyzeResponse, together: Vec<String>) -> String {
     let notes = analysis.notes.iter().map(|note| format!("Note: {}", printable(note))).collect();
-    let sections = [
-        traps(analysis),
-        figures(analysis),
-        seats(analysis),
-        histogram(analysis),
-        squares(analysis),
-        notes,
-    ];
-    let sections: Vec<_> =
+    let never = analysis
+        .finish_probability
+        .filter(|_| !analysis.trap_squares.is_empty())
+        .map(|finishing| 1.0 - finishing);
+    let turns =
+        histogram("Turns", &analysis.turn_probabilities, analysis.tail_probability(), never);
+    let blocks = [traps(analysis), figures(analysis), turns, squares(analysis), together, notes];
+    format!("A lone player:\n{}", sections(blocks))
+}
+
+/// Blocks of lines, with an empty line between them.
+pub(super) fn sections<const N: usize>(sections: [Vec<String>; N]) -> String {
+    let blocks: Vec<_> =
         sections.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n")).collect();
-    sections.join("\n\n")
+    blocks.join("\n\n")
 }
 
 fn traps(analysis: &AnalyzeResponse) -> Vec<String> {
@@ -71,15 +76,20 @@ fn figures(analysis: &AnalyzeResponse) -> Vec<String> {
     rows.into_iter().filter_map(|(name, value)| Some(format!("{name:22}{}", value?))).collect()
 }
 
-fn seats(analysis: &AnalyzeResponse) -> Vec<String> {
+pub(super) fn seats(analysis: &AnalyzeResponse) -> Vec<String> {
     let seat = |(seat, chance): (u32, &f64)| {
         format!("{:22}{:.3}%", format!("Player {seat} wins"), 100.0 * chance)
     };
     (1..).zip(&analysis.seat_win_probabilities).map(seat).collect()
 }
 
-fn histogram(analysis: &AnalyzeResponse) -> Vec<String> {
-    let chances = &analysis.turn_probabilities;
+/// Bars for the `chances` of ending after each number of `units`, then the `tail`, and games that `never` end.
+pub(super) fn histogram(
+    units: &str,
+    chances: &[f64],
+    tail: f64,
+    never: Option<f64>,
+) -> Vec<String> {
     let listed: f64 = chances.iter().sum();
     // Bars of games that almost never happen would mislead.
     let Some(first) = chances
@@ -106,7 +116,7 @@ fn histogram(analysis: &AnalyzeResponse) -> Vec<String> {
     let row = |label: String, chance: f64, bar: &str| {
         format!("{label:>13} {:5.1}% {bar}", 100.0 * chance).trim_end().to_string()
     };
-    let mut lines = vec![format!("{:>13}  Games", "Turns")];
+    let mut lines = vec![format!("{units:>13}  Games")];
     for (low, &chance) in (first..).step_by(span).zip(&bins) {
         let high = (low + span).min(chances.len()) - 1;
         let label = if low == high { low.to_string() } else { format!("{low}-{high}") };
@@ -117,14 +127,11 @@ fn histogram(analysis: &AnalyzeResponse) -> Vec<String> {
         ));
     }
     let end = chances.len().min(first + span * bins.len());
-    let later = chances[end..].iter().sum::<f64>() + analysis.tail_probability();
+    let later = chances[end..].iter().sum::<f64>() + tail;
     if later > 0.0 {
         lines.push(row(format!("{end} or more"), later, ""));
     }
-    if let Some(finish) = analysis.finish_probability.filter(|_| !analysis.trap_squares.is_empty())
-    {
-        lines.push(row("never".into(), 1.0 - finish, ""));
-    }
+    lines.extend(never.map(|chance| row("never".into(), chance, "")));
     lines
 }
 
@@ -139,7 +146,7 @@ fn squares(analysis: &AnalyzeResponse) -> Vec<String> {
     heading.into_iter().chain(rows).collect()
 }
 
-fn number(value: f64) -> String {
+pub(super) fn number(value: f64) -> String {
     if value == 0.0 || (1e-3..1e7).contains(&value) {
         format!("{value:.4}")
     } else {

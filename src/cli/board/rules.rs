@@ -1,27 +1,26 @@
-//! A flag for every rule.
-
-use std::fmt;
+//! A flag for every rule. A flag that is given wins over the board's file.
 
 use clap::value_parser;
 
 use crate::v1;
+use crate::words::listed;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Rules")]
 #[group(skip)]
 pub(super) struct Args {
-    /// How many dice are thrown and summed
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(i32).range(1..))]
-    dice: i32,
-    /// Each die shows 1 to this
-    #[arg(long, value_name = "N", default_value_t = 6, value_parser = value_parser!(i32).range(1..))]
-    sides: i32,
+    /// How many dice are thrown and summed [default: 1]
+    #[arg(long, value_name = "N", value_parser = value_parser!(i32).range(1..))]
+    dice: Option<i32>,
+    /// Each die shows 1 to this [default: 6]
+    #[arg(long, value_name = "N", value_parser = value_parser!(i32).range(1..))]
+    sides: Option<i32>,
     /// What each die shows, in place of --sides; a repeated face is likelier
     #[arg(long, value_name = "N,...", value_delimiter = ',', conflicts_with = "sides")]
     faces: Vec<i32>,
-    /// What a throw past the final square does
-    #[arg(long, default_value = "stay")]
-    overshoot: Overshoot,
+    /// What a throw past the final square does [default: stay]
+    #[arg(long)]
+    overshoot: Option<Overshoot>,
     /// A jump that ends on another's source takes that one too
     #[arg(long)]
     chain_jumps: bool,
@@ -37,38 +36,110 @@ enum Overshoot {
     Win,
 }
 
+#[derive(clap::Args)]
+#[command(next_help_heading = "House rules")]
+pub(super) struct HouseArgs {
+    /// How many play: 1 to 16 [default: the file's, or one for each of --pieces, or 2]
+    #[arg(long, value_name = "N", value_parser = value_parser!(i32).range(1..=16))]
+    pub players: Option<i32>,
+    /// A piece leaves home only on one of these totals
+    #[arg(long, value_name = "TOTAL,...", value_delimiter = ',')]
+    enter_on: Vec<i32>,
+    /// What the third --roll-again-on total of a turn does, in place of its move
+    #[arg(long, value_name = "PENALTY")]
+    third_repeat: Option<ThirdRepeat>,
+    /// Stopping on one of these squares costs the next turn
+    #[arg(long, value_name = "SQUARE,...", value_delimiter = ',', visible_alias = "miss-turn")]
+    miss_turn_squares: Vec<i32>,
+    /// Stopping on another piece sends it home
+    #[arg(long)]
+    capture: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ThirdRepeat {
+    /// Nothing
+    Void,
+    /// The whole turn is undone
+    UndoTurn,
+    /// The piece goes home
+    GoHome,
+}
+
 impl Args {
-    pub(super) fn message(&self) -> v1::Rules {
-        let sides = if self.faces.is_empty() { self.sides } else { 0 };
-        v1::Rules {
-            dice: Some(v1::Dice { count: self.dice, sides, faces: self.faces.clone() }),
-            overshoot: i32::from(match self.overshoot {
+    pub(super) fn over(&self, file: Option<&v1::Rules>) -> v1::Rules {
+        let mut rules = file.cloned().unwrap_or_default();
+        let dice = rules.dice.get_or_insert_default();
+        dice.count = self.dice.unwrap_or(dice.count);
+        if self.sides.is_some() || !self.faces.is_empty() {
+            (dice.sides, dice.faces) = (self.sides.unwrap_or(0), self.faces.clone());
+        }
+        rules.dice.take_if(|dice| *dice == v1::Dice::default());
+        if let Some(overshoot) = self.overshoot {
+            rules.set_overshoot(match overshoot {
                 Overshoot::Stay => v1::Overshoot::Stay,
                 Overshoot::Bounce => v1::Overshoot::Bounce,
                 Overshoot::Win => v1::Overshoot::Win,
-            }),
-            chain_jumps: self.chain_jumps,
-            roll_again_on: self.roll_again_on.unwrap_or(0),
+            });
         }
+        rules.chain_jumps |= self.chain_jumps;
+        rules.roll_again_on = self.roll_again_on.unwrap_or(rules.roll_again_on);
+        rules
     }
 }
 
-impl fmt::Display for Args {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.dice, if self.dice == 1 { "die" } else { "dice" })?;
-        if self.faces.is_empty() {
-            write!(f, " of 1 to {}", self.sides)?
-        } else {
-            write!(f, " with faces {:?}", self.faces)?
+impl HouseArgs {
+    pub(super) fn over(&self, file: Option<&v1::HouseRules>) -> v1::HouseRules {
+        let mut rules = file.cloned().unwrap_or_default();
+        for (list, flag) in [
+            (&mut rules.enter_on, &self.enter_on),
+            (&mut rules.miss_turn_squares, &self.miss_turn_squares),
+        ] {
+            if !flag.is_empty() {
+                list.clone_from(flag);
+            }
         }
-        f.write_str(match self.overshoot {
-            Overshoot::Stay => "; a throw past the end is wasted",
-            Overshoot::Bounce => "; a throw past the end bounces back",
-            Overshoot::Win => "; a throw past the end wins",
-        })?;
-        if self.chain_jumps {
-            f.write_str("; jumps chain")?;
+        if let Some(penalty) = self.third_repeat {
+            rules.set_third_repeat(match penalty {
+                ThirdRepeat::Void => v1::ThirdRepeat::Void,
+                ThirdRepeat::UndoTurn => v1::ThirdRepeat::UndoTurn,
+                ThirdRepeat::GoHome => v1::ThirdRepeat::GoHome,
+            });
         }
-        self.roll_again_on.map_or(Ok(()), |total| write!(f, "; a {total} throws again"))
+        rules.capture |= self.capture;
+        rules
     }
+}
+
+/// The rules on one line.
+pub(super) fn describe(rules: &v1::Rules, house: &v1::HouseRules) -> String {
+    let v1::Dice { count, sides, faces } = rules.dice.clone().unwrap_or_default();
+    let dice = if count > 1 { format!("{count} dice") } else { "1 die".into() };
+    let parts = [
+        Some(if faces.is_empty() {
+            format!("{dice} of 1 to {}", if sides == 0 { 6 } else { sides })
+        } else {
+            format!("{dice} with faces {faces:?}")
+        }),
+        Some(match rules.overshoot() {
+            v1::Overshoot::Unspecified | v1::Overshoot::Stay => {
+                "a throw past the end is wasted".into()
+            }
+            v1::Overshoot::Bounce => "a throw past the end bounces back".into(),
+            v1::Overshoot::Win => "a throw past the end wins".into(),
+        }),
+        rules.chain_jumps.then(|| "jumps chain".into()),
+        (rules.roll_again_on != 0).then(|| format!("a {} throws again", rules.roll_again_on)),
+        match house.third_repeat() {
+            v1::ThirdRepeat::Unspecified => None,
+            v1::ThirdRepeat::Void => Some("the third is void".into()),
+            v1::ThirdRepeat::UndoTurn => Some("the third undoes the turn".into()),
+            v1::ThirdRepeat::GoHome => Some("the third sends you home".into()),
+        },
+        (!house.enter_on.is_empty()).then(|| format!("enter on {}", listed(&house.enter_on))),
+        (!house.miss_turn_squares.is_empty())
+            .then(|| format!("miss a turn on {}", listed(&house.miss_turn_squares))),
+        house.capture.then(|| "captures".into()),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
 }

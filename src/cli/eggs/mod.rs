@@ -13,6 +13,7 @@ use super::backend::{Backend, ServerArgs};
 use super::failure::refuse;
 use super::output::{self, Out};
 use super::progress::waiting;
+use crate::render::strategy::{MOST_BOXES, draw_strategy};
 use crate::v1::egg_drop_client::EggDropClient;
 use crate::v1::{self, Algorithm};
 
@@ -24,7 +25,7 @@ Examples:
   eggladder eggs 2 --drops 14                the tallest building
   eggladder eggs --floors 100 --drops 9      the fewest eggs
   eggladder eggs 3 20 --table
-  eggladder eggs 2 10 --strategy --dot plan.dot
+  eggladder eggs 2 10 --strategy --svg plan.svg
   eggladder eggs 3 1000 --cost-broken 10";
 
 #[derive(clap::Args)]
@@ -67,6 +68,9 @@ struct Planning {
     /// Write the plan as Graphviz DOT; - for standard output
     #[arg(long, value_name = "FILE", requires = "strategy")]
     dot: Option<PathBuf>,
+    /// Write the plan as a picture; - for standard output
+    #[arg(long, value_name = "FILE", requires = "strategy", value_parser = output::svg_path)]
+    svg: Option<PathBuf>,
     /// What a drop costs if the egg survives [default: 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(i64).range(1..))]
     cost_survived: Option<i64>,
@@ -115,7 +119,7 @@ async fn plan(
     floors: i64,
     out: &mut Out,
 ) -> Result<()> {
-    let Planning { strategy, dot, cost_survived, cost_broken } = &args.planning;
+    let Planning { strategy, dot, svg, cost_survived, cost_broken } = &args.planning;
     let costs = cost_survived.or(*cost_broken).map(|_| v1::Costs {
         survived: cost_survived.unwrap_or(1),
         broken: cost_broken.unwrap_or(1),
@@ -138,13 +142,23 @@ async fn plan(
         let plan =
             waiting(client.strategy(v1::StrategyRequest { eggs, floors: Some(floors), costs }))
                 .await?;
+        let headline = words::plan(eggs, floors, costs, plan.worst_case_cost(), plan.first_drop);
+        if let Some(path) = svg {
+            let Some(picture) =
+                draw_strategy(&plan, eggs, headline.lines().next().unwrap_or_default())
+            else {
+                refuse!(
+                    "this plan has more than {MOST_BOXES} steps, too many for a picture; use --dot, or fewer floors"
+                )
+            };
+            output::save(out, path, &picture)?;
+        }
         if let Some(path) = dot {
             output::save(out, path, &strategy::dot(&plan))?;
-            if path == "-" {
-                return Ok(());
-            }
         }
-        let headline = words::plan(eggs, floors, costs, plan.worst_case_cost(), plan.first_drop);
+        if dot.iter().chain(svg).any(|path| path == "-") {
+            return Ok(());
+        }
         args.print(out, &plan, headline + &strategy::outline(&plan))
     } else if costs.is_some() {
         let first = waiting(client.next_drop(v1::NextDropRequest {

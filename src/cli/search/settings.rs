@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::candidates::Amount;
+use crate::cli::chance;
 use crate::cli::failure::{BadInput, refuse};
 use crate::cli::seconds::Seconds;
 use crate::formats::file;
@@ -86,13 +87,13 @@ pub(super) struct Settings {
     #[arg(long, value_name = "KIND", help_heading = NOISE)]
     pub noise: Option<Noise>,
     /// How sure the answer must be, from 0.5 to 0.9999 [default: 0.95]
-    #[arg(long, value_name = "CHANCE", value_parser = chance, help_heading = NOISE)]
+    #[arg(long, value_name = "CHANCE", value_parser = chance::parse, help_heading = NOISE)]
     pub confidence: Option<f64>,
     /// For flaky: how often a good value fails [default: learnt]
-    #[arg(long, value_name = "CHANCE", value_parser = chance, help_heading = NOISE)]
+    #[arg(long, value_name = "CHANCE", value_parser = chance::parse, help_heading = NOISE)]
     pub false_fail_rate: Option<f64>,
     /// For flaky: how often a bad value passes [default: learnt]
-    #[arg(long, value_name = "CHANCE", value_parser = chance, help_heading = NOISE)]
+    #[arg(long, value_name = "CHANCE", value_parser = chance::parse, help_heading = NOISE)]
     pub false_pass_rate: Option<f64>,
 
     /// A probe that runs longer fails, and its process group is ended: seconds, or as in 500ms or 2m
@@ -113,18 +114,6 @@ pub(super) enum Noise {
     Flaky,
     /// Failures grow commoner over a stretch of values: a load test
     Gradual,
-}
-
-/// Parses `0.95` or `95%`.
-fn chance(text: &str) -> Result<f64, &'static str> {
-    let chance = match text.strip_suffix('%') {
-        Some(percent) => format!("{percent}e-2").parse(),
-        None => text.parse(),
-    };
-    chance
-        .ok()
-        .filter(|chance| (0.0..1.0).contains(chance))
-        .ok_or("must be at least 0 and under 1, as in 0.95 or 95%")
 }
 
 fn millis(text: &str) -> Result<u64, String> {

@@ -2,11 +2,15 @@
 
 use std::fmt;
 
-use serde::de::{Deserializer, MapAccess, Visitor};
+use serde::de::{Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::text::quoted;
 use super::{Fault, number};
+use crate::wire::limits;
+
+/// A longer list or map is cut here. That bounds the memory, and still leaves too many jumps to accept.
+pub(super) const MOST_ENTRIES: usize = 2 * limits::JUMPS as usize + 2;
 
 /// A value within a valid document. It is parsed only as far as it is asked about.
 #[derive(Clone, Copy)]
@@ -44,7 +48,18 @@ impl<'a> Node<'a> {
 
     /// A fault that says what this is, and what it must be.
     pub(super) fn mismatch(self, role: &str, wanted: &str) -> Fault {
-        self.fault(format!("{role} is {}, but must be {wanted}", quoted(&self.text())))
+        self.fault(format!(
+            "{role} is {}, but must be {wanted}",
+            quoted(self.source.trim_matches('"'))
+        ))
+    }
+
+    pub(super) fn source(self) -> &'a str {
+        self.source
+    }
+
+    pub(super) fn is_scalar(self) -> bool {
+        !self.source.starts_with(['[', '{'])
     }
 
     pub(super) fn is_null(self) -> bool {
@@ -65,7 +80,8 @@ impl<'a> Node<'a> {
     }
 
     pub(super) fn array(self) -> Option<Vec<Self>> {
-        let items: Vec<&RawValue> = serde_json::from_str(self.source).ok()?;
+        let items: Vec<&RawValue> =
+            serde_json::Deserializer::from_str(self.source).deserialize_seq(Items).ok()?;
         Some(items.into_iter().map(|item| self.child(item)).collect())
     }
 
@@ -87,6 +103,30 @@ impl<'de> Visitor<'de> for Entries {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        std::iter::from_fn(|| map.next_entry().transpose()).collect()
+        let entries = std::iter::from_fn(|| map.next_entry().transpose())
+            .take(MOST_ENTRIES)
+            .collect::<Result<Vec<_>, _>>()?;
+        while entries.len() == MOST_ENTRIES && map.next_entry::<IgnoredAny, IgnoredAny>()?.is_some()
+        {
+        }
+        Ok(entries)
+    }
+}
+
+struct Items;
+
+impl<'de> Visitor<'de> for Items {
+    type Value = Vec<&'de RawValue>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an array")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
+        let items = std::iter::from_fn(|| list.next_element().transpose())
+            .take(MOST_ENTRIES)
+            .collect::<Result<Vec<_>, _>>()?;
+        while items.len() == MOST_ENTRIES && list.next_element::<IgnoredAny>()?.is_some() {}
+        Ok(items)
     }
 }

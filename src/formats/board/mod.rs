@@ -1,205 +1,189 @@
 //! Boards as people keep them in files.
 //!
-//! Each form is read into a [`Draft`], whose jumps remember where they stood, so that one check
-//! words every fault with its line.
+//! There are three readers: [`data`] for JSON, and for code and YAML once they are turned into it;
+//! [`table`]; and [`counted`], for the lists of puzzle sites. [`detect`] picks one.
 
-mod json;
+mod code;
+mod counted;
+mod data;
+mod detect;
+mod draft;
+mod form;
 mod json_node;
+mod keys;
+mod lists;
 mod number;
 mod rows;
 mod table;
 #[cfg(test)]
 mod tests;
 mod text;
+mod yaml;
 
-use std::fmt;
-
-use crate::solver::snakes::{Board, BoardError, Jump};
+pub(crate) use self::draft::Loaded;
+use self::draft::{Draft, Fault, Label, Setting};
+pub(crate) use self::form::Form;
+use super::proto_json;
+use crate::solver::snakes::Board;
 use crate::v1;
-use crate::wire::limits;
-use crate::words::counted;
-
-/// The size of a board whose form does not give one.
-const USUAL_SQUARES: u32 = 100;
 
 /// What the user says of a board, in place of its file.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Overrides {
     pub squares: Option<u32>,
     pub start: Option<u32>,
+    pub form: Option<Form>,
 }
 
-/// Something wrong in a file.
+/// What a file may hold besides its boards.
+#[derive(Debug, Default)]
+pub(crate) struct Extras {
+    pub name: Option<String>,
+    pub rules: Option<v1::Rules>,
+    pub house_rules: Option<v1::HouseRules>,
+    pub players: Option<i32>,
+}
+
 #[derive(Debug)]
-struct Fault {
-    /// The offset in the text, if the fault has a place.
-    at: Option<usize>,
-    message: String,
+pub(crate) struct BoardFile {
+    /// One, unless the file holds several cases.
+    pub boards: Vec<Loaded>,
+    /// `None` if there was no file.
+    pub form: Option<Form>,
+    pub extras: Extras,
 }
 
-impl Fault {
-    fn at(offset: usize, message: impl Into<String>) -> Self {
-        Self { at: Some(offset), message: message.into() }
+/// Why a board cannot be read.
+#[derive(Debug)]
+pub(crate) struct FileFault {
+    /// The index of the file at fault.
+    pub file: usize,
+    /// It names the file, the line and the cause.
+    pub message: String,
+}
+
+/// One file's content, not yet checked.
+struct Reading {
+    form: Form,
+    drafts: Vec<Draft>,
+    extras: Extras,
+}
+
+impl Reading {
+    fn of(form: Form, drafts: Vec<Draft>) -> Self {
+        Self { form, drafts, extras: Extras::default() }
     }
 }
 
-/// The number of squares or the start, and where it came from.
-#[derive(Clone, Copy, Debug)]
-struct Setting {
-    value: u32,
-    origin: &'static str,
-    at: Option<usize>,
+/// A preset, or else a board with no jumps.
+pub(crate) fn ready_made(preset: Option<Board>, overrides: Overrides) -> Result<BoardFile, String> {
+    let draft = preset.as_ref().map_or_else(Draft::usual, Draft::preset);
+    let board = draft.check(|_| String::new(), overrides).map_err(|fault| fault.message)?;
+    Ok(BoardFile { boards: vec![board], form: None, extras: Extras::default() })
 }
 
-impl Setting {
-    fn new(value: u32, origin: &'static str) -> Self {
-        Self { value, origin, at: None }
-    }
-}
-
-/// A board as read, not yet checked.
-#[derive(Debug)]
-struct Draft {
-    squares: Option<Setting>,
-    start: Setting,
-    jumps: Vec<Jump>,
-    /// The offset of each jump in the text.
-    places: Vec<usize>,
-}
-
-/// A valid board. It displays as its size and start, and where those came from.
-#[derive(Debug)]
-pub(crate) struct Loaded {
-    pub board: Board,
-    squares_origin: &'static str,
-    start_origin: &'static str,
-}
-
-pub(crate) fn preset(overrides: Overrides) -> Result<Loaded, String> {
-    Draft::preset().check("", overrides).map_err(|fault| fault.message)
-}
-
-/// Reads a board file's content. The error is worded to follow the file's name.
-pub(crate) fn parse(bytes: &[u8], overrides: Overrides) -> Result<Loaded, String> {
-    let text = text::decode(bytes).map_err(|message| format!(": {message}"))?;
-    let draft = match text.trim_start().chars().next() {
-        None => return Err(": it is empty".into()),
-        Some('{' | '[') => json::read(&text),
-        Some(_) => table::read(&text),
+/// Reads one file, given with its name, or two whose jumps make one board.
+pub(crate) fn parse(files: &[(&str, &[u8])], overrides: Overrides) -> Result<BoardFile, FileFault> {
+    let decode = |(file, (name, bytes)): (usize, &(&str, &[u8]))| {
+        text::decode(bytes).map_err(|cause| FileFault { file, message: format!("{name}: {cause}") })
     };
-    draft.and_then(|draft| draft.check(&text, overrides)).map_err(
-        |Fault { at, message }| match at {
-            Some(offset) => format!(", line {}: {message}", text::line_at(&text, offset)),
-            None => format!(": {message}"),
-        },
-    )
+    let mut texts: Vec<_> = files.iter().enumerate().map(decode).collect::<Result<_, _>>()?;
+    let mut readings = Vec::new();
+    for (file, text) in texts.iter_mut().enumerate() {
+        readings.push(
+            detect::read(text, overrides).map_err(|fault| worded(files, file, text, &fault))?,
+        );
+    }
+
+    // From here on, offsets run through the first file and on into the second.
+    let second_start = texts[0].len() + 1;
+    let locate = |at: usize| at.checked_sub(second_start).map_or((0, at), |at| (1, at));
+    let word = |Fault { at, message }| {
+        let (file, offset) = locate(at.unwrap_or(0));
+        worded(files, file, &texts[file], &Fault { at: at.and(Some(offset)), message })
+    };
+    let line_of = |at| {
+        let (file, offset) = locate(at);
+        let name = if files.len() > 1 { format!(" of {}", files[file].0) } else { String::new() };
+        format!("line {}{name}", text::line_at(&texts[file], offset))
+    };
+    let mut first = readings.remove(0);
+    if let Some(second) = readings.pop() {
+        join(&mut first, second, second_start, [files[0].0, files[1].0]).map_err(word)?;
+    }
+    let boards = first
+        .drafts
+        .into_iter()
+        .map(|draft| draft.check(line_of, overrides))
+        .collect::<Result<_, _>>();
+    Ok(BoardFile { boards: boards.map_err(word)?, form: Some(first.form), extras: first.extras })
 }
 
-impl Draft {
-    /// No jumps yet, and the defaults of the boxed game.
-    fn usual() -> Self {
-        let squares = Some(Setting::new(USUAL_SQUARES, "the default"));
-        Self {
+fn worded(files: &[(&str, &[u8])], file: usize, text: &str, fault: &Fault) -> FileFault {
+    let line = fault.at.map(|at| format!(", line {}", text::line_at(text, at))).unwrap_or_default();
+    FileFault { file, message: format!("{}{line}: {}", files[file].0, fault.message) }
+}
+
+/// Adds the second file's jumps to the first's. A file's name labels them, as in `snakes.csv`.
+fn join(first: &mut Reading, second: Reading, shift: usize, names: [&str; 2]) -> Result<(), Fault> {
+    let ([ours], [theirs]) = (&mut first.drafts[..], &second.drafts[..]) else {
+        return Err(Fault::at(0, "two files make one board, so neither may hold several cases"));
+    };
+    let Extras { rules: None, house_rules: None, players: None, .. } = second.extras else {
+        return Err(Fault::at(
+            shift,
+            "it has rules or players, which only the first of two files may",
+        ));
+    };
+    let labels =
+        names.map(|name| Label::within(name.rsplit(['/', '\\']).next().unwrap_or_default()));
+    for (jump, &at) in ours.jumps.iter().zip(&ours.places) {
+        labels[0].map_or(Ok(()), |label| label.check(at, jump.source, jump.target))?;
+    }
+    for (jump, at) in theirs.jumps.iter().zip(&theirs.places) {
+        ours.add_labelled(at + shift, jump.source, jump.target, labels[1])?;
+    }
+    let merge = |ours: Setting, theirs: Setting, what: &str| match (ours.at, theirs.at) {
+        (Some(_), Some(at)) if ours.value != theirs.value => Err(Fault::at(
+            at + shift,
+            format!("{what} is {}, but the first file has {}", theirs.value, ours.value),
+        )),
+        (None, Some(at)) => Ok(Setting { at: Some(at + shift), ..theirs }),
+        _ => Ok(ours),
+    };
+    ours.start = merge(ours.start, theirs.start, "the start")?;
+    if let Some(squares) = theirs.squares {
+        ours.squares = Some(merge(
+            ours.squares.unwrap_or(Setting { at: None, ..squares }),
             squares,
-            start: Setting::new(0, "the default"),
-            jumps: Vec::new(),
-            places: Vec::new(),
-        }
+            "the size",
+        )?);
     }
-
-    fn preset() -> Self {
-        let board = Board::chutes_and_ladders();
-        Self {
-            squares: Some(Setting::new(board.squares(), "the preset")),
-            jumps: board.jumps().to_vec(),
-            ..Self::usual()
-        }
-    }
-
-    fn add(&mut self, at: usize, source: u32, target: u32) -> Result<(), Fault> {
-        if self.jumps.len() as u64 == limits::JUMPS {
-            return Err(Fault::at(
-                at,
-                format!("a board may have at most {} jumps, and this is one more", limits::JUMPS),
-            ));
-        }
-        self.jumps.push(Jump { source, target });
-        self.places.push(at);
-        Ok(())
-    }
-
-    fn check(self, text: &str, overrides: Overrides) -> Result<Loaded, Fault> {
-        let start = overrides.start.map_or(self.start, |start| Setting::new(start, "from --start"));
-        let Some(squares) = overrides
-            .squares
-            .map(|squares| Setting::new(squares, "from --squares"))
-            .or(self.squares)
-        else {
-            return Err(Fault::at(0, r#"the board has no size; add "squares", or use --squares"#));
-        };
-        let end =
-            format!("the board ends at {} ({}; --squares sets it)", squares.value, squares.origin);
-        let about = |index: usize, fault: String| {
-            let Jump { source, target } = self.jumps[index];
-            Fault {
-                at: self.places.get(index).copied(),
-                message: format!("the jump from {source} to {target} {fault}"),
-            }
-        };
-        let board =
-            Board::new(squares.value, &self.jumps).and_then(|board| board.starting_on(start.value));
-        let board = board.map_err(|error| match error {
-            BoardError::Squares => Fault {
-                at: squares.at,
-                message: format!("squares is {}, but must be at least 1", squares.value),
-            },
-            BoardError::Start => {
-                Fault { at: start.at, message: format!("the start is {}, but {end}", start.value) }
-            }
-            BoardError::Source(index) if self.jumps[index].source == 0 => {
-                about(index, "must start on square 1 or later".into())
-            }
-            BoardError::Source(index) => {
-                about(index, format!("must start before the final square, but {end}"))
-            }
-            BoardError::Target(index) => about(index, format!("leaves the board: {end}")),
-            BoardError::Conflict(first, second) => {
-                let (line, target) =
-                    (text::line_at(text, self.places[first]), self.jumps[first].target);
-                about(
-                    second,
-                    format!("gives its source two targets: line {line} sends it to {target}"),
-                )
-            }
-        })?;
-        Ok(Loaded { board, squares_origin: squares.origin, start_origin: start.origin })
-    }
+    Ok(())
 }
 
-impl Loaded {
-    pub(crate) fn message(&self) -> v1::Board {
-        let jump = |jump: &Jump| v1::Jump {
-            source: jump.source.cast_signed(),
-            target: jump.target.cast_signed(),
-        };
-        v1::Board {
-            squares: self.board.squares().cast_signed(),
-            start: self.board.start().cast_signed(),
-            jumps: self.board.jumps().iter().map(jump).collect(),
-            ..v1::Board::default()
-        }
-    }
-}
-
-impl fmt::Display for Loaded {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { board, squares_origin, start_origin } = self;
-        let [ladders, snakes] = crate::words::ladders_and_snakes(board);
-        write!(
-            f,
-            "{} ({squares_origin}), start {} ({start_origin}), {ladders}, {snakes}",
-            counted(board.squares(), "square"),
-            board.start()
-        )
-    }
+/// A match as a file that [`parse`] reads back, with a jump a line.
+pub(crate) fn write(game: &v1::Match, name: Option<&str>) -> serde_json::Result<String> {
+    let board = game.board.clone().unwrap_or_default();
+    let jumps: Vec<_> = board
+        .jumps
+        .iter()
+        .map(|jump| format!("\n    {{\"source\": {}, \"target\": {}}}", jump.source, jump.target))
+        .collect();
+    let fields = [
+        ("name", name.map(serde_json::to_string).transpose()?),
+        ("squares", Some(board.squares.to_string())),
+        ("start", Some(board.start.to_string())),
+        ("players", Some(game.players.max(1).to_string())),
+        ("rules", game.rules.as_ref().map(proto_json::to_string).transpose()?),
+        ("houseRules", game.house_rules.as_ref().map(proto_json::to_string).transpose()?),
+        ("jumps", Some(format!("[{}\n  ]", jumps.join(",")))),
+    ];
+    let lines: Vec<_> = fields
+        .into_iter()
+        .filter_map(|(key, value)| {
+            Some(format!("  \"{key}\": {}", value.filter(|value| value != "{}")?))
+        })
+        .collect();
+    Ok(format!("{{\n{}\n}}", lines.join(",\n")))
 }

@@ -3,7 +3,7 @@
 use super::number::{is_numeric, square_in_cell};
 use super::rows::{DELIMITERS, Row, rows};
 use super::text::quoted;
-use super::{Draft, Fault};
+use super::{Draft, Fault, Label};
 
 const HEADERS: [[&str; 2]; 3] = [["source", "target"], ["from", "to"], ["start", "end"]];
 const HEADER_HINT: &str = "a header names the columns source,target or from,to or start,end";
@@ -19,11 +19,16 @@ struct Layout {
     header: Option<(usize, usize)>,
 }
 
-pub(super) fn read(text: &str) -> Result<Draft, Fault> {
-    let Layout { delimiter, columns, header } = match by_header(text)? {
-        Some(layout) => layout,
-        None => by_first_row(text)?,
-    };
+/// `None` if the text has no header.
+pub(super) fn read_with_header(text: &str) -> Result<Option<Draft>, Fault> {
+    by_header(text)?.map(|layout| read(text, layout)).transpose()
+}
+
+pub(super) fn read_without_header(text: &str) -> Result<Draft, Fault> {
+    read(text, by_first_row(text)?)
+}
+
+fn read(text: &str, Layout { delimiter, columns, header }: Layout) -> Result<Draft, Fault> {
     let mut draft = Draft::usual();
     for row in rows(text, delimiter) {
         let row = row?;
@@ -59,7 +64,7 @@ pub(super) fn read(text: &str) -> Result<Draft, Fault> {
                 _ => square_in_cell(&format!("the {role}"), cell),
             });
         match (source, target) {
-            (Ok(source), Ok(target)) => draft.add(row.at, source, target)?,
+            (Ok(source), Ok(target)) => draft.add_labelled(row.at, source, target, label(&row))?,
             (Err(message), _) | (_, Err(message)) => return fault(message),
         }
     }
@@ -72,6 +77,27 @@ fn is_remark(row: &Row) -> bool {
     let first = &row.cells[0];
     (first == "#" || first.starts_with("# ") || first.starts_with("sep="))
         && numeric_columns(row).is_empty()
+}
+
+/// What the row calls its jump, in a cell that holds just that word. A note may name either kind.
+fn label(row: &Row) -> Option<Label> {
+    const WORDS: [&str; 4] = ["ladder", "snake", "chute", "slide"];
+    let is_word = |cell: &&String| {
+        WORDS.iter().any(|word| cell.trim_end_matches([':', 's', 'S']).eq_ignore_ascii_case(word))
+    };
+    Label::within(row.cells.iter().find(is_word)?)
+}
+
+/// Whether the line at `at` has `delimiter` outside of quoted cells.
+fn divides(text: &str, at: usize, delimiter: u8) -> bool {
+    let (mut is_quoted, mut before) = (false, b' ');
+    text[at..].bytes().take_while(|&byte| byte != b'\n').any(|byte| {
+        if byte == b'"' {
+            is_quoted = !is_quoted && (before == b'"' || DELIMITERS.contains(&before));
+        }
+        before = byte;
+        byte == delimiter && !is_quoted
+    })
 }
 
 fn numeric_columns(row: &Row) -> Vec<usize> {
@@ -129,7 +155,10 @@ fn by_first_row(text: &str) -> Result<Layout, Fault> {
         else {
             return Err(Fault { at: None, message: "it holds no header and no jumps".into() });
         };
-        if let [source, target, ..] = numeric_columns(&first)[..] {
+        if let [source, target, ..] = numeric_columns(&first)[..]
+            && (divides(text, first.at, delimiter)
+                || !DELIMITERS.iter().any(|&other| other != b' ' && divides(text, first.at, other)))
+        {
             return Ok(Layout { delimiter, columns: [source, target], header: None });
         }
     }

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
-use super::{Overrides, parse};
+use super::{Loaded, Overrides};
 
 type Jumps = BTreeMap<u32, u32>;
 
@@ -17,6 +17,11 @@ fn jumps() -> impl Strategy<Value = Jumps> {
     prop::collection::btree_map(1..99u32, 1..=100u32, 1..12)
         .prop_map(real)
         .prop_filter("some jump", |jumps| !jumps.is_empty())
+}
+
+/// The error follows the file's name.
+fn parse(bytes: &[u8], overrides: Overrides) -> Result<Loaded, String> {
+    Ok(super::parse(&[("", bytes)], overrides).map_err(|fault| fault.message)?.boards.remove(0))
 }
 
 fn read(bytes: &[u8]) -> Result<Jumps, String> {
@@ -56,6 +61,45 @@ fn json_forms(jumps: &Jumps) -> [String; 4] {
         ),
         format!("{rows:?}"),
     ]
+}
+
+/// The forms of code, YAML and the puzzle sites.
+fn other_forms(jumps: &Jumps) -> Vec<String> {
+    let [ladders, snakes] = [true, false]
+        .map(|climbs| jumps.iter().filter(|(from, to)| (to > from) == climbs).collect::<Vec<_>>());
+    let layouts = [
+        ("ladders = {UP}\nCHUTES: dict[int, int] = {DOWN}  # done", "A: B", ", "),
+        (
+            "const board = {\n ladders: [UP],\n /* é */ 'snakes': [DOWN],\n};",
+            "{from: A, to: 'B', id: 7}",
+            ",\n",
+        ),
+        ("GOAL = 100\nLADDERS = [UP]\nSNAKES = (DOWN)", "(A, B),", " "),
+        (
+            "int[][] ladders = {UP};\nstatic final int[][] snakes = new int[][]{DOWN};",
+            "{A, B}",
+            ",",
+        ),
+        ("Here it is:\n```js\nlet ladders = [UP], snakes = [DOWN]\n```\nEnjoy!", "[A, B]", ","),
+        ("# A board\nname: Mine\nladders:\nUP\nsnakes:\nDOWN", "  - start: A\n    end: B", "\n"),
+        ("board:\n  ladders: {UP}\n  snakes: {DOWN}", "A: B", ", "),
+        ("1\nNU\nUP\nND\nDOWN", "A B", "\n"),
+        ("1\nNU,ND\nUP\nDOWN", "A,B", " "),
+        ("NU ND\nUP\nDOWN", "A B", "\n"),
+        ("ND\nDOWN\nNU\nUP\n2\nAnn\nBo", "A\tB", "\n"),
+        ("100\n1\nND\nDOWN\nNU\nUP", "A B", "\n"),
+    ];
+    let write = |(layout, pair, between): (&str, &str, &str)| {
+        let show = |(from, to): &(&u32, &u32)| {
+            pair.replace('A', &from.to_string()).replace('B', &to.to_string())
+        };
+        let list = |list: &[_]| list.iter().map(show).collect::<Vec<_>>().join(between);
+        let counted = layout
+            .replace("NU", &ladders.len().to_string())
+            .replace("ND", &snakes.len().to_string());
+        counted.replace("UP", &list(&ladders)).replace("DOWN", &list(&snakes))
+    };
+    layouts.map(write).into()
 }
 
 prop_compose! {
@@ -102,6 +146,22 @@ proptest! {
     fn every_spelling_gives_the_same_board((jumps, lines) in table(), ending in select(vec!["\n", "\r\n", "\r"]), encoding in 0..6u8) {
         for text in json_forms(&jumps).into_iter().chain([lines.join("\n")]) {
             prop_assert_eq!(read(&saved(&text, ending, encoding)), Ok(jumps.clone()), "{}", text);
+        }
+    }
+
+    #[test]
+    fn every_other_form_gives_the_same_board(jumps in jumps(), ending in select(vec!["\n", "\r\n"]), encoding in 0..6u8) {
+        for text in other_forms(&jumps) {
+            prop_assert_eq!(read(&saved(&text, ending, encoding)), Ok(jumps.clone()), "{}", text);
+        }
+    }
+
+    #[test]
+    fn damage_to_other_forms_never_panics(jumps in jumps(), form: prop::sample::Index, at: prop::sample::Index, byte: u8) {
+        let mut bytes = form.get(&other_forms(&jumps)).clone().into_bytes();
+        bytes.insert(at.index(bytes.len()), byte);
+        if let Err(message) = parse(&bytes, Overrides::default()) {
+            prop_assert!(message.starts_with([':', ',']), "{}", message);
         }
     }
 

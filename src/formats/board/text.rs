@@ -2,6 +2,10 @@
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
+const NOT_TEXT: &str = "it is not text in UTF-8, UTF-16 or a Windows code page";
+/// The most bytes outside ASCII that a file in a code page may have.
+const MOST_ACCENTS: usize = 8 << 20;
+
 /// The text, with every line ending as `\n`.
 pub(super) fn decode(bytes: &[u8]) -> Result<String, &'static str> {
     let encoding = match bytes {
@@ -15,16 +19,26 @@ pub(super) fn decode(bytes: &[u8]) -> Result<String, &'static str> {
         // Only titles and notes hold more than ASCII, so the exact code page does not matter.
         _ => WINDOWS_1252,
     };
+    // Such a byte takes up to three in UTF-8.
+    if encoding == WINDOWS_1252
+        && bytes.iter().filter(|byte| !byte.is_ascii()).count() > MOST_ACCENTS
+    {
+        return Err(NOT_TEXT);
+    }
     let (text, _, damaged) = encoding.decode(bytes);
     if damaged || text.contains('\0') {
-        return Err("it is not text in UTF-8, UTF-16 or a Windows code page");
+        return Err(NOT_TEXT);
     }
     // Old Windows tools end a file with Ctrl-Z.
-    Ok(text
-        .trim_start_matches('\u{feff}')
-        .trim_end_matches('\x1a')
-        .replace("\r\n", "\n")
-        .replace('\r', "\n"))
+    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\x1a');
+    let mut clean = String::with_capacity(text.len());
+    for (index, part) in text.split('\r').enumerate() {
+        if index > 0 && !part.starts_with('\n') {
+            clean.push('\n');
+        }
+        clean.push_str(part);
+    }
+    Ok(clean)
 }
 
 /// The line that holds an offset, from 1.

@@ -9,7 +9,7 @@ use self::egg_drop_server::EggDrop;
 use self::snakes_ladders_server::SnakesLadders;
 use crate::server::admission::scheduler::Scheduler;
 use crate::v1::*;
-use crate::wire::{analysis, eggs, search, snakes, threshold};
+use crate::wire::{analysis, design, eggs, play, search, snakes, threshold};
 
 tonic::include_proto!("server/eggladder.v1");
 
@@ -62,6 +62,7 @@ impl EggDrop for Handlers {
 
 #[tonic::async_trait]
 impl SnakesLadders for Handlers {
+    type DesignBoardStream = BoxStream<DesignBoardResponse>;
     type StreamLevelsStream = BoxStream<StreamLevelsResponse>;
 
     async fn min_throws(&self, request: Request<MinThrowsRequest>) -> Reply<MinThrowsResponse> {
@@ -88,5 +89,37 @@ impl SnakesLadders for Handlers {
 
     async fn render(&self, request: Request<RenderRequest>) -> Reply<RenderResponse> {
         self.0.unary(analysis::render(request.into_inner())?).await
+    }
+
+    async fn analyze_match(
+        &self,
+        request: Request<AnalyzeMatchRequest>,
+    ) -> Reply<AnalyzeMatchResponse> {
+        self.0.unary(play::analyze_match(request.into_inner())?).await
+    }
+
+    async fn batch_analyze_match(
+        &self,
+        request: Request<BatchAnalyzeMatchRequest>,
+    ) -> Reply<BatchAnalyzeMatchResponse> {
+        self.0.unary(play::batch_analyze_match(request.into_inner())?).await
+    }
+
+    async fn design_board(
+        &self,
+        request: Request<DesignBoardRequest>,
+    ) -> Reply<Self::DesignBoardStream> {
+        self.0.stream(design::design_board(request.into_inner())?).await
+    }
+
+    async fn render_match(
+        &self,
+        request: Request<RenderMatchRequest>,
+    ) -> Reply<RenderMatchResponse> {
+        self.0.unary(design::render_match(request.into_inner())?).await
+    }
+
+    async fn read_board(&self, request: Request<ReadBoardRequest>) -> Reply<ReadBoardResponse> {
+        self.0.unary(design::read_board(request.into_inner())?).await
     }
 }

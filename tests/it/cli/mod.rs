@@ -1,6 +1,8 @@
 //! The real binary, run as a user would.
 
 mod board_files;
+mod board_forms;
+mod matches;
 mod output;
 mod search;
 mod search_jobs;

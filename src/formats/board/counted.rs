@@ -1,0 +1,214 @@
+//! The lists of puzzle sites: plain numbers, of which some say how many pairs follow.
+//!
+//! A layout is taken only if its counts fit the whole file exactly.
+
+use super::{Draft, Fault, Form, Label, Reading, Setting};
+use crate::wire::limits;
+
+const MOST_CASES: u32 = 1_000;
+/// A file with more words than this has more jumps than any board.
+const MOST_WORDS: usize = 3 * limits::JUMPS as usize;
+const LAYOUTS: [Form; 5] =
+    [Form::Baekjoon, Form::HackerRank, Form::Counted, Form::WorkAtTech, Form::GeeksForGeeks];
+
+#[derive(Clone, Copy)]
+struct Word {
+    /// `None` for a name.
+    number: Option<u32>,
+    at: usize,
+    line: usize,
+}
+
+/// The words that are still to be read.
+#[derive(Clone, Copy)]
+struct Cursor<'a>(&'a [Word]);
+
+/// A list's pairs, each with its offset.
+type Pairs = Vec<(usize, u32, u32)>;
+
+/// `None` if the text is none of these layouts, and should be tried as a table.
+pub(super) fn read(text: &str, forced: Option<Form>) -> Option<Result<Reading, Fault>> {
+    let lines = text.lines().enumerate().filter(|(_, line)| !line.trim_start().starts_with("# "));
+    let pieces = lines.flat_map(|(line, words)| {
+        words.split([' ', '\t', ',', ';']).map(move |word| (line, word.trim_matches('"')))
+    });
+    let word = |(line, word): (usize, &str)| Word {
+        number: super::number::square("", word).ok(),
+        at: word.as_ptr().addr() - text.as_ptr().addr(),
+        line,
+    };
+    let words: Vec<_> =
+        pieces.filter(|(_, word)| !word.is_empty()).take(MOST_WORDS).map(word).collect();
+    let cursor = Cursor(&words);
+    let reading = match forced {
+        Some(Form::Pairs) => { cursor }
+            .flat(words.len() / 2, Draft::usual())
+            .filter(|_| words.len() % 2 == 0)
+            .map(|draft| Ok(Reading::of(Form::Pairs, vec![draft]))),
+        Some(form) => cursor.read_as(form),
+        None => {
+            let mut fits: Vec<_> = LAYOUTS
+                .into_iter()
+                .filter_map(|form| Some((form, cursor.read_as(form)?)))
+                .collect();
+            // A first row that fits as counts but not in direction is a jump after all.
+            fits.retain(|(form, reading)| reading.is_ok() || *form != Form::Baekjoon);
+            fits.into_iter().map(|fit| fit.1).min_by_key(Result::is_err)
+        }
+    };
+    let message = match forced {
+        _ if words.len() == MOST_WORDS => return None,
+        _ if reading.is_some() => return reading,
+        Some(form) => format!("it does not fit --format {}", form.name()),
+        None if { cursor }.line::<1>().is_some() && words.len() > 1 => {
+            "it starts with a count, but the counts fit no known layout of the lines below; check that each is the number of pairs after it".into()
+        }
+        None => return None,
+    };
+    Some(Err(Fault::at(words.first().map_or(0, |word| word.at), message)))
+}
+
+impl Cursor<'_> {
+    /// `None` if the counts do not fit. A fault if they do, but the jumps are wrong.
+    fn read_as(mut self, form: Form) -> Option<Result<Reading, Fault>> {
+        let mut reading = Reading::of(form, Vec::new());
+        let mut cases = Vec::new();
+        match form {
+            Form::Baekjoon => cases.push((Draft::of_site(100), self.counts_then_lists(true)?)),
+            Form::HackerRank => {
+                for _ in 0..self.line::<1>().filter(|[cases]| (1..=MOST_CASES).contains(cases))?[0]
+                {
+                    let lists = if { self }.line::<2>().is_some() {
+                        self.counts_then_lists(false)
+                    } else {
+                        self.counted_lists()
+                    };
+                    cases.push((Draft::of_site(100), lists?));
+                }
+            }
+            Form::Counted | Form::WorkAtTech => {
+                let mut draft = Draft::usual();
+                if form == Form::WorkAtTech {
+                    let at = self.0.first().map(|word| word.at);
+                    draft.squares = Some(Setting {
+                        value: self.line::<1>().filter(|&[size]| size > 3)?[0],
+                        origin: "from the file",
+                        at,
+                    });
+                    if !self.fits_without_dice() {
+                        let [dice] = self.line()?;
+                        reading
+                            .extras
+                            .rules
+                            .get_or_insert_default()
+                            .dice
+                            .get_or_insert_default()
+                            .count = dice.cast_signed();
+                    }
+                }
+                cases.push((draft, self.counted_lists()?));
+                reading.extras.players = self.players()?;
+            }
+            Form::GeeksForGeeks => {
+                let mut one = self;
+                let is_one =
+                    one.line::<1>().is_some_and(|[pairs]| one.0.len() == 2 * pairs as usize);
+                for _ in 0..if is_one {
+                    1
+                } else {
+                    self.line::<1>().filter(|[cases]| (1..=MOST_CASES).contains(cases))?[0]
+                } {
+                    let [pairs] = self.line()?;
+                    reading.drafts.push(self.flat(pairs as usize, Draft::of_site(30))?);
+                }
+            }
+            _ => return None,
+        }
+        let drafts = self.0.is_empty().then(|| {
+            cases
+                .into_iter()
+                .map(|(draft, lists)| fill(draft, lists))
+                .collect::<Result<Vec<_>, _>>()
+        })?;
+        Some(drafts.map(|drafts| {
+            reading.drafts.extend(drafts);
+            reading
+        }))
+    }
+
+    fn fits_without_dice(mut self) -> bool {
+        self.counted_lists().and_then(|_| self.players()).is_some() && self.0.is_empty()
+    }
+
+    /// A whole line of so many numbers.
+    fn line<const N: usize>(&mut self) -> Option<[u32; N]> {
+        let (words, rest) = self.0.split_first_chunk::<N>()?;
+        let is_whole = words.iter().all(|word| word.line == words[0].line && word.number.is_some())
+            && rest.first().is_none_or(|next| next.line != words[0].line);
+        is_whole.then(|| {
+            self.0 = rest;
+            words.map(|word| word.number.unwrap_or_default())
+        })
+    }
+
+    /// So many pairs, none of which is split between lines.
+    fn pairs(&mut self, count: usize) -> Option<Pairs> {
+        let (words, rest) = self.0.split_at_checked(count.checked_mul(2)?)?;
+        self.0 = rest;
+        let pair = |[source, target]: &[Word; 2]| {
+            (source.line == target.line).then_some((source.at, source.number?, target.number?))
+        };
+        words.as_chunks().0.iter().map(pair).collect()
+    }
+
+    fn flat(&mut self, count: usize, mut draft: Draft) -> Option<Draft> {
+        self.pairs(count)?
+            .into_iter()
+            .try_for_each(|(at, source, target)| draft.add(at, source, target))
+            .ok()?;
+        Some(draft)
+    }
+
+    /// Two lists, each after its own count.
+    fn counted_lists(&mut self) -> Option<[Pairs; 2]> {
+        let mut list = || self.line().and_then(|[count]| self.pairs(count as usize));
+        Some([list()?, list()?])
+    }
+
+    /// Both counts, and then both lists.
+    fn counts_then_lists(&mut self, is_a_pair_a_line: bool) -> Option<[Pairs; 2]> {
+        let [first, second] = self.line()?;
+        let is_laid_out = !is_a_pair_a_line
+            || self.0.chunk_by(|one, other| one.line == other.line).all(|line| line.len() == 2);
+        is_laid_out.then_some([self.pairs(first as usize)?, self.pairs(second as usize)?])
+    }
+
+    /// The number of players, if that and their names end the file.
+    fn players(&mut self) -> Option<Option<i32>> {
+        if self.0.is_empty() {
+            return Some(None);
+        }
+        let [count] = self.line()?;
+        let names: Vec<_> = self.0.chunk_by(|one, other| one.line == other.line).collect();
+        self.0 = &[];
+        let are_names = names.len() == count as usize
+            && count > 0
+            && names.iter().all(|name| name[0].number.is_none());
+        are_names.then_some(Some(count.cast_signed()))
+    }
+}
+
+/// One list must be the ladders and the other the snakes. The first pair tells which is which.
+fn fill(mut draft: Draft, lists: [Pairs; 2]) -> Result<Draft, Fault> {
+    let climbs = |list: &Pairs| list.first().map(|&(_, source, target)| target > source);
+    let ladders_first =
+        climbs(&lists[0]).or(climbs(&lists[1]).map(|climbs| !climbs)).unwrap_or(true);
+    let labels =
+        if ladders_first { [Label::Ladder, Label::Snake] } else { [Label::Snake, Label::Ladder] };
+    for (list, label) in lists.into_iter().zip(labels) {
+        list.into_iter().try_for_each(|(at, source, target)| {
+            draft.add_labelled(at, source, target, Some(label))
+        })?;
+    }
+    Ok(draft)
+}

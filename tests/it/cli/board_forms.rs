@@ -1,0 +1,146 @@
+//! The forms in which people really keep boards.
+
+use std::path::Path;
+
+use eggladder::v1::ReadBoardRequest;
+use serde_json::Value;
+
+use super::{Run, eggladder, eggladder_in};
+use crate::support::server::TestServer;
+
+fn board(args: &str, file: impl AsRef<[u8]>) -> Run {
+    Run::of(&mut eggladder(&format!("board - {args}")), file)
+}
+
+#[tokio::test]
+async fn each_sample_gives_its_board_by_the_command_and_the_rpc() {
+    let (server, folder) = (
+        TestServer::start().await,
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/boards"),
+    );
+    let index: Vec<Value> =
+        serde_json::from_slice(&std::fs::read(folder.join("index.json")).unwrap()).unwrap();
+    for case in index {
+        let name = case["file"].as_str().unwrap();
+        let content = std::fs::read(folder.join(name)).unwrap();
+        let mut request = ReadBoardRequest::default();
+        request.content.clone_from(&content);
+        let mut flags = "--bare".to_string();
+        if case["want"] != "read" {
+            assert_eq!(board("", &content).code, Some(2), "{name}");
+            request.form = match name {
+                "json_xy.json" => "xy",
+                "flat_by_square.json" => "by-square-0",
+                "yaml.yml" => "yaml",
+                _ => continue,
+            }
+            .into();
+            let [squares, start] =
+                ["squares", "start"].map(|key| case[key].as_i64().unwrap() as i32);
+            (request.squares, request.start) = (Some(squares), Some(start));
+            flags += &format!(" --format {} --squares {squares} --start {start}", request.form);
+        } else if name == "python_dicts.txt" {
+            request.squares = Some(40);
+            flags += " --squares 40";
+        } else if name == "pair_lists.txt" {
+            request.start = Some(1);
+            flags += " --start 1";
+        }
+        assert_eq!(board(&flags, &content).ok(), format!("{}\n", case["min_throws"]), "{name}");
+        let got = server.snakes().read_board(request).await.unwrap().into_inner().boards.remove(0);
+        let mut jumps: Vec<[i32; 2]> = serde_json::from_value(case["jumps"].clone()).unwrap();
+        jumps.sort_unstable();
+        assert!(got.jumps.iter().map(|jump| [jump.source, jump.target]).eq(jumps), "{name}");
+        assert!(case["squares"] == got.squares && case["start"] == got.start, "{name}");
+    }
+}
+
+#[test]
+fn the_form_is_told_and_can_be_forced() {
+    let counted = "1 1\n3 22\n17 4\n";
+    assert!(board("", counted).ok().starts_with("Read as a first row of counts"));
+    assert!(board("--json", counted).err.contains("first row of counts"));
+    assert!(board("--format table", "2 1\n3 22\n5 9\n17 4\n").ok().contains("2 ladders, 2 snakes"));
+    assert!(board("", "2 1\n3 22\n17 4\n5 9\n").ok().starts_with("Read as a table"));
+    assert!(board("--format pairs", "[[3,22],[17,4]]").ok().contains("1 ladder, 1 snake"));
+    board("--format hackerrank", counted).fails(2, "does not fit --format hackerrank");
+}
+
+#[test]
+fn several_cases_give_an_answer_each() {
+    let cases = "2\n1\n2 100\n0\n0\n6\n2 1\n3 1\n4 1\n5 1\n6 1\n7 1\n";
+    assert_eq!(board("--bare", cases).ok(), "1\n-1\n");
+    assert_eq!(board("--json", cases).ok().lines().count(), 2);
+    board("--svg -", cases).fails(2, "2 cases");
+}
+
+#[test]
+fn two_files_make_one_board() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in [
+        ("ladders.csv", "3,22\n"),
+        ("snakes.txt", "{17: 4}"),
+        ("chutes.csv", "\n4,17\n"),
+        ("more.csv", "3,9\n"),
+    ] {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let run = |second: &str| {
+        Run::of(&mut eggladder_in(&folder, &format!("board ladders.csv {second}")), "")
+    };
+    assert!(run("snakes.txt").ok().contains("1 ladder, 1 snake"));
+    run("chutes.csv").fails(2, "chutes.csv, line 2: the snake from 4 to 17 climbs");
+    run("more.csv").fails(2, "more.csv, line 1: the jump from 3 to 9 gives its source two targets: line 1 of ladders.csv");
+}
+
+#[test]
+fn what_is_unclear_is_refused_with_advice_about_its_own_form() {
+    for (file, words) in [
+        ("snake,7,66\n", "the snake from 7 to 66 climbs"),
+        (r#"[{"type": "ladder", "from": 9, "to": 2}]"#, "a ladder must climb"),
+        ("board_size: 10\nladders:\n  3: 22\n", "10 x 10; add --squares"),
+        ("[0, 0, 7, 0]", "add --format pairs"),
+        ("ladders = {3: 22}\nwormholes = {5: 9}\n", "line 2: the key `wormholes` is unknown"),
+        ("ladders = {3: 22}\nladders[5] = 9\n", "line 2: the key `ladders` is given twice"),
+        ("ladders = {3: 22}\nsnakes = {17: 2 * 2}\n", "line 2: `* 2}` is not plain data"),
+        ("ladders = [range(3, 22)]", "code is never run"),
+        ("a: &a [1, 2]\nladders: [*a]\n", "aliases"),
+        ("1\n3\n3 22\n1\n17 4\n", "counts fit no known layout"),
+        ("1\n2\n3 22\n9 5\n1\n17 4\n", "line 4: the ladder from 9 to 5 goes down"),
+        ("```\n3,22\n```\n17,4\n", "line 4: this looks like data"),
+        (r#"{"ladders": [], "rules": {"overshot": 2}}"#, "not valid Rules"),
+    ] {
+        board("", file).fails(2, words);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn huge_nonsense_is_refused_in_bounded_memory() {
+    let folder = tempfile::tempdir().unwrap();
+    for (start, unit, end) in [
+        ("[", &b"1,"[..], "1]"),
+        ("{", br#""":1,"#, r#""":1}"#),
+        ("", b"1,", ""),
+        ("", b"\x80", ""),
+        ("", b"[", ""),
+        ("a = ", b"(", ""),
+    ] {
+        let file =
+            [start.as_bytes(), &unit.repeat((63 << 20) / unit.len()), end.as_bytes()].concat();
+        std::fs::write(folder.path().join("huge"), file).unwrap();
+        let mut command = std::process::Command::new("sh");
+        command.args([
+            "-c",
+            r#"ulimit -v 524288; exec "$0" board huge"#,
+            env!("CARGO_BIN_EXE_eggladder"),
+        ]);
+        let output = command.current_dir(&folder).output().unwrap();
+        assert_eq!(
+            output.status.code(),
+            Some(2),
+            "{start}{unit:?}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+    }
+}
