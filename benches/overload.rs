@@ -29,6 +29,7 @@ async fn main() {
     saturated_cores().await;
     table("Memory", "Load | Server's peak memory | Once idle again");
     memory("Four 4 MiB batches of empty items that do not decode", broken_batches).await;
+    memory("Four 4 MiB batches of `{},` in JSON", json_batches).await;
     memory("Every bound at once, with small unread tables", async |server| {
         everything(server, message(json!({"eggs": 16, "floors": 1_000})), 0).await;
     })
@@ -55,6 +56,15 @@ async fn broken_batches(server: &Process) {
         finish(client.send("SnakesLadders/BatchMinThrows", &[], batch.clone()).await).await.1.code()
     };
     assert_eq!(join_all((0..4).map(call)).await, [Code::InvalidArgument; 4]);
+}
+
+async fn json_batches(server: &Process) {
+    let batch = format!(r#"{{"requests":[{}{{}}]}}"#, "{},".repeat(1_398_000));
+    let (method, json) =
+        ("eggladder.v1.SnakesLadders/BatchMinThrows", ["content-type: application/json"]);
+    let call =
+        async |_| support::server::post(server.address, method, &json, batch.as_bytes()).await.0;
+    assert_eq!(join_all((0..4).map(call)).await, [400; 4]);
 }
 
 /// 990 connections, with 4,000 watches and 3,950 tables that no one reads. Then so many `large`

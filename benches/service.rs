@@ -64,7 +64,11 @@ fn load(
         "-m16",
         "-T60",
         "-H",
-        "content-type: application/grpc",
+        if request.starts_with(b"{") {
+            "content-type: application/json"
+        } else {
+            "content-type: application/grpc"
+        },
         "-H",
         "te: trailers",
         &format!("-n{calls}"),
@@ -105,6 +109,16 @@ async fn unary(ours: &Process, bare: &Process) {
         ));
     }
     contenders.swap(0, 1);
+    let json = r#"{"board":{"preset":"PRESET_CHUTES_AND_LADDERS"}}"#;
+    let answer = support::server::post(
+        ours.address,
+        MIN_THROWS,
+        &["content-type: application/json"],
+        json.as_bytes(),
+    )
+    .await
+    .1;
+    contenders.insert(1, ("Ours in JSON", ours, MIN_THROWS, json.into(), 200_000, answer.len()));
     let round = |_| {
         contenders
             .iter()

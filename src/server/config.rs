@@ -53,8 +53,11 @@ pub struct Config {
     pub shutdown_grace: Duration,
     /// Serve TLS, in place of plain text.
     pub tls: Option<Tls>,
-    /// The origins that may call by gRPC-Web, such as `https://example.com`. None turns it off.
+    /// The origins that may call from a browser, besides the page's own, such as `https://example.com`.
+    /// With none, gRPC-Web is off.
     pub grpc_web_origins: Vec<HeaderValue>,
+    /// Serve neither the page nor the Connect protocol.
+    pub grpc_only: bool,
 }
 
 impl Config {
@@ -94,6 +97,7 @@ impl Default for Config {
             shutdown_grace: Duration::from_secs(20),
             tls: None,
             grpc_web_origins: Vec::new(),
+            grpc_only: false,
         }
     }
 }

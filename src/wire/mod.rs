@@ -17,7 +17,7 @@ mod shape;
 pub(crate) mod snakes;
 pub(crate) mod threshold;
 
-pub(crate) use refusal::{Reason, Refusal};
+pub(crate) use refusal::{RETRY_DELAY, Reason, Refusal};
 pub(crate) use shape::{Footprint, Shape};
 
 use futures_util::Stream;

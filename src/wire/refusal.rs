@@ -10,7 +10,7 @@ use tonic_types::{ErrorDetails, StatusExt};
 
 const DOMAIN: &str = "eggladder";
 /// How long a refused caller is asked to wait before it tries this server again.
-const RETRY_DELAY: Duration = Duration::from_secs(1);
+pub(crate) const RETRY_DELAY: Duration = Duration::from_secs(1);
 
 /// Why a call failed. The names are part of the contract.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,6 +5,7 @@ mod analysis;
 #[cfg(unix)]
 mod cli;
 mod closing;
+mod connect;
 mod design;
 mod eggs;
 mod fairness;

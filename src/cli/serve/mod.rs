@@ -36,7 +36,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub(super) struct Args {
-    /// Where to serve gRPC; port 0 picks a free one
+    /// Where to serve gRPC, JSON and the page; port 0 picks a free one
     #[arg(long, value_name = "ADDR", default_value = DEFAULT_ADDRESS)]
     listen: String,
     /// Where to serve /metrics, /livez and /readyz, in plain HTTP
@@ -57,9 +57,12 @@ pub(super) struct Args {
     /// Let in only clients with a certificate from these PEM authorities
     #[arg(long, value_name = "FILE", requires = "tls_cert")]
     tls_client_ca: Option<PathBuf>,
-    /// Serve gRPC-Web to these origins, such as `https://example.com`
+    /// Let pages of these origins call, by gRPC-Web or JSON, such as `https://example.com`
     #[arg(long, value_name = "ORIGIN,...", value_delimiter = ',', value_parser = origin)]
     grpc_web_origins: Vec<HeaderValue>,
+    /// Serve neither the page nor JSON
+    #[arg(long, value_parser = clap::builder::BoolishValueParser::new())]
+    grpc_only: bool,
     #[command(flatten)]
     logs: LogArgs,
     #[command(flatten)]
@@ -164,6 +167,7 @@ impl Args {
             shutdown_grace: self.shutdown_grace.map_or(default_grace, |grace| grace.0),
             tls: tls.transpose().map_err(|error| BadInput(error.to_string()))?,
             grpc_web_origins: self.grpc_web_origins.clone(),
+            grpc_only: self.grpc_only,
         })
     }
 }
@@ -178,6 +182,7 @@ pub(super) async fn run(args: Args) -> Result<()> {
     let address = listener.local_addr()?;
     let mut announcement =
         format!("listening on {address}{}", if config.tls.is_some() { " (TLS)" } else { "" });
+    let scheme = if config.tls.is_some() { "https" } else { "http" };
     open_files::make_room_for(config.max_connections.get());
     let mut server = Server::new(listener, config).with_process(Process {
         dropped_log_lines: telemetry.queue.dropped.clone(),
@@ -187,6 +192,14 @@ pub(super) async fn run(args: Args) -> Result<()> {
         let listener = bind(address).await?;
         announcement += &format!("\nmetrics on http://{}/metrics", listener.local_addr()?);
         server = server.with_metrics(listener);
+    }
+    if !args.grpc_only {
+        let host = if address.ip().is_unspecified() {
+            format!("localhost:{}", address.port())
+        } else {
+            address.to_string()
+        };
+        announcement += &format!("\nopen {scheme}://{host}/ in a browser");
     }
     // A server with no one to tell still serves.
     writeln!(stdout(), "{announcement}").ok();

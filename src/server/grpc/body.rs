@@ -130,7 +130,7 @@ async fn pump(mut body: Body, sender: mpsc::Sender<Bytes>) -> HeaderMap {
     trailers(bug().into())
 }
 
-fn trailers(status: Status) -> HeaderMap {
+pub(super) fn trailers(status: Status) -> HeaderMap {
     let mut trailers = status.into_http::<()>().into_parts().0.headers;
     trailers.remove(http::header::CONTENT_TYPE);
     trailers

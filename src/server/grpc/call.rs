@@ -5,8 +5,6 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::task::Poll;
 
-use http::StatusCode;
-use http::header::{ALLOW, CONTENT_TYPE};
 use http::request::Parts;
 use tokio::runtime::Handle;
 use tonic::Status;
@@ -14,7 +12,7 @@ use tonic::body::Body;
 use tracing::Instrument;
 
 use super::body::{RecordedBody, SpawnedBody};
-use super::frame::{Frame, uses_gzip};
+use super::frame::{Dialect, Frame, in_json, uses_gzip};
 use super::intake::Received;
 use super::method::{Kind, Method};
 use super::router::unknown_method;
@@ -28,13 +26,9 @@ use crate::server::{Request, Response};
 use crate::wire::{Reason, Refusal};
 
 impl Shared {
-    /// Answers one HTTP request.
+    /// Answers one call.
     pub(crate) async fn call(self: Arc<Self>, request: Request) -> Response {
         let (head, mut body) = request.into_parts();
-        if let Some(refusal) = refuse_other_protocols(&head) {
-            Box::pin(self.intake.discard(body)).await;
-            return refusal;
-        }
         let method = Method::at(head.uri.path());
         let name = method.map(|method| method.name.as_str());
         let record = Record::begin(name, &head.headers, &self.metrics);
@@ -53,7 +47,7 @@ impl Shared {
         };
         drop(holdings);
         if !refusal.as_ref().is_some_and(|refusal| is_urgent(refusal.reason())) {
-            Box::pin(self.intake.discard(body)).await;
+            self.discard(body).await;
         }
         let status = refusal.map_or_else(unknown_method, Status::from);
         RecordedBody::wrap(status.into_http(), record, Holdings::default())
@@ -77,6 +71,7 @@ impl Shared {
         if !uses_gzip(&head.headers) {
             head.headers.remove("grpc-accept-encoding");
         }
+        let is_json = Dialect::of(&head).is_json;
         let shutdown = if endless { &self.closing } else { &self.ending };
         let deadline = Deadline {
             started: record.started,
@@ -96,6 +91,9 @@ impl Shared {
         };
         first_deadline.check()?;
 
+        if is_json {
+            response = response.map(|body| in_json(body, &method.output));
+        }
         let admitted = response.extensions_mut().remove::<Admitted>();
         if response.headers().contains_key("grpc-status") || admitted.is_none() && !endless {
             return Ok(response);
@@ -155,11 +153,7 @@ impl Shared {
     ) -> Result<Response, Refusal> {
         let body = match method.kind {
             Kind::Conversation => std::mem::take(body),
-            _ => match self
-                .intake
-                .receive(body, uses_gzip(&head.headers), method.request, slot)
-                .await?
-            {
+            _ => match self.intake.receive(body, &head, method, slot).await? {
                 Received::Small(body) => body,
                 Received::Large(frame, lease) => {
                     let work = Box::pin(Arc::clone(self).answer_large(method, head, frame, lease));
@@ -177,7 +171,7 @@ impl Shared {
         frame: Frame,
         lease: Lease,
     ) -> Result<Response, Refusal> {
-        let (body, mut lease, footprint) = self.intake.unpack(frame, lease, method.request).await?;
+        let (body, mut lease, footprint) = self.intake.unpack(frame, lease, method).await?;
         let mut answering = pin!(self.router.answer(method, Request::from_parts(head, body)));
         // The whole request is at hand, so the first poll decodes and checks it.
         if let Poll::Ready(response) =
@@ -193,27 +187,4 @@ impl Shared {
 /// Whether a refusal cannot wait for the rest of its request.
 fn is_urgent(reason: Reason) -> bool {
     matches!(reason, Reason::DeadlineExceeded | Reason::ShuttingDown | Reason::Cancelled)
-}
-
-/// The plain HTTP answer to anything but a gRPC call in Protobuf.
-fn refuse_other_protocols(head: &Parts) -> Option<Response> {
-    if head.method != http::Method::POST {
-        let mut response = empty_response(StatusCode::METHOD_NOT_ALLOWED);
-        response.headers_mut().insert(ALLOW, http::HeaderValue::from_static("POST"));
-        return Some(response);
-    }
-    let suffix = head
-        .headers
-        .get(CONTENT_TYPE)
-        .and_then(|kind| kind.as_bytes().strip_prefix(b"application/grpc"));
-    let parameters = suffix.map(|suffix| suffix.strip_prefix(b"+proto").unwrap_or(suffix));
-    (!matches!(parameters, Some([] | [b';', ..])))
-        .then(|| empty_response(StatusCode::UNSUPPORTED_MEDIA_TYPE))
-}
-
-/// A plain HTTP answer to something that is not a gRPC call.
-pub(crate) fn empty_response(status: StatusCode) -> Response {
-    let mut response = Response::default();
-    *response.status_mut() = status;
-    response
 }

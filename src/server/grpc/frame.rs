@@ -4,20 +4,45 @@ use std::io::Read;
 
 use bytes::{BufMut, Bytes};
 use http::HeaderMap;
+use http::header::CONTENT_LENGTH;
+use http::request::Parts;
 use http_body_util::{BodyExt, Full};
+use prost_reflect::MessageDescriptor;
 use tonic::body::Body;
 
+use crate::formats::json_to_proto::{self, JsonError};
+use crate::formats::proto_to_json;
+use crate::server::admission::scheduler::bug;
 use crate::wire::limits::REQUEST_BYTES;
 use crate::wire::{Reason, Refusal};
 
-const PREFIX: usize = 5;
+pub(crate) const PREFIX: usize = 5;
+/// A request up to this size needs no lease while it arrives.
+pub(crate) const SMALL_UPLOAD: usize = 4 << 10;
+
+/// How a call by the Connect protocol differs from gRPC. It is an extension of the request.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Dialect {
+    /// The request's message has no prefix.
+    pub is_bare: bool,
+    /// Messages are ProtoJSON, both ways.
+    pub is_json: bool,
+}
+
+impl Dialect {
+    pub(crate) fn of(head: &Parts) -> Self {
+        head.extensions.get().copied().unwrap_or_default()
+    }
+}
 
 /// A request's one message, with its prefix.
 pub(crate) struct Frame {
     bytes: Vec<u8>,
     /// Other encodings are left for tonic to refuse.
     gzipped: bool,
+    /// While a bare message arrives, the most that it may be.
     length: usize,
+    dialect: Dialect,
 }
 
 /// Whether the caller names gzip as its compression.
@@ -26,18 +51,41 @@ pub(crate) fn uses_gzip(headers: &HeaderMap) -> bool {
 }
 
 impl Frame {
-    /// Reads the prefix, and whatever came with it.
-    pub(crate) async fn begin(body: &mut Body, uses_gzip: bool) -> Result<Self, Refusal> {
-        let mut bytes = Vec::new();
-        read_until(body, &mut bytes, PREFIX).await?;
-        let Some(&[flag, length @ ..]) = bytes.first_chunk::<PREFIX>() else {
-            return Err(malformed("the request holds no message"));
+    /// Reads enough to know the message's length, or the most that it can be.
+    pub(crate) async fn begin(body: &mut Body, head: &Parts) -> Result<Self, Refusal> {
+        let (mut bytes, mut dialect) = (Vec::new(), Dialect::of(head));
+        let (flag, length) = if dialect.is_bare {
+            let flag = u8::from(uses_gzip(&head.headers));
+            bytes.extend([flag, 0, 0, 0, 0]);
+            let declared = head
+                .headers
+                .get(CONTENT_LENGTH)
+                .and_then(|length| length.to_str().ok()?.parse().ok());
+            if declared.is_none() {
+                read_until(body, &mut bytes, PREFIX + SMALL_UPLOAD + 1).await?;
+            }
+            (
+                flag,
+                declared.unwrap_or(
+                    Some(bytes.len() - PREFIX)
+                        .filter(|&read| read <= SMALL_UPLOAD)
+                        .unwrap_or(REQUEST_BYTES),
+                ),
+            )
+        } else {
+            read_until(body, &mut bytes, PREFIX).await?;
+            let Some(&[flag, length @ ..]) = bytes.first_chunk::<PREFIX>() else {
+                return Err(malformed("the request holds no message"));
+            };
+            (flag, u32::from_be_bytes(length) as usize)
         };
-        let length = u32::from_be_bytes(length) as usize;
         if length > REQUEST_BYTES {
             return Err(too_large(format_args!("{length} bytes")));
         }
-        Ok(Self { bytes, gzipped: flag == 1 && uses_gzip, length })
+        let gzipped = flag == 1 && uses_gzip(&head.headers);
+        // Other flags are left for tonic to refuse.
+        dialect.is_json &= flag == 0 || gzipped;
+        Ok(Self { bytes, gzipped, length, dialect })
     }
 
     /// Reads to the end of the body, which must be the end of the message.
@@ -45,8 +93,17 @@ impl Frame {
         let whole = PREFIX + self.length;
         self.bytes.reserve_exact(whole.saturating_sub(self.bytes.len()));
         read_until(body, &mut self.bytes, whole + 1).await?;
-        if self.bytes.len() != whole {
-            return Err(malformed("the request is not exactly one whole message"));
+        match self.dialect.is_bare {
+            true if self.bytes.len() > whole => return Err(too_large("larger")),
+            true => {
+                self.length = self.bytes.len() - PREFIX;
+                (&mut self.bytes[1..PREFIX]).put_u32(self.length as u32);
+                self.bytes.shrink_to_fit();
+            }
+            false if self.bytes.len() != whole => {
+                return Err(malformed("the request is not exactly one whole message"));
+            }
+            false => {}
         }
         Ok(())
     }
@@ -85,14 +142,64 @@ impl Frame {
         }
         if length <= limit {
             (&mut bytes[1..PREFIX]).put_u32(length as u32);
-            *self = Self { bytes, gzipped: false, length };
+            *self = Self { bytes, gzipped: false, length, ..*self };
         }
         Ok(length <= limit)
+    }
+
+    /// Turns an inflated message in JSON into Protobuf.
+    pub(crate) fn transcode(&mut self, message: &MessageDescriptor) -> Result<(), Refusal> {
+        if !std::mem::take(&mut self.dialect.is_json) {
+            return Ok(());
+        }
+        let mut bytes = vec![0; PREFIX];
+        json_to_proto::transcode(self.message(), message, &mut bytes).map_err(
+            |JsonError { path, cause }| match path.as_str() {
+                "" => {
+                    Refusal::new(Reason::InvalidValue, format!("the request is not valid: {cause}"))
+                }
+                path => Refusal::field(
+                    Reason::InvalidValue,
+                    path,
+                    format_args!("is not valid: {cause}"),
+                ),
+            },
+        )?;
+        self.length = bytes.len() - PREFIX;
+        if self.length > REQUEST_BYTES {
+            return Err(too_large("larger as Protobuf"));
+        }
+        (&mut bytes[1..PREFIX]).put_u32(self.length as u32);
+        self.bytes = bytes;
+        Ok(())
     }
 
     pub(crate) fn into_body(self) -> Body {
         Body::new(Full::new(Bytes::from(self.bytes)))
     }
+}
+
+/// A response with each message turned into JSON. tonic puts only whole messages in a chunk.
+pub(crate) fn in_json(body: Body, message: &'static MessageDescriptor) -> Body {
+    let transcode = move |mut rest: &[u8]| {
+        let mut json = Vec::with_capacity(256 + 3 * rest.len());
+        while let Some(&[_, length @ ..]) = rest.first_chunk::<PREFIX>() {
+            let (whole, start) =
+                (rest.split_off(..PREFIX + u32::from_be_bytes(length) as usize)?, json.len());
+            json.extend([0; PREFIX]);
+            proto_to_json::transcode(&whole[PREFIX..], message, &mut json)
+                .inspect_err(|error| tracing::error!(%error, "a bug"))
+                .ok()?;
+            let length = (json.len() - start - PREFIX) as u32;
+            (&mut json[start + 1..]).put_u32(length);
+        }
+        Some(Bytes::from(json))
+    };
+    Body::new(body.map_frame(move |frame| match frame.data_ref().map(|data| transcode(data)) {
+        None => frame,
+        Some(Some(json)) => http_body::Frame::data(json),
+        Some(None) => http_body::Frame::trailers(super::body::trailers(bug().into())),
+    }))
 }
 
 /// Reads until `buffer` holds at least `length` bytes, or the body ends.

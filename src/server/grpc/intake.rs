@@ -5,21 +5,21 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use http::request::Parts;
 use http_body_util::BodyExt;
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 use tonic::body::Body;
 
-use super::frame::Frame;
+use super::frame::{Frame, SMALL_UPLOAD};
+use super::method::Method;
 use crate::server::Config;
 use crate::server::admission::gate::{Gate, Lease};
 use crate::server::admission::stall;
 use crate::server::telemetry::metrics::Metrics;
 use crate::wire::limits::REQUEST_BYTES;
-use crate::wire::{Footprint, Reason, Refusal, Shape};
+use crate::wire::{Footprint, Reason, Refusal};
 
-/// A request up to this size needs no lease while it arrives.
-const SMALL_UPLOAD: usize = 4 << 10;
 /// A request up to this size, once inflated, is inflated and checked on the connection's thread.
 const SMALL_MESSAGE: usize = 16 << 10;
 /// If it also takes no more memory than this, it is decoded there, and needs no lease.
@@ -69,11 +69,11 @@ impl Intake {
     pub(crate) async fn receive(
         &self,
         body: &mut Body,
-        uses_gzip: bool,
-        shape: Shape,
+        head: &Parts,
+        method: &Method,
         slot: Option<&Lease>,
     ) -> Result<Received, Refusal> {
-        let mut frame = self.timed(pin!(Frame::begin(body, uses_gzip)), [slot, None]).await?;
+        let mut frame = self.timed(pin!(Frame::begin(body, head)), [slot, None]).await?;
         let upload = match frame.len() {
             ..=SMALL_UPLOAD => None,
             length => Some(Box::pin(self.arriving.lease(length as u64)).await?),
@@ -82,13 +82,14 @@ impl Intake {
 
         let is_short = frame.len().max(frame.claimed_len()) <= SMALL_MESSAGE;
         let footprint = if is_short && frame.inflate(SMALL_MESSAGE)? {
-            let footprint = shape.check(frame.message())?;
+            frame.transcode(&method.input)?;
+            let footprint = method.request.check(frame.message())?;
             if footprint.decoding <= SMALL_FOOTPRINT {
                 return Ok(Received::Small(frame.into_body()));
             }
             footprint
         } else {
-            shape.worst_footprint(frame.len().max(frame.claimed_len()))
+            method.request.worst_footprint(frame.len().max(frame.claimed_len()))
         };
         Ok(Received::Large(frame, Box::pin(self.decoding.lease(footprint.decoding)).await?))
     }
@@ -98,14 +99,16 @@ impl Intake {
         &self,
         mut frame: Frame,
         mut lease: Lease,
-        shape: Shape,
+        method: &Method,
     ) -> Result<(Body, Lease, Footprint), Refusal> {
         if !frame.inflate(frame.claimed_len())? {
             drop(lease);
-            lease = self.decoding.lease(shape.worst_footprint(REQUEST_BYTES).decoding).await?;
+            lease =
+                self.decoding.lease(method.request.worst_footprint(REQUEST_BYTES).decoding).await?;
             frame.inflate(REQUEST_BYTES)?;
         }
-        let footprint = shape.check(frame.message())?;
+        frame.transcode(&method.input)?;
+        let footprint = method.request.check(frame.message())?;
         lease.keep(footprint.decoding);
         Ok((frame.into_body(), lease, footprint))
     }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use prost_reflect::MethodDescriptor;
+use prost_reflect::{MessageDescriptor, MethodDescriptor};
 
 use super::descriptors::POOL;
 use super::health;
@@ -34,6 +34,8 @@ pub(crate) struct Method {
     pub service: String,
     pub kind: Kind,
     pub request: Shape,
+    pub input: MessageDescriptor,
+    pub output: MessageDescriptor,
 }
 
 static METHODS: LazyLock<Vec<Method>> = LazyLock::new(|| {
@@ -53,7 +55,14 @@ impl Method {
             (false, false) => Kind::Unary,
         };
         let name = format!("{service}/{}", method.name());
-        Self { name, service, kind, request: Shape::of(&method.input()) }
+        Self {
+            name,
+            service,
+            kind,
+            request: Shape::of(&method.input()),
+            input: method.input(),
+            output: method.output(),
+        }
     }
 
     pub(crate) fn at(path: &str) -> Option<&'static Self> {

@@ -3,13 +3,12 @@
 mod body;
 mod call;
 mod codec;
-mod descriptors;
-mod frame;
+pub(crate) mod descriptors;
+pub(crate) mod frame;
 mod handlers;
 mod health;
 mod intake;
-mod method;
+pub(crate) mod method;
 mod reflection;
 pub(crate) mod router;
 pub(crate) mod shared;
-pub(crate) mod web;

@@ -35,6 +35,11 @@ pub(crate) struct Shared {
 }
 
 impl Shared {
+    /// Reads and drops the rest of a refused request, within bounds.
+    pub(crate) async fn discard(&self, body: tonic::body::Body) {
+        Box::pin(self.intake.discard(body)).await;
+    }
+
     pub(crate) fn new(config: Config, metrics: Metrics) -> io::Result<Self> {
         let metrics = Arc::new(metrics);
         let gate = |name, count: u32| Gate::new(name, count.into(), &config, &metrics);

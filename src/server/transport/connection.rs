@@ -1,5 +1,6 @@
 //! One connection, from its greeting to its close.
 
+use std::convert::Infallible;
 use std::future::pending;
 use std::io;
 use std::pin::pin;
@@ -7,6 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use hyper::body::Incoming;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::conn::auto;
@@ -17,15 +19,13 @@ use tokio_rustls::TlsAcceptor;
 use tokio_rustls::server::TlsStream;
 use tokio_util::io::InspectReader;
 use tonic::body::Body;
-use tower::Service as _;
 
 use super::linger::Lingering;
 use crate::server::admission::gate::Lease;
 use crate::server::admission::idle::Activity;
 use crate::server::admission::stall::Watchdog;
 use crate::server::grpc::shared::Shared;
-use crate::server::grpc::web;
-use crate::server::{Request, Service};
+use crate::server::http::front::Front;
 
 /// The length of HTTP/2's preface. Any useful HTTP/1 request is longer.
 const GREETING_BYTES: usize = 24;
@@ -39,24 +39,14 @@ const LEAVING_TIME: Duration = Duration::from_secs(1);
 /// Serves connections.
 pub(crate) struct Connections {
     shared: Arc<Shared>,
-    service: Service,
-    /// Whether HTTP/1 is spoken too.
-    browsers: bool,
+    front: Front,
+    speaks_http1: bool,
 }
 
 impl Connections {
     pub(crate) fn new(shared: &Arc<Shared>) -> Self {
-        let config = &shared.config;
-        let calls = Arc::clone(shared);
-        let mut service = Service::new(tower::service_fn(move |request: Request| {
-            let call = Arc::clone(&calls).call(request);
-            futures_util::FutureExt::map(call, Ok)
-        }));
-        let browsers = !config.grpc_web_origins.is_empty();
-        if browsers {
-            service = web::wrap(service, &config.grpc_web_origins);
-        }
-        Self { shared: Arc::clone(shared), service, browsers }
+        let speaks_http1 = !shared.config.grpc_only || !shared.config.grpc_web_origins.is_empty();
+        Self { shared: Arc::clone(shared), front: Front::new(shared), speaks_http1 }
     }
 
     fn builder(&self, watchdog: &Watchdog) -> auto::Builder<Watchdog> {
@@ -79,7 +69,7 @@ impl Connections {
             .keep_alive_interval(KEEP_ALIVE)
             .keep_alive_timeout(KEEP_ALIVE);
 
-        if self.browsers { builder } else { builder.http2_only() }
+        if self.speaks_http1 { builder } else { builder.http2_only() }
     }
 
     /// Serves a connection on the current runtime. `place` is its place under the limit.
@@ -88,7 +78,7 @@ impl Connections {
         let socket = Lingering::new(adopt(socket)?, config.peer_timeout());
         match &config.tls {
             Some(tls) => {
-                let tls = tls.acceptor(self.browsers);
+                let tls = tls.acceptor(self.speaks_http1);
                 // Boxed, so that plain connections do not carry the state of TLS.
                 let socket =
                     Box::pin(timeout(config.handshake_timeout, secure(&tls, socket))).await??;
@@ -138,7 +128,7 @@ impl Connections {
         let has_called = OnceLock::new();
         let service = hyper::service::service_fn(|request: http::Request<Incoming>| {
             has_called.get_or_init(|| self.shared.callers.token());
-            self.service.clone().call(request.map(Body::new))
+            self.front.answer(request.map(Body::new)).map(Ok::<_, Infallible>)
         });
         let mut outcome = Ok(());
         let serving = async {

@@ -132,3 +132,26 @@ pub async fn exchange(address: SocketAddr, request: &[u8]) -> String {
 pub async fn http_get(address: SocketAddr, path: &str) -> String {
     exchange(address, format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes()).await
 }
+
+/// Posts over HTTP/1, and gives the status and the body. `path` has no first slash.
+pub async fn post(
+    address: SocketAddr,
+    path: &str,
+    headers: &[&str],
+    body: &[u8],
+) -> (u16, Vec<u8>) {
+    let headers: String = headers.iter().map(|header| format!("{header}\r\n")).collect();
+    let head = format!(
+        "POST /{path} HTTP/1.0\r\nhost: test\r\n{headers}content-length: {}\r\n\r\n",
+        body.len()
+    );
+    let (mut socket, mut response) = (TcpStream::connect(address).await.unwrap(), Vec::new());
+    socket.write_all(&[head.as_bytes(), body].concat()).await.unwrap();
+    tokio::time::timeout(PATIENCE, socket.read_to_end(&mut response))
+        .await
+        .expect("the server closes")
+        .unwrap();
+    let body =
+        response.split_off(response.windows(4).position(|end| end == b"\r\n\r\n").unwrap() + 4);
+    (str::from_utf8(&response[9..12]).unwrap().parse().unwrap(), body)
+}

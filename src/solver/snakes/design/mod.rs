@@ -26,8 +26,8 @@ const PROPOSALS: u32 = 60;
 const HEAT: (f64, f64) = (1.2, 0.03);
 /// The energy of missing the mean by a factor of e, likewise.
 const STRICTNESS: (f64, f64) = (12.0, 150.0);
-/// The steps that a design may take: some seconds.
-const DESIGN_WORK: u64 = 3 * WORK;
+/// The steps that a design may take for each square. A small board counts as 100.
+const WORK_PER_SQUARE: f64 = 7e6;
 
 /// What a board is to be like. Start from [`Brief::new`] and set fields.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -173,7 +173,9 @@ impl Designer {
     fn progress(&self) -> f64 {
         let by_count =
             f64::from(self.analyses.max(self.proposals / PROPOSALS)) / f64::from(ANALYSES);
-        by_count.max(self.work as f64 * f64::from(COOLINGS) / DESIGN_WORK as f64)
+        let allowed =
+            WORK_PER_SQUARE * f64::from(self.blank.game().board().squares().clamp(100, 1_000));
+        by_count.max(self.work as f64 * f64::from(COOLINGS) / allowed)
     }
 
     pub(crate) async fn paced_next(&mut self, pace: &mut Pace) -> Option<Design> {
@@ -199,7 +201,7 @@ impl Designer {
             }
             let (ugliness, steps) = (
                 self.looks.ugliness(&jumps),
-                20 * (jumps.len() + self.blank.game().board().jumps().len() + 4).pow(2),
+                5 * (jumps.len() + self.blank.game().board().jumps().len() + 4).pow(2),
             );
             (self.proposals, self.work) = (self.proposals + 1, self.work + steps as u64);
             pace.spend(steps).await;

@@ -1,0 +1,230 @@
+// Each screen's main jobs, in Chromium. SCREENSHOTS names a folder to save pictures in.
+
+import assert from "node:assert/strict";
+import { execSync } from "node:child_process";
+import { readFile } from "node:fs/promises";
+import { after, test } from "node:test";
+import AxeBuilder from "@axe-core/playwright";
+import { chromium } from "playwright-core";
+import { serve } from "./server.js";
+
+const server = await serve();
+const browser = await chromium.launch({ executablePath: "/usr/bin/chromium" });
+after(async () => {
+  await browser.close();
+  server.stop();
+});
+
+/** Runs a test on a fresh page, which must end with no script error and no breach of its policy. */
+function onPage(name, hash, body, options = {}) {
+  test(name, async () => {
+    const context = await browser.newContext({
+      viewport: { width: 1280, height: 900 },
+      reducedMotion: "reduce",
+      ...options,
+    });
+    const page = await context.newPage();
+    page.setDefaultTimeout(Number(process.env.T));
+    const errors = [];
+    page.on("pageerror", (error) => errors.push(error.message));
+    page.on(
+      "console",
+      (message) =>
+        message.text().includes("Content Security Policy") && errors.push(message.text()),
+    );
+    await page.goto(server.url + hash);
+    const shows = (selector, text) =>
+      page.locator(selector).filter({ hasText: text }).first().waitFor();
+    const press = (name) => page.getByRole("button", { name, exact: true }).click();
+    await body({ page, shows, press });
+    assert.deepEqual(errors, []);
+    await context.close();
+  });
+}
+
+onPage(
+  "the table pauses, steps, and explains a cell picked by keyboard",
+  "",
+  async ({ page, shows, press }) => {
+    await shows("#eggs-answer", "5 drops at worst");
+    await shows("#table-status", "Done: 75 cells");
+    await shows("#why-text", "2 eggs and 10 floors take 4 drops");
+    await page.locator("#table").press("ArrowRight");
+    await shows("#why-text", "2 eggs and 11 floors take 5 drops");
+    await shows("#tree", "Drop from 11");
+    await shows("#work", "too slow");
+    await press("Pause");
+    await press("Replay");
+    await shows("#table-status", "Row 1 of 3");
+    await press("Step");
+    await press("Step");
+    await shows("#table td", "1");
+    assert.equal(await page.locator("#table td:not(:empty)").count(), 2);
+  },
+);
+
+onPage(
+  "a game is scored against the best plan",
+  `#eggs?${encodeURIComponent('{"eggs":"1","floors":"1"}')}`,
+  async ({ page, shows, press }) => {
+    await shows("#game-text", "from 0 to 1");
+    await page.getByLabel("Drop from").fill("1");
+    await press("Drop");
+    await shows("#game-text", "in 1 drop. The best plan takes 1 here");
+  },
+);
+
+onPage(
+  "a huge table can be stopped, and a refusal is beside its field",
+  "",
+  async ({ page, shows, press }) => {
+    await page.locator("[name=floors]").fill("90000000");
+    await shows("#table-status", "Only its corner");
+    await press("Stop");
+    await shows("#table-status", "Stopped");
+    await page.locator("[name=eggs]").fill("0");
+    await shows("label:has([name=eggs][aria-invalid])", "must be at least 1");
+  },
+);
+
+onPage("a late answer never overwrites a newer one", "", async ({ page, shows }) => {
+  const held = [];
+  await page.route("**/MinDrops", (route) =>
+    route.request().postData().includes('"100"') ? held.push(route) : route.continue(),
+  );
+  const asked = page.waitForRequest((request) => request.postData()?.includes('"100"'));
+  await page.locator("[name=floors]").fill("100");
+  await asked;
+  await page.locator("[name=floors]").fill("1");
+  await shows("#eggs-answer", "1 drop at worst");
+  await held[0].continue();
+  await shows("#table-status", "Done: 6 cells");
+  await shows("#eggs-answer", "1 drop at worst");
+});
+
+onPage(
+  "the figures follow edits, drags and undo, and a link restores them",
+  "#board",
+  async ({ page, shows, press }) => {
+    const drag = (from, to) =>
+      page.locator(from).dragTo(page.locator(`rect[data-square="${to}"]`), { force: true });
+    await shows("#length", "26.33 rounds");
+    await shows("#effects tbody tr:first-child", "Ladder 80 to 100");
+    await drag('rect[data-square="2"]', 97);
+    await shows("#effects", "Ladder 2 to 97");
+    await press("Undo");
+    await shows("#length", "26.33 rounds");
+    await drag('[data-seat="1"]', 67);
+    assert.equal(await page.getByLabel("Pieces on").inputValue(), "0, 67");
+    await page.getByLabel("Pieces on").fill("42, 67");
+    await shows("#figures", "71.2%");
+    const link = page.url();
+    await page.evaluate(() => localStorage.clear());
+    await page.goto("about:blank");
+    await page.goto(link);
+    await shows("#length", "13.97 rounds");
+    await press("Watch the shortest game");
+    await shows("#board-status", "takes 7 throws");
+    await page.getByLabel("Enter on").fill("9");
+    await shows("label:has([name=enterOn])", "dice can show");
+  },
+);
+
+onPage(
+  "a board is pasted, designed, saved and printed, and text stays text",
+  "#board",
+  async ({ page, shows, press }) => {
+    await shows("#length", "26.33 rounds");
+    await page
+      .locator("textarea")
+      .fill(`{"name": "<img src=x>'$(id)", "squares": 60, "ladders": {"3": 22}}`);
+    await press("Read");
+    await shows("#effects", "Ladder 3 to 22");
+    await press("Design");
+    await shows("#board-status", "meets the brief");
+    await shows("#length", /(19\.9|20\.[01])\d rounds/);
+    const [download] = await Promise.all([page.waitForEvent("download"), press("Save")]);
+    assert.equal(JSON.parse(await readFile(await download.path())).name, "<img src=x>'$(id)");
+    assert.match(
+      execSync(`eggladder match ${await download.path()}`).toString(),
+      /8 ladders, 8 snakes/,
+    );
+    await press("Print");
+    await page.waitForFunction(() => document.querySelector("#printout img")?.naturalWidth > 0);
+    for (const tool of ["curl", "grpcurl"]) {
+      assert.ok(
+        JSON.parse(execSync(await page.locator(`#${tool}`).textContent(), { stdio: "pipe" }))
+          .expectedRounds > 19,
+      );
+    }
+  },
+);
+
+onPage(
+  "a search narrows, is undone and survives a reload",
+  "#search",
+  async ({ page, shows, press }) => {
+    await press("Start again");
+    await page.getByLabel("The test").selectOption("");
+    for (const [name, value] of [
+      ["from", "0.1"],
+      ["to", "0.7"],
+      ["step", "0.1"],
+      ["precision", ""],
+    ])
+      await page.locator(`#search [name=${name}]`).fill(value);
+    for (const [value, outcome] of [
+      ["0.4", "Passed"],
+      ["0.6", "Passed"],
+      ["0.7", "Undo"],
+      ["0.6", "Failed"],
+    ]) {
+      await shows("#search-next", `Test ${value} next`);
+      await press(outcome);
+    }
+    await page.reload();
+    await shows("#search-next", "Test 0.5 next");
+    await press("Passed");
+    await shows("#search-range", "the highest value that passes is 0.5,");
+  },
+);
+
+onPage("a server that has gone away is said to have", "", async ({ page, shows }) => {
+  const doomed = await serve();
+  await page.goto(doomed.url);
+  await shows("#table-status", "Done");
+  doomed.stop();
+  await page.locator("[name=floors]").fill("30");
+  await shows("#offline", "gone away");
+});
+
+for (const [screen, ready, text] of [
+  ["eggs", "#table-status", "Done"],
+  ["board", "#effects", "+"],
+  ["search", "#search-next", "Test"],
+]) {
+  for (const [width, colorScheme] of [
+    [1280, "light"],
+    [375, "dark"],
+  ]) {
+    onPage(
+      `${screen} is accessible and fits ${width} pixels in ${colorScheme}`,
+      `#${screen}`,
+      async ({ page, shows }) => {
+        await shows(ready, text);
+        if (process.env.SCREENSHOTS)
+          await page.screenshot({
+            path: `${process.env.SCREENSHOTS}/${screen}-${width}.png`,
+            fullPage: true,
+          });
+        const { violations } = await new AxeBuilder({ page }).analyze();
+        assert.deepEqual(
+          violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
+          [],
+        );
+        assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+      },
+      { viewport: { width, height: 900 }, colorScheme },
+    );
+  }
+}

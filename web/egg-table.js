@@ -1,0 +1,132 @@
+// The table as StreamTable sends it, and the reasons behind one cell.
+
+import { byId, counted, html, pause, prefersStillness, table } from "./dom.js";
+import { stream } from "./rpc.js";
+
+/** Only this corner of a larger table is kept and shown. */
+const SHOWN = { eggs: 12, floors: 150 };
+
+/** The cells so far, by eggs and then floors. @type {{drops: number, first: number, element: Element}[][]} */
+let cells = [];
+let isPlaying = true;
+let steps = 0;
+
+/** @param {boolean} playing */
+function play(playing) {
+  isPlaying = playing;
+  byId("table-play").textContent = playing ? "Pause" : "Play";
+}
+
+/** @param {import("./eggs.js").EggScreen} screen */
+export function setUpTable(screen) {
+  byId("table-play").onclick = () => play(!isPlaying);
+  byId("table-step").onclick = () => {
+    play(false);
+    steps += 1;
+  };
+  byId("table-again").onclick = () => screen.run("table", (signal) => fillTable(screen, signal));
+  byId("table-stop").onclick = () => {
+    screen.cancel("table");
+    byId("table-status").textContent = "Stopped.";
+  };
+  byId("table").onkeydown = (event) => {
+    const move = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[
+      event.key
+    ];
+    if (!move) return;
+    event.preventDefault();
+    const [eggs, floors] = screen.state.cell;
+    const cell = cells[eggs]?.[floors] ? [eggs + move[0], floors + move[1]] : [1, 0];
+    cells[cell[0]]?.[cell[1]]?.element.scrollIntoView({ block: "nearest", inline: "nearest" });
+    pick(screen, cell);
+  };
+  if (prefersStillness()) /** @type {HTMLInputElement} */ (byId("table-speed")).value = "10";
+}
+
+/** Waits until the next cell is due. @param {number} shown @param {AbortSignal} signal */
+async function nextBeat(shown, signal) {
+  const speed = Number(/** @type {HTMLInputElement} */ (byId("table-speed")).value);
+  if (isPlaying && (speed < 10 || shown % 200 === 0)) await pause(600 / 1.8 ** speed, signal);
+  while (!isPlaying && steps === 0) await pause(30, signal);
+  steps = Math.max(0, steps - 1);
+}
+
+/** @param {import("./eggs.js").EggScreen} screen @param {AbortSignal} signal */
+export async function fillTable(screen, signal) {
+  const [eggs, floors] = [Number(screen.state.eggs), Number(screen.state.floors)];
+  const [rows, columns] = [Math.min(eggs, SHOWN.eggs), Math.min(floors, SHOWN.floors) + 1];
+  const each = (/** @type {number} */ length) => [...Array(length).keys()];
+  const head = html(
+    "tr",
+    {},
+    html("th", { scope: "col" }, "Floors"),
+    ...each(columns).map((floor) => html("th", { scope: "col" }, String(floor))),
+  );
+  const body = each(rows).map((row) =>
+    html(
+      "tr",
+      {},
+      html("th", { scope: "row" }, counted(row + 1, "egg")),
+      ...each(columns).map(() => html("td")),
+    ),
+  );
+  byId("table").replaceChildren(
+    html("table", {}, html("thead", {}, head), html("tbody", {}, ...body)),
+  );
+  const corner = rows < eggs || columns <= floors ? " Only its corner is shown." : "";
+  [cells, steps] = [[], 0];
+
+  let [shown, received] = [0, 0];
+  const request = { eggs, floors, includeFirstDrops: true };
+  for await (const { row } of stream("EggDrop/StreamTable", request, signal)) {
+    if (!row) continue;
+    received += row.minDrops.length;
+    byId("table-status").textContent =
+      `Row ${row.eggs} of ${eggs}: ${received.toLocaleString("en")} cells received.${corner}`;
+    for (const floor of row.eggs <= rows && row.firstFloor === "0" ? each(columns) : []) {
+      await nextBeat(++shown, signal);
+      const element = /** @type {HTMLElement} */ (body[row.eggs - 1].children[floor + 1]);
+      (cells[row.eggs] ??= [])[floor] = {
+        drops: row.minDrops[floor],
+        first: row.firstDrops[floor],
+        element,
+      };
+      element.textContent = row.minDrops[floor];
+      element.className = row.minDrops[floor] % 2 ? "odd" : "";
+      element.onclick = () => pick(screen, [row.eggs, floor]);
+      if (String(screen.state.cell) === String([row.eggs, floor])) pick(screen, screen.state.cell);
+    }
+    await pause(0, signal);
+  }
+  byId("table-status").textContent =
+    `Done: ${received.toLocaleString("en")} cells. Pick one to see why.${corner}`;
+}
+
+/** Lists each first drop with the two earlier cells that it leads to. @param {import("./eggs.js").EggScreen} screen @param {number[]} cell */
+function pick(screen, [eggs, floors]) {
+  const picked = cells[eggs]?.[floors];
+  if (!picked) return;
+  screen.remember({ cell: [eggs, floors] });
+  byId("table").querySelector(".picked")?.classList.remove("picked");
+  picked.element.classList.add("picked");
+  const rows = [...Array(floors).keys()].map((below) => {
+    // With no egg left, only an empty range is settled.
+    const broken = cells[eggs - 1]?.[below].drops ?? (below === 0 ? 0 : Infinity);
+    const survived = cells[eggs][floors - below - 1].drops;
+    const words = (/** @type {number} */ drops) => (drops === Infinity ? "stuck" : String(drops));
+    return [
+      `${below + 1}${below + 1 === picked.first ? " ★" : ""}`,
+      words(broken),
+      words(survived),
+      words(1 + Math.max(broken, survived)),
+    ];
+  });
+  const list = table(["Drop from", "More if it breaks", "More if not", "Worst in all"], rows);
+  list.querySelectorAll("tbody tr")[picked.first - 1]?.classList.add("best");
+  byId("why").replaceChildren(list);
+  const best = floors
+    ? ` The worse outcome counts, so a best drop balances the two. From floor ${picked.first} it is ${picked.drops} in all, and no floor does better.`
+    : "";
+  byId("why-text").textContent =
+    `${counted(eggs, "egg")} and ${counted(floors, "floor")} take ${counted(picked.drops, "drop")}.${best}`;
+}
