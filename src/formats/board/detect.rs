@@ -1,7 +1,7 @@
 //! Tells a file's form from its content.
 
 use super::json_node::Node;
-use super::{Fault, Form, Overrides, Reading, code, counted, data, table, yaml};
+use super::{Fault, Form, Overrides, Reading, code, counted, data, number, table, yaml};
 
 /// The most code or YAML that is read. Turning it into JSON takes several times its size.
 const MOST_TRANSLATED: usize = 8 << 20;
@@ -27,6 +27,17 @@ pub(super) fn read(text: &mut String, overrides: Overrides) -> Result<Reading, F
     let is_yaml = line.starts_with("---")
         || after_colon.is_some_and(|rest| rest.is_empty() || rest.starts_with(['[', '{']));
     let may_be_yaml = line.starts_with("- ") || line.contains(": ");
+
+    // A row's notes may look like code, but two numbers in front of any key show that it is a row.
+    let front = line.split(['=', ':']).next().unwrap_or_default();
+    let is_row = !is_json
+        && front
+            .split([',', ';', '|', '\t'])
+            .filter(|cell| number::is_numeric(cell.trim()))
+            .count()
+            == 2
+        && !front.ends_with([')', ']', '}']);
+    let (is_code, is_yaml) = (is_code && !is_row, is_yaml && !is_row);
 
     let syntax = match overrides.form {
         Some(syntax @ (Form::Json | Form::Code | Form::Yaml)) => syntax,

@@ -67,6 +67,15 @@ fn the_form_is_told_and_can_be_forced() {
 }
 
 #[test]
+fn a_table_whose_notes_look_like_code_is_still_a_table() {
+    for file in
+        ["3,22,a=(b)\n17,4,x", "3,22,note:\n17,4,", "(a),3,22\n(b),17,4", "---,3,22\n---,17,4"]
+    {
+        assert!(board("", file).ok().contains("1 ladder, 1 snake"), "{file}");
+    }
+}
+
+#[test]
 fn several_cases_give_an_answer_each() {
     let cases = "2\n1\n2 100\n0\n0\n6\n2 1\n3 1\n4 1\n5 1\n6 1\n7 1\n";
     assert_eq!(board("--bare", cases).ok(), "1\n-1\n");

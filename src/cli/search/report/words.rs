@@ -18,6 +18,9 @@ impl Standing<'_> {
         match high.filter(|&high| high <= self.log.search.candidates.len()) {
             None => format!("{} or more", show(low)),
             Some(high) if low == high => show(low),
+            Some(high) if low == 0 => {
+                format!("{} or {}", show(high), if self.is_lowest() { "later" } else { "earlier" })
+            }
             Some(high) if self.is_lowest() => format!("{} to {}", show(high), show(low)),
             Some(high) => format!("{} to {}", show(low), show(high)),
         }
