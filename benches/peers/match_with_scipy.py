@@ -53,7 +53,7 @@ def capture(jumps: Squares, pieces: list[int]) -> float:
     mass[pieces[0] * END + pieces[1]] = 1
     wins, left = [], 1.0
     while left > NEGLIGIBLE:
-        moved = step @ mass
+        moved = np.asarray(step @ mass)
         mass, left = moved[:-1], left - moved[-1]
         wins.append(moved[-1])
     return float(sum(wins[::2]))

@@ -31,6 +31,8 @@ use crate::server::http::front::Front;
 const GREETING_BYTES: usize = 24;
 /// What a client may send on a call that is not being read, such as one in the queue.
 const STREAM_WINDOW: u32 = 128 << 10;
+/// What an HTTP/1 connection buffers, and so the limit on its headers. No memory bound counts it.
+const HTTP1_BUFFER: usize = 32 << 10;
 /// A silent peer is pinged after this long, and dropped after as long again.
 const KEEP_ALIVE: Duration = Duration::from_secs(60);
 /// A connection that has given up its place has this long to close, once it is idle.
@@ -53,7 +55,11 @@ impl Connections {
         let config = &self.shared.config;
         let streams = config.max_streams.get();
         let mut builder = auto::Builder::new(watchdog.clone());
-        builder.http1().timer(TokioTimer::new()).header_read_timeout(config.handshake_timeout);
+        builder
+            .http1()
+            .max_buf_size(HTTP1_BUFFER)
+            .timer(TokioTimer::new())
+            .header_read_timeout(config.handshake_timeout);
         builder
             .http2()
             .timer(TokioTimer::new())

@@ -27,7 +27,7 @@ const HEAT: (f64, f64) = (1.2, 0.03);
 /// The energy of missing the mean by a factor of e, likewise.
 const STRICTNESS: (f64, f64) = (12.0, 150.0);
 /// The steps that a design may take for each square. A small board counts as 100.
-const WORK_PER_SQUARE: f64 = 7e6;
+const WORK_PER_SQUARE: f64 = 14e6;
 
 /// What a board is to be like. Start from [`Brief::new`] and set fields.
 #[derive(Clone, Copy, Debug, PartialEq)]
