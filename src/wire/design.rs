@@ -201,7 +201,7 @@ pub(crate) fn read_board(
         };
         value.map(check).transpose()
     };
-    let form = Form::ALL.into_iter().find(|form| form.name() == request.form);
+    let form = Form::named(&request.form);
     if form.is_none() && !request.form.is_empty() {
         let fault =
             format_args!("is no known form; they are {}", Form::ALL.map(Form::name).join(", "));

@@ -42,8 +42,7 @@ enum Preset {
 }
 
 fn form_parser() -> impl TypedValueParser<Value = Form> {
-    let named =
-        |name: String| Form::ALL.into_iter().find(|form| form.name() == name).ok_or("unknown");
+    let named = |name: String| Form::named(&name).ok_or("unknown");
     PossibleValuesParser::new(Form::ALL.map(Form::name)).try_map(named)
 }
 

@@ -162,20 +162,18 @@ pub(super) fn rounds(analysis: &AnalyzeMatchResponse) -> Vec<String> {
         ("90% by round", analysis.p90_rounds.map(|round| round.to_string())),
         ("99% by round", analysis.p99_rounds.map(|round| round.to_string())),
     ];
-    rows.into_iter().filter_map(|(name, value)| Some(format!("{name:22}{}", value?))).collect()
+    report::labelled(rows)
 }
 
 pub(super) fn nobody(analysis: &AnalyzeMatchResponse) -> Option<String> {
-    analysis
-        .nobody_wins_probability
-        .map(|chance| format!("{:22}{:.3}%", "Nobody wins", 100.0 * chance))
+    analysis.nobody_wins_probability.map(|chance| report::wins("Nobody", chance))
 }
 
 fn seats(analysis: &AnalyzeMatchResponse, pieces: &[v1::Piece]) -> Vec<String> {
     let seat = |(seat, chance): (usize, &f64)| {
         let place =
             pieces.get(seat).map(|piece| format!("  (on {})", piece.square)).unwrap_or_default();
-        format!("{:22}{:.3}%{place}", format!("Player {} wins", seat + 1), 100.0 * chance)
+        report::wins(&format!("Player {}", seat + 1), *chance) + &place
     };
     let simulated = analysis.win_standard_error.map(|error| {
         format!("These are simulated, with a standard error of {:.2}%.", 100.0 * error)

@@ -73,13 +73,20 @@ fn figures(analysis: &AnalyzeResponse) -> Vec<String> {
         ("Median turns", analysis.median_turns.map(|turns| turns.to_string())),
         ("Likeliest turns", analysis.mode_turns.map(|turns| turns.to_string())),
     ];
+    labelled(rows)
+}
+
+/// A line for each figure that is set.
+pub(super) fn labelled<const N: usize>(rows: [(&str, Option<String>); N]) -> Vec<String> {
     rows.into_iter().filter_map(|(name, value)| Some(format!("{name:22}{}", value?))).collect()
 }
 
+pub(super) fn wins(who: &str, chance: f64) -> String {
+    format!("{:22}{:.3}%", format!("{who} wins"), 100.0 * chance)
+}
+
 pub(super) fn seats(analysis: &AnalyzeResponse) -> Vec<String> {
-    let seat = |(seat, chance): (u32, &f64)| {
-        format!("{:22}{:.3}%", format!("Player {seat} wins"), 100.0 * chance)
-    };
+    let seat = |(seat, chance): (u32, &f64)| wins(&format!("Player {seat}"), *chance);
     (1..).zip(&analysis.seat_win_probabilities).map(seat).collect()
 }
 

@@ -64,6 +64,10 @@ impl Form {
         }
     }
 
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|form| form.name() == name)
+    }
+
     /// As `--format` and `ReadBoard` spell it.
     pub(crate) fn name(self) -> &'static str {
         self.name_and_words().0
