@@ -3,27 +3,10 @@
 use std::num::NonZeroU32;
 use std::ops::RangeInclusive;
 
+use super::bracket::{Bracket, edges};
+use super::cuts::Cuts;
+use super::drops::{Observation, Outcome};
 use super::plan::{Costs, Plan};
-
-/// What came of a drop.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
-    /// The critical floor is this one or higher.
-    Survived,
-    /// The critical floor is lower, and an egg is gone.
-    Broken,
-    /// This floor cannot be tested.
-    Skipped,
-}
-
-/// One drop already made.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Observation {
-    /// Where from.
-    pub floor: u64,
-    /// What came of it.
-    pub outcome: Outcome,
-}
 
 /// Whether a search goes on: the first of these that holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,51 +72,43 @@ pub fn next_drop(
     costs: Costs,
     history: &[Observation],
 ) -> Result<Search, HistoryError> {
+    let eggs_left = check(eggs, floors, history)?;
+    let bracket = Bracket::after(history, floors);
+    let cuts = Cuts::new(&bracket, 0, &[]);
+    let (state, worst_case_cost) = match NonZeroU32::new(eggs_left) {
+        _ if bracket.low == bracket.high => (State::Found, 0),
+        None => (State::OutOfEggs, 0),
+        Some(_) if cuts.len() == 0 => (State::OnlySkippedLeft, 0),
+        Some(eggs) => {
+            let plan = Plan::new(eggs, cuts.len(), costs);
+            (State::Searching(cuts.floor(plan.floor)), plan.worst_case_cost)
+        }
+    };
+    Ok(Search { state, critical_floor: bracket.low..=bracket.high, eggs_left, worst_case_cost })
+}
+
+/// The eggs that are left, or the first entry that cannot have happened.
+fn check(eggs: NonZeroU32, floors: u64, history: &[Observation]) -> Result<u32, HistoryError> {
     let mut eggs_left = eggs.get();
-    let (mut low, mut high) = (0, floors);
-    // The entries that set those bounds.
-    let (mut survived, mut broken) = (0, 0);
+    let mut low = 0;
+    let mut high = floors;
     for (index, &Observation { floor, outcome }) in history.iter().enumerate() {
         if !(1..=floors).contains(&floor) {
             return Err(HistoryError::NoSuchFloor(index));
         }
-        if outcome == Outcome::Survived && floor > low {
-            (low, survived) = (floor, index);
-        }
-        if outcome == Outcome::Broken {
-            eggs_left = eggs_left.checked_sub(1).ok_or(HistoryError::TooManyBreaks(index))?;
-            if floor <= high {
-                (high, broken) = (floor - 1, index);
+        match outcome {
+            Outcome::Survived => low = low.max(floor),
+            Outcome::Broken => {
+                eggs_left = eggs_left.checked_sub(1).ok_or(HistoryError::TooManyBreaks(index))?;
+                high = high.min(floor - 1);
             }
+            Outcome::Skipped => {}
         }
-        if low > high {
+        if low > high
+            && let [Some(survived), Some(broken)] = edges(&history[..=index])
+        {
             return Err(HistoryError::Contradiction { survived, broken });
         }
     }
-
-    let mut skipped: Vec<u64> = history
-        .iter()
-        .filter(|entry| {
-            entry.outcome == Outcome::Skipped && low < entry.floor && entry.floor <= high
-        })
-        .map(|entry| entry.floor)
-        .collect();
-    skipped.sort_unstable();
-    skipped.dedup();
-    let testable = high - low - skipped.len() as u64;
-
-    let (state, worst_case_cost) = match NonZeroU32::new(eggs_left) {
-        _ if low == high => (State::Found, 0),
-        None => (State::OutOfEggs, 0),
-        Some(_) if testable == 0 => (State::OnlySkippedLeft, 0),
-        Some(eggs) => {
-            let plan = Plan::new(eggs, testable, costs);
-            // The plan counts testable floors only: each skip at or below its choice moves that up.
-            let floor = skipped
-                .iter()
-                .fold(low + plan.floor, |floor, &skip| floor + u64::from(skip <= floor));
-            (State::Searching(floor), plan.worst_case_cost)
-        }
-    };
-    Ok(Search { state, critical_floor: low..=high, eggs_left, worst_case_cost })
+    Ok(eggs_left)
 }

@@ -25,10 +25,12 @@
 mod noisy;
 mod problem;
 mod repeatable;
-mod skips;
+mod situation;
 mod step;
+mod stretches;
 
 pub use problem::{Noise, NoiseKind, PlanError, Problem};
+pub(crate) use situation::{Advice, Limit, Numbers, Reading, Scale, Situation};
 pub use step::{Note, Progress, Run, Step};
 
 use super::eggs::{Observation, Outcome};
@@ -46,31 +48,39 @@ impl Problem {
     /// The problem and its history must have passed [`check`](Self::check).
     pub(crate) async fn paced_plan(&self, history: &[Observation], pace: &mut Pace) -> Step {
         let breaks = history.iter().filter(|entry| entry.outcome == Outcome::Broken).count();
-        let eggs_left =
-            self.eggs.map(|eggs| eggs.get().saturating_sub(breaks.try_into().unwrap_or(u32::MAX)));
-        match self.noise {
-            None => repeatable::plan(self, history, eggs_left),
-            Some(noise) => noisy::plan(self, noise, history, eggs_left, pace).await,
-        }
+        let breaks = u32::try_from(breaks).unwrap_or(u32::MAX);
+        let eggs_left = self.eggs.map(|eggs| eggs.get().saturating_sub(breaks));
+        Situation::new(*self, history, eggs_left).advise(pace).await.step
     }
 
     pub(crate) fn demand(&self, history: usize) -> Demand {
-        let (entries, parallel) = (history as u64, u64::from(self.parallel));
-        let (steps, bytes) = match self.noise.map(|noise| noise.kind) {
-            None => (60 * entries + 30_000 * (parallel - 1), 96 * entries + 512 * parallel),
-            Some(NoiseKind::Flaky) => (1_500 * (entries + 50), 512 * (entries + 128)),
-            Some(NoiseKind::Gradual) => (100_000 * (entries + 10), 128 * entries + (2 << 20)),
+        let entries = history as u64;
+        let parallel = u64::from(self.parallel);
+        let flaky = Demand { steps: 1_500 * (entries + 50), bytes: 512 * (entries + 128) };
+        let gradual = |entries: u64| Demand {
+            steps: 100_000 * (entries + 10),
+            bytes: 128 * entries + (2 << 20),
         };
-        Demand { steps, bytes }
+        match self.noise {
+            None => Demand {
+                steps: 60 * entries + 30_000 * (parallel - 1),
+                bytes: 96 * entries + 512 * parallel,
+            },
+            Some(noise) if noise.has_a_rate() => flaky,
+            Some(noise) if noise.kind == NoiseKind::Flaky => {
+                flaky.and(gradual(entries.min(noisy::MOST_FLOORS_FOR_A_RIVAL as u64)))
+            }
+            Some(_) => flaky.and(gradual(entries)),
+        }
     }
 }
 
-/// The first number from `low` to under `end` for which `holds` is true, or else `end`. It must be
-/// true of all later ones too.
-fn first_where(mut low: u64, mut end: u64, holds: impl Fn(u64) -> bool) -> u64 {
-    while low < end {
-        let middle = low.midpoint(end);
-        if holds(middle) { end = middle } else { low = middle + 1 }
+impl Situation<'_> {
+    /// What is known, and what to do next.
+    pub(crate) async fn advise(&self, pace: &mut Pace) -> Advice {
+        match self.problem.noise {
+            None => repeatable::advise(self),
+            Some(noise) => noisy::advise(self, noise, pace).await,
+        }
     }
-    low
 }

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use crate::solver::eggs::{Costs, Observation, Outcome};
+use crate::solver::eggs::{Costs, Observation, edges};
 
 /// A search. Start from the default and set fields.
 ///
@@ -49,6 +49,8 @@ pub enum NoiseKind {
     /// The chance of a break rises along an S-curve of unknown width, with rare flukes anywhere.
     /// C is the highest floor where it is under one half.
     Gradual,
+    /// Either of those: each is weighed by how well it explains the outcomes.
+    Auto,
 }
 
 /// What is known of the noise, and how sure the answer must be.
@@ -71,19 +73,35 @@ impl Noise {
         Self { kind, false_break_rate: None, false_survival_rate: None, confidence: 0.95 }
     }
 
-    fn check(&self) -> Result<(), PlanError> {
+    pub(crate) fn check(&self) -> Result<(), PlanError> {
         let is_bad = |rate: Option<f64>| rate.is_some_and(|rate| !(0.0..1.0).contains(&rate));
-        let rates = [self.false_break_rate, self.false_survival_rate];
-        Err(match () {
-            () if !(0.5..=0.9999).contains(&self.confidence) => PlanError::Confidence,
-            () if self.kind == NoiseKind::Gradual && rates != [None; 2] => {
-                PlanError::GradualWithRates
-            }
-            () if is_bad(self.false_break_rate) => PlanError::FalseBreakRate,
-            () if is_bad(self.false_survival_rate) => PlanError::FalseSurvivalRate,
-            () if rates.iter().flatten().sum::<f64>() >= 1.0 => PlanError::RatesTellNothing,
-            () => return Ok(()),
-        })
+        if !(0.5..=0.9999).contains(&self.confidence) {
+            Err(PlanError::Confidence)
+        } else if self.kind != NoiseKind::Flaky && self.has_a_rate() {
+            Err(PlanError::GradualWithRates)
+        } else if is_bad(self.false_break_rate) {
+            Err(PlanError::FalseBreakRate)
+        } else if is_bad(self.false_survival_rate) {
+            Err(PlanError::FalseSurvivalRate)
+        } else if self.rates().iter().flatten().sum::<f64>() >= 1.0 {
+            Err(PlanError::RatesTellNothing)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The rates of false breaks and of false survivals.
+    pub(crate) fn rates(&self) -> [Option<f64>; 2] {
+        [self.false_break_rate, self.false_survival_rate]
+    }
+
+    pub(crate) fn has_a_rate(&self) -> bool {
+        self.rates() != [None; 2]
+    }
+
+    /// Whether an outcome can be wrong at all.
+    pub(crate) fn can_err(&self) -> bool {
+        self.rates() != [Some(0.0); 2]
     }
 }
 
@@ -112,7 +130,7 @@ pub enum PlanError {
     /// The two rates add up to 1 or more.
     #[error("with these rates, eggs break no more often above the critical floor than below it")]
     RatesTellNothing,
-    /// Gradual noise was given a rate.
+    /// Noise that is or may be gradual was given a rate.
     #[error("gradual noise has no fixed rates")]
     GradualWithRates,
     /// This entry's floor is not in the building.
@@ -134,7 +152,7 @@ impl Problem {
     /// The most drops at once.
     pub const MAX_PARALLEL: u32 = 64;
 
-    pub(super) fn top(&self) -> u64 {
+    pub(crate) fn top(&self) -> u64 {
         self.floors.unwrap_or(Self::MAX_FLOORS)
     }
 
@@ -154,23 +172,14 @@ impl Problem {
         {
             return Err(PlanError::NoSuchFloor(index));
         }
-        let can_err =
-            |noise: Noise| [noise.false_break_rate, noise.false_survival_rate] != [Some(0.0); 2];
         match edges(history) {
             [Some(survived), Some(broken)]
                 if history[survived].floor >= history[broken].floor
-                    && !self.noise.is_some_and(can_err) =>
+                    && !self.noise.is_some_and(|noise| noise.can_err()) =>
             {
                 Err(PlanError::Contradiction { survived, broken })
             }
             _ => Ok(()),
         }
     }
-}
-
-/// The entries of the highest survival and of the lowest break.
-pub(super) fn edges(history: &[Observation]) -> [Option<usize>; 2] {
-    let with = |outcome| (0..history.len()).filter(move |&index| history[index].outcome == outcome);
-    let floor = |&index: &usize| history[index].floor;
-    [with(Outcome::Survived).max_by_key(floor), with(Outcome::Broken).min_by_key(floor)]
 }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::problem::NoiseKind;
+
 /// Where a search stands: the first of these that holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -17,12 +19,15 @@ pub enum Progress {
 }
 
 impl Progress {
-    pub(super) fn new(is_found: bool, eggs_left: Option<u32>, can_test: bool) -> Self {
-        match () {
-            () if is_found => Self::Found,
-            () if eggs_left == Some(0) => Self::OutOfEggs,
-            () if !can_test => Self::OnlySkippedLeft,
-            () => Self::Searching,
+    pub(crate) fn new(is_found: bool, eggs_left: Option<u32>, can_test: bool) -> Self {
+        if is_found {
+            Self::Found
+        } else if eggs_left == Some(0) {
+            Self::OutOfEggs
+        } else if can_test {
+            Self::Searching
+        } else {
+            Self::OnlySkippedLeft
         }
     }
 }
@@ -41,9 +46,9 @@ pub struct Step {
     pub high: Option<u64>,
     /// With noise, the best single answer.
     pub likeliest: Option<u64>,
-    /// With noise, the chance that C is in the range.
+    /// With noise, the chance that C is in the range. `None` with [`Note::WrongNoise`].
     pub confidence: Option<f64>,
-    /// With noise, the highest floor that the next egg survives at the asked confidence, if any.
+    /// With noise, the highest floor that is shown to be survived at the asked confidence, if any.
     pub safe_floor: Option<u64>,
     /// The eggs not yet broken, if they are capped.
     pub eggs_left: Option<u32>,
@@ -113,6 +118,10 @@ pub enum Note {
     RatesTooLow,
     /// Steps away from skipped floors may add to the worst case.
     SkipsAhead,
+    /// The outcomes fit this other kind of noise better, which puts the answer in doubt.
+    WrongNoise(NoiseKind),
+    /// With [`NoiseKind::Auto`], this kind clearly explains the outcomes better.
+    NoiseSeen(NoiseKind),
 }
 
 impl fmt::Display for Note {
@@ -122,6 +131,10 @@ impl fmt::Display for Note {
             Self::LooksReversed => "The outcomes seem to run the other way: failures are more common at the start than at the end.",
             Self::RatesTooLow => "Far more outcomes are wrong than the given rates allow, so the confidence is too high. Leave the rates to be learnt.",
             Self::SkipsAhead => "The plan steps away from what was skipped, which may add to the worst case.",
+            Self::WrongNoise(NoiseKind::Flaky) => "The outcomes look like a flaky test and not like a gradual curve, so the confidence may not hold. Search with auto noise.",
+            Self::WrongNoise(_) => "The outcomes look like a gradual curve and not like a flaky test, so the confidence may not hold. Search with auto noise, and a precision.",
+            Self::NoiseSeen(NoiseKind::Flaky) => "The noise looks flaky: a sharp threshold, with wrong outcomes far from it too.",
+            Self::NoiseSeen(_) => "The noise looks gradual: failures grow commoner over a stretch of values.",
         })
     }
 }

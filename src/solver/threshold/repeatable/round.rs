@@ -1,86 +1,157 @@
-//! Rounds of several drops.
-//!
-//! A round of k drops has k + 1 outcomes, by how many eggs break. So r rounds tell apart as many
-//! values as there are ways for r numbers, each from 0 to k, to add up to at most the eggs. Those
-//! counts are the coefficients of (1 + x + ... + x^k)^r, and repeated squaring finds the power.
+//! The drops of one round, when none is running.
 
-use std::cmp::Ordering;
+use std::num::NonZeroU32;
 
-/// What so many rounds can tell apart.
-pub(super) struct Reach {
-    pub rounds: u64,
-    /// Entry `j` is the number of ways in which they break exactly `j` eggs, or `u64::MAX` if more.
-    ways: Vec<u64>,
+use super::reach::Reach;
+use crate::solver::eggs::{Bracket, Cuts, Plan, min_drops};
+use crate::solver::threshold::situation::Situation;
+use crate::solver::threshold::stretches;
+
+/// The choice of the next drops in a bracket.
+pub(super) struct Round<'a> {
+    situation: &'a Situation<'a>,
+    pub bracket: Bracket,
+    pub cuts: Cuts,
+    pub eggs: NonZeroU32,
+    /// The most drops in this round, and in each later one.
+    parallel: u32,
+    /// How many drops this round has.
+    drops: usize,
 }
 
-impl Reach {
-    /// The most rounds that tell apart fewer than `values`, which must be at least 2.
-    pub(super) fn just_short_of(values: u64, eggs: u32, parallel: u32) -> Self {
-        // More eggs than an uncapped search can break make no difference.
-        let eggs = eggs.min(parallel * ((values - 1).ilog(u64::from(parallel) + 1) + 2)) as usize;
-        let rounds = |rounds, most_breaks| Self {
-            rounds,
-            ways: (0..=eggs).map(|j| u64::from(j <= most_breaks)).collect(),
-        };
-        let mut powers = vec![rounds(1, parallel as usize)];
-        while let Some(power) = powers.last().filter(|power| power.values(0) < values) {
-            powers.push(power.and(power));
+/// The drops with the best worst case, and that worst case where it is known.
+pub(super) struct Optimal {
+    floors: Vec<u64>,
+    pub rounds: Option<u64>,
+    pub cost: Option<u128>,
+}
+
+impl<'a> Round<'a> {
+    /// `places` is the most drops that may begin now.
+    pub(super) fn new(
+        situation: &'a Situation<'a>,
+        bracket: Bracket,
+        eggs: NonZeroU32,
+        places: u32,
+    ) -> Self {
+        let cuts = Cuts::new(&bracket, situation.problem.tolerance, situation.landmarks);
+        let drops = cuts.len().min(places.min(eggs.get()).into()) as usize;
+        Self { situation, bracket, cuts, eggs, parallel: situation.problem.parallel, drops }
+    }
+
+    /// A round of one drop, planned as if all later rounds had one too.
+    pub(super) fn single(situation: &'a Situation<'a>, bracket: Bracket, eggs: NonZeroU32) -> Self {
+        Self { parallel: 1, ..Self::new(situation, bracket, eggs, 1) }
+    }
+
+    /// Whether the bracket reaches the top of a building of unknown height.
+    pub(super) fn is_open(&self) -> bool {
+        let problem = &self.situation.problem;
+        problem.floors.is_none() && self.bracket.high == problem.top()
+    }
+
+    /// The planned drops, before skips and the ceiling move them. There must be a cut.
+    pub(super) fn floors(&self) -> Vec<u64> {
+        let optimal = self.optimal().floors;
+        match self.situation.problem.guess {
+            Some(guess) if guess > self.bracket.high => self.descend_from(guess, optimal),
+            Some(guess) if guess > self.bracket.low && self.eggs.get() > 1 => {
+                self.try_guess(guess).unwrap_or(optimal)
+            }
+            Some(guess) => self.climb_from(guess, optimal),
+            None if self.is_open() => self.climb_from(0, optimal),
+            None => optimal,
         }
-        powers.iter().rev().fold(rounds(0, 0), |short, power| {
-            Some(short.and(power)).filter(|more| more.values(0) < values).unwrap_or(short)
-        })
     }
 
-    /// One round more.
-    pub(super) fn and_one(&self, parallel: u32) -> Self {
-        let ways = (0..self.ways.len()).map(|j| u64::from(j <= parallel as usize)).collect();
-        self.and(&Self { rounds: 1, ways })
-    }
-
-    fn and(&self, other: &Self) -> Self {
-        let ways = |breaks: usize| {
-            let pairs = self.ways.iter().zip(other.ways[..=breaks].iter().rev());
-            pairs.fold(0u64, |sum, (ours, theirs)| sum.saturating_add(ours.saturating_mul(*theirs)))
-        };
-        Self {
-            rounds: self.rounds.saturating_add(other.rounds),
-            ways: (0..self.ways.len()).map(ways).collect(),
+    /// Moves ascending `floors` away from skips and under the ceiling.
+    pub(super) fn made_safe(&self, mut floors: Vec<u64>) -> Vec<u64> {
+        let Self { situation, bracket, .. } = self;
+        // A round that may break every egg has to begin on the first cut, or it could not finish.
+        let pinned = usize::from(floors.len() as u32 == self.eggs.get());
+        let is_sampling = situation.max_skips.is_some() && stretches::has_skipped_edges(bracket);
+        let mut untried = bracket.clone();
+        for floor in &mut floors[pinned..] {
+            if is_sampling {
+                *floor = stretches::widest_hole(&untried).unwrap_or(*floor);
+                untried = untried.without([(*floor, *floor)].into_iter());
+            } else {
+                *floor = stretches::step_away(bracket, *floor, !self.can_spare(1));
+            }
         }
+        if let Some(ceiling) = situation.ceiling.filter(|&ceiling| ceiling < bracket.high) {
+            let highest = bracket.near(ceiling.max(bracket.low + 1)).unwrap_or(bracket.high);
+            floors.iter_mut().for_each(|floor| *floor = highest.min(*floor));
+        }
+        floors.sort_unstable();
+        floors.dedup();
+        floors
     }
 
-    /// The values that they tell apart, after so many eggs have broken.
-    fn values(&self, broken: usize) -> u64 {
-        self.ways[..self.ways.len() - broken].iter().fold(0, |sum, &ways| sum.saturating_add(ways))
-    }
-
-    /// The highest that `drops` in a round can be, if these rounds must finish after any break.
-    pub(super) fn highest_drops(&self, drops: usize) -> Vec<u64> {
-        let mut floor = 0u64;
-        let climb = |broken| {
-            floor = floor.saturating_add(self.values(broken));
-            floor
-        };
-        (1..=drops).rev().map(climb).collect()
-    }
-
-    /// `drops` that split `values` so that these rounds can finish. `lean` says how the cost of a break
-    /// compares with that of a survival. It moves the drops down or up, as far as the rounds allow.
-    pub(super) fn split(&self, values: u64, drops: usize, lean: Ordering) -> Vec<u64> {
-        // Each piece holds one value, and then its share of the rest.
-        let room = |broken| u128::from(self.values(broken) - 1);
-        let (mut rest, mut all_room) =
-            (u128::from(values) - drops as u128 - 1, (0..=drops).map(room).sum::<u128>());
-        let mut floor = 0;
-        let climb = |broken| {
-            let share = match lean {
-                Ordering::Greater => rest.saturating_sub(all_room - room(broken)),
-                Ordering::Equal => rest * room(broken) / all_room.max(1),
-                Ordering::Less => rest.min(room(broken)),
+    pub(super) fn optimal(&self) -> Optimal {
+        let costs = self.situation.problem.costs;
+        if self.parallel == 1 {
+            let Plan { floor, worst_case_cost } = Plan::new(self.eggs, self.cuts.len(), costs);
+            let drops = (worst_case_cost / u128::from(costs.broken.get())) as u64;
+            return Optimal {
+                floors: vec![self.cuts.floor(floor)],
+                rounds: Some(drops).filter(|_| costs.broken == costs.survived),
+                cost: Some(worst_case_cost),
             };
-            (rest, all_room) = (rest - share, all_room - room(broken));
-            floor += 1 + share as u64;
-            floor
+        }
+        let values = self.cuts.len() + 1;
+        let later = Reach::just_short_of(values, self.eggs.get(), self.parallel);
+        let numbers = later.split(values, self.drops, costs.broken.cmp(&costs.survived));
+        Optimal {
+            floors: numbers.into_iter().map(|number| self.cuts.floor(number)).collect(),
+            rounds: Some(later.rounds + 1),
+            cost: None,
+        }
+    }
+
+    /// The guess, and the floor that confirms it if an egg would still be left after both.
+    fn try_guess(&self, guess: u64) -> Option<Vec<u64>> {
+        let floor = self.bracket.near(guess)?;
+        let mut floors = vec![floor];
+        if self.drops > 1 && self.eggs.get() > 2 {
+            floors.extend(self.bracket.around(floor.saturating_add(self.cuts.spacing()))[1]);
+        }
+        Some(floors)
+    }
+
+    /// Steps up that grow with the distance from `origin`. After a break, the gap takes no more rounds
+    /// than the climb did.
+    fn climb_from(&self, origin: u64, optimal: Vec<u64>) -> Vec<u64> {
+        let climbed = self.bracket.low.saturating_sub(origin) / self.cuts.spacing();
+        let numbers = match climbed {
+            0 => (1..=self.drops as u64).collect(),
+            _ => Reach::just_short_of(climbed + 1, self.eggs.get(), self.parallel)
+                .and_one(self.parallel)
+                .highest_drops(self.drops),
         };
-        (1..=drops).rev().map(climb).collect()
+        let floors = numbers.into_iter().map(|number| self.cuts.floor(number.min(self.cuts.len())));
+        floors.zip(optimal).map(|(floor, optimal)| floor.min(optimal)).collect()
+    }
+
+    /// Steps down that double the distance from `guess`. Each is likely to cost an egg, so they are
+    /// taken only while eggs are plenty.
+    fn descend_from(&self, guess: u64, mut floors: Vec<u64>) -> Vec<u64> {
+        if self.can_spare(self.drops as u32) {
+            let mut above = self.bracket.high + 1;
+            for floor in floors.iter_mut().rev() {
+                above = above.saturating_sub((guess - above).saturating_add(self.cuts.spacing()));
+                if above > *floor {
+                    *floor = self.bracket.around(above)[0].unwrap_or(*floor);
+                }
+            }
+        }
+        floors
+    }
+
+    /// Whether the search would still be nearly as quick as bisection with so many eggs fewer.
+    fn can_spare(&self, eggs: u32) -> bool {
+        let drops = |eggs| min_drops(eggs, self.cuts.len()).drops;
+        let left = NonZeroU32::new(self.eggs.get() - eggs);
+        left.is_some_and(|left| drops(left) <= drops(NonZeroU32::MAX) * 5 / 4)
     }
 }
