@@ -1,6 +1,18 @@
 //! The mathematics, with no network and no runtime.
 
 pub mod eggs;
+pub(crate) mod graph;
+pub(crate) mod inference;
 pub(crate) mod pace;
 pub mod snakes;
 pub mod threshold;
+
+/// The first number from `low` up to `end` for which `holds` is true, or else `end`. Once true, it
+/// must stay true.
+pub(crate) fn first_where(mut low: u64, mut end: u64, holds: impl Fn(u64) -> bool) -> u64 {
+    while low < end {
+        let middle = low.midpoint(end);
+        if holds(middle) { end = middle } else { low = middle + 1 }
+    }
+    low
+}

@@ -96,13 +96,39 @@ pub(crate) struct Advice {
     pub is_predicted: bool,
     /// For each landmark, whether an egg survives it, if that is known.
     pub survives: Vec<Option<bool>>,
+    /// The running drops that can tell nothing more.
+    pub obsolete: Vec<u64>,
+    /// The running drops that the eggs do not allow for.
+    pub unaffordable: Vec<u64>,
     /// With a shift, the old level and the new.
     pub levels: Option<[f64; 2]>,
+    /// With a shift, whether the search has ended because there is none.
+    pub has_no_shift: bool,
+}
+
+impl Advice {
+    pub(super) fn new(step: Step) -> Self {
+        Self {
+            step,
+            cautious: 0,
+            is_safe: false,
+            is_predicted: false,
+            survives: Vec::new(),
+            obsolete: Vec::new(),
+            unaffordable: Vec::new(),
+            levels: None,
+            has_no_shift: false,
+        }
+    }
 }
 
 impl<'a> Situation<'a> {
     /// A search on bare floors, in whole rounds.
-    pub(crate) fn new(problem: Problem, history: &'a [Observation], eggs_left: Option<u32>) -> Self {
+    pub(crate) fn new(
+        problem: Problem,
+        history: &'a [Observation],
+        eggs_left: Option<u32>,
+    ) -> Self {
         Self {
             problem,
             history,

@@ -44,7 +44,8 @@ pub(super) fn stretches(bracket: &Bracket) -> Vec<Stretch> {
 /// Moves a floor that is near a stretch to just beyond the stretch's reach, or halfway to the end of
 /// the bracket if that is nearer. `downwards` prefers the lower side, which risks no egg.
 pub(super) fn step_away(bracket: &Bracket, floor: u64, downwards: bool) -> u64 {
-    let Some(stretch) = stretches(bracket).into_iter().find(|stretch| stretch.is_near(floor)) else {
+    let Some(stretch) = stretches(bracket).into_iter().find(|stretch| stretch.is_near(floor))
+    else {
         return floor;
     };
     let room_below = stretch.first - 1 - bracket.low;

@@ -1,5 +1,6 @@
 //! The chance of each value of C, given the drops so far.
 
+use super::prior;
 use crate::solver::threshold::Run;
 
 /// Rounding must not make a range that has just the asked chance look too short.
@@ -24,6 +25,12 @@ impl Belief {
             before.push(before[before.len() - 1] + run.probability);
         }
         Self { runs, before }
+    }
+
+    /// The mean of several beliefs, with weights that add up to 1.
+    pub(super) fn mixed(parts: &[(f64, &Self)]) -> Self {
+        let weighted = |&(weight, belief): &(f64, &Self)| prior::scaled(&belief.runs, weight);
+        Self::new(prior::sum(&parts.iter().map(weighted).collect::<Vec<_>>()))
     }
 
     /// The chance that C is under `floor`, which is the chance that a drop from there is too high.
@@ -92,8 +99,8 @@ impl Belief {
             runs.dedup_by(|next, kept| {
                 let merges = kept.probability + next.probability <= light;
                 if merges {
-                    (kept.high, kept.probability) =
-                        (next.high, kept.probability + next.probability);
+                    kept.high = next.high;
+                    kept.probability += next.probability;
                 }
                 merges
             });

@@ -1,142 +1,120 @@
-//! Picks the drops that tell most about C for their cost.
-//!
-//! A cap on eggs is a price on breaks. It is raised until each expected break buys its share of what
-//! is still to be learnt.
+//! The next drops: those that tell most about C for their cost, found by a coarse-to-fine search.
 
-use super::{Model, entropy};
-use crate::solver::threshold::Problem;
-use crate::solver::threshold::skips::Skips;
+use super::Model;
+use crate::solver::eggs::Bracket;
+use crate::solver::inference::{Candidate, Picker};
+use crate::solver::threshold::situation::Situation;
 
 /// The floors at these quantiles of the belief are tried first. Low ones matter when eggs are few.
 const QUANTILES: [f64; 15] =
     [1e-4, 0.001, 0.004, 0.015, 0.04, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.96, 0.985, 0.999];
 /// How many times the gaps beside the best floor so far are halved.
 const REFINEMENTS: usize = 3;
-/// The prices of a break, in drops. The last bounds how many drops are spent to save one egg.
-const PRICES: [f64; 12] = [0.0, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0, 256.0, 512.0, 1024.0];
-
-#[derive(Clone, Copy)]
-struct Candidate {
-    floor: u64,
-    /// The chance of a break.
-    chance: f64,
-    /// The bits that the outcome is expected to tell about C.
-    information: f64,
-}
 
 pub(super) struct Chooser<'a> {
-    pub problem: &'a Problem,
+    pub situation: &'a Situation<'a>,
     pub model: &'a dyn Model,
-    /// Its range is the floors that may be chosen.
-    pub skips: &'a Skips,
+    /// The floors that may be chosen.
+    pub allowed: &'a Bracket,
     pub ceiling: u64,
-    pub eggs_left: Option<u32>,
-    /// The eggs that are kept back to confirm the answer.
-    pub reserve: f64,
+    pub picker: Picker,
 }
 
 impl Chooser<'_> {
-    /// Empty only if no floor can be tested.
+    /// At most as many drops as there are places for.
     pub(super) fn drops(&self) -> Vec<u64> {
+        let Situation { running, places, eggs_left, .. } = *self.situation;
+        let Some((best, price)) = self.best() else { return Vec::new() };
+        // Drops in flight together can all break, with no chance to go more gently in between.
+        let affordable = match eggs_left {
+            Some(eggs) if price > 0.0 => eggs.div_ceil(3),
+            _ => u32::MAX,
+        };
+        let in_flight = (running.len() as u32 + places).min(affordable);
+        let mut floors = match in_flight {
+            1 => vec![best.place],
+            _ => self.spread(in_flight, best, price),
+        };
+        // Each running drop stands in for the planned one that is nearest to it.
+        for floor in running {
+            let nearest = (0..floors.len()).min_by_key(|&index| floors[index].abs_diff(*floor));
+            nearest.map(|index| floors.remove(index));
+        }
+        self.keep_setups(&mut floors, best, price);
+        floors
+    }
+
+    /// The best single drop, and the price of a break that chose it.
+    fn best(&self) -> Option<(Candidate, f64)> {
         let belief = self.model.belief();
         let mut candidates = Vec::new();
         let quantiles = QUANTILES.iter().map(|&chance| belief.quantile(chance));
         for floor in quantiles.flat_map(|value| [value, value + 1]).chain([1, self.ceiling]) {
             self.consider(floor, &mut candidates);
         }
-        if candidates.is_empty() {
-            return Vec::new();
+        let last = candidates.len().checked_sub(1);
+        for _ in 0..last.map_or(0, |_| REFINEMENTS) {
+            let (best, _) = self.picker.best(&candidates);
+            let floor = |index: usize| candidates[index.min(candidates.len() - 1)].place;
+            let middles =
+                [best.saturating_sub(1), best + 1].map(|next| floor(next).midpoint(floor(best)));
+            middles.into_iter().for_each(|middle| self.consider(middle, &mut candidates));
         }
-        for _ in 0..REFINEMENTS {
-            let best = self.best(&candidates).0;
-            let floor = |index: usize| candidates[index.min(candidates.len() - 1)].floor;
-            for middle in
-                [best.saturating_sub(1), best + 1].map(|next| floor(next).midpoint(floor(best)))
-            {
-                self.consider(middle, &mut candidates);
-            }
-        }
-        let (best, price) = self.best(&candidates);
-        // Drops made together can all break, with no chance to go more gently in between.
-        let affordable = self
-            .eggs_left
-            .map_or(u32::MAX, |eggs| if price > 0.0 { eggs.div_ceil(3) } else { eggs });
-        match self.problem.parallel.min(affordable) {
-            1 => vec![candidates[best].floor],
-            drops => self.spread(drops, candidates[best], price),
-        }
+        last.map(|_| self.picker.best(&candidates)).map(|(best, price)| (candidates[best], price))
     }
 
-    /// Adds the testable floors nearest to `floor`, keeping the list sorted.
+    /// Adds the allowed floors nearest to `floor`, keeping the list sorted. One above the ceiling is
+    /// taken only if there is none under it.
     fn consider(&self, floor: u64, candidates: &mut Vec<Candidate>) {
-        for floor in self.skips.around(floor.clamp(1, self.ceiling)).into_iter().flatten() {
-            if let Err(place) = candidates.binary_search_by_key(&floor, |known| known.floor) {
-                candidates.insert(place, self.candidate(floor));
+        let [below, above] = self.allowed.around(floor.clamp(1, self.ceiling));
+        let is_blocked = self.allowed.run_at(self.ceiling).is_some();
+        let above = above.filter(|&floor| floor <= self.ceiling || is_blocked);
+        for floor in below.into_iter().chain(above) {
+            if let Err(index) = candidates.binary_search_by_key(&floor, |known| known.place) {
+                candidates.insert(index, self.candidate(floor));
             }
         }
     }
 
     fn candidate(&self, floor: u64) -> Candidate {
-        let forecast = self.model.forecast(floor);
-        Candidate {
-            floor,
-            chance: forecast.chance,
-            information: entropy(forecast.chance) - forecast.noise,
-        }
-    }
-
-    fn worth(&self, candidate: &Candidate, price: f64) -> f64 {
-        let costs = self.problem.costs;
-        let (survived, broken) = (f64::from(costs.survived.get()), f64::from(costs.broken.get()));
-        let chance = candidate.chance.clamp(0.0, 1.0);
-        candidate.information / (survived * (1.0 - chance) + (broken + price * survived) * chance)
-    }
-
-    /// The index of the best candidate, and the price of a break that chose it.
-    fn best(&self, candidates: &[Candidate]) -> (usize, f64) {
-        let needed = self.eggs_left.map_or(0.0, |eggs| self.bits_per_break(eggs));
-        let at = |price| {
-            let worths = candidates.iter().map(|candidate| self.worth(candidate, price));
-            (worths.enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |best| best.0), price)
-        };
-        let is_frugal = |&(index, _): &(usize, f64)| {
-            needed == 0.0 || candidates[index].information >= needed * candidates[index].chance
-        };
-        PRICES.into_iter().map(at).find(is_frugal).unwrap_or_else(|| at(PRICES[PRICES.len() - 1]))
-    }
-
-    /// What each break must buy, if the eggs are to last.
-    fn bits_per_break(&self, eggs: u32) -> f64 {
-        let eggs = f64::from(eggs);
-        let left =
-            (self.model.belief().entropy() - (self.problem.tolerance as f64 + 1.0).log2()).max(0.0);
-        // The second term is Stirling's, which makes this match the best plan where there is no noise.
-        (left + (std::f64::consts::TAU * eggs).log2() / 2.0) / (eggs - self.reserve).max(eggs / 4.0)
+        let past = self.model.belief().below(floor);
+        Candidate { place: floor, forecast: self.model.forecast(floor), past }
     }
 
     /// Several drops, at even steps of the belief around the best one.
     fn spread(&self, drops: u32, best: Candidate, price: f64) -> Vec<u64> {
         let belief = self.model.belief();
-        let centre = belief.below(best.floor);
-        let reach = if price > 0.0 { centre.min(1.0 - centre) } else { 0.5 };
-        let lowest = (centre - reach).clamp(0.0, 1.0 - 2.0 * reach);
-        let mut floors = vec![];
+        let worth = |candidate: &Candidate| self.picker.worth(candidate, price);
+        let reach = if price > 0.0 { best.past.min(1.0 - best.past) } else { 0.5 };
+        let lowest = (best.past - reach).max(0.0).min(1.0 - 2.0 * reach);
+        let mut floors = Vec::new();
         for drop in 1..=drops {
             let value =
                 belief.quantile(lowest + 2.0 * reach * f64::from(drop) / f64::from(drops + 1));
             let mut sides = Vec::new();
             self.consider(value, &mut sides);
             self.consider(value + 1, &mut sides);
+            sides.retain(|side| worth(side) > worth(&best) / 4.0);
             // Where one value holds most of the belief, the floors on its two sides take turns.
-            let worth = |side: &Candidate| {
-                self.worth(side, price)
-                    / (1 + floors.iter().filter(|&&floor| floor == side.floor).count()) as f64
+            let shared_worth = |side: &Candidate| {
+                let repeats = floors.iter().filter(|&&floor| floor == side.place).count();
+                worth(side) / (1 + repeats) as f64
             };
-            let useful = sides
-                .into_iter()
-                .filter(|side| self.worth(side, price) > self.worth(&best, price) / 4.0);
-            floors.push(useful.max_by(|a, b| worth(a).total_cmp(&worth(b))).unwrap_or(best).floor);
+            let side = sides.into_iter().max_by(|a, b| shared_worth(a).total_cmp(&shared_worth(b)));
+            floors.push(side.unwrap_or(best).place);
         }
         floors
+    }
+
+    /// Swaps planned drops for floors that are already set up, where that is the better buy.
+    fn keep_setups(&self, floors: &mut [u64], best: Candidate, price: f64) {
+        let Some(setup) = self.situation.setup else { return };
+        let is_worth_keeping = |&&floor: &&u64| {
+            self.allowed.near(floor) == Some(floor)
+                && self.picker.should_stay(setup, &self.candidate(floor), &best, price)
+        };
+        for (floor, ready) in floors.iter_mut().zip(setup.ready.iter().filter(is_worth_keeping)) {
+            *floor = *ready;
+        }
     }
 }

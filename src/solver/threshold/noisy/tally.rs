@@ -1,66 +1,20 @@
 //! The outcomes so far, floor by floor.
 
-use std::ops::{Add, Sub};
-
 use crate::solver::eggs::{Observation, Outcome};
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Counts {
-    pub breaks: f64,
-    pub survivals: f64,
-}
-
-impl Counts {
-    pub(super) fn total(self) -> f64 {
-        self.breaks + self.survivals
-    }
-
-    /// The log of their chance, given the logs of a break's and a survival's. Either may be -inf.
-    pub(super) fn log_chance(self, [breaking, surviving]: [f64; 2]) -> f64 {
-        let times = |count: f64, log: f64| if count == 0.0 { 0.0 } else { count * log };
-        times(self.breaks, breaking) + times(self.survivals, surviving)
-    }
-
-    /// The log of their chance if eggs break at `rate`.
-    pub(super) fn log_chance_at(self, rate: f64) -> f64 {
-        self.log_chance([rate.ln(), (1.0 - rate).ln()])
-    }
-
-    pub(super) fn break_rate(self) -> f64 {
-        self.breaks / self.total().max(1.0)
-    }
-}
-
-impl Add for Counts {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self { breaks: self.breaks + other.breaks, survivals: self.survivals + other.survivals }
-    }
-}
-
-impl Sub for Counts {
-    type Output = Self;
-
-    fn sub(self, other: Self) -> Self {
-        Self { breaks: self.breaks - other.breaks, survivals: self.survivals - other.survivals }
-    }
-}
+use crate::solver::inference::Counts;
 
 pub(super) struct Tally {
-    /// Each floor with an outcome, ascending.
+    /// Each floor with a break or a survival, ascending.
     pub floors: Vec<(u64, Counts)>,
     pub all: Counts,
 }
 
 impl Tally {
     pub(super) fn new(history: &[Observation]) -> Self {
-        let count = |entry: &Observation| match entry.outcome {
-            Outcome::Broken => Some((entry.floor, Counts { breaks: 1.0, survivals: 0.0 })),
-            Outcome::Survived => Some((entry.floor, Counts { breaks: 0.0, survivals: 1.0 })),
-            Outcome::Skipped => None,
-        };
-        let mut floors: Vec<_> = history.iter().filter_map(count).collect();
+        let tested = history.iter().filter(|entry| entry.outcome != Outcome::Skipped);
+        let mut floors: Vec<_> = tested
+            .map(|entry| (entry.floor, Counts::one(entry.outcome == Outcome::Broken)))
+            .collect();
         floors.sort_unstable_by_key(|&(floor, _)| floor);
         floors.dedup_by(|next, kept| {
             if next.0 == kept.0 {
@@ -68,38 +22,43 @@ impl Tally {
             }
             next.0 == kept.0
         });
-        Self {
-            all: floors.iter().fold(Counts::default(), |all, &(_, counts)| all + counts),
-            floors,
-        }
+        Self { all: floors.iter().map(|&(_, counts)| counts).sum(), floors }
     }
 
-    /// The power that the likelihood is raised to. Where the noise itself is learnt, a long search that
-    /// stops at the first confident moment is overconfident. So the power falls from 1 towards
-    /// 1 - `most`, and is halfway there after `halfway` drops. The benchmark set these numbers.
-    pub(super) fn trust(&self, most: f64, halfway: f64) -> f64 {
-        1.0 - most / (1.0 + (halfway / self.all.total()).powi(2))
+    /// The floors with an outcome, ascending.
+    pub(super) fn tested(&self) -> impl DoubleEndedIterator<Item = u64> {
+        self.floors.iter().map(|&(floor, _)| floor)
     }
 
-    pub(super) fn has(&self, floor: u64) -> bool {
-        self.floors.binary_search_by_key(&floor, |&(tested, _)| tested).is_ok()
+    pub(super) fn at(&self, floor: u64) -> Counts {
+        let place = self.floors.binary_search_by_key(&floor, |&(tested, _)| tested);
+        place.map_or(Counts::default(), |index| self.floors[index].1)
     }
 
     pub(super) fn up_to(&self, floor: u64) -> Counts {
         let lower = self.floors.iter().take_while(|&&(tested, _)| tested <= floor);
-        lower.fold(Counts::default(), |sum, &(_, counts)| sum + counts)
+        lower.map(|&(_, counts)| counts).sum()
+    }
+
+    /// The values of C that no outcome tells from `critical`: from the tested floor at or below it, or
+    /// 0, to just under the next tested floor, or `top`.
+    pub(super) fn gap(&self, critical: u64, top: u64) -> (u64, u64) {
+        let next = self.floors.partition_point(|&(tested, _)| tested <= critical);
+        let low = next.checked_sub(1).map_or(0, |index| self.floors[index].0);
+        (low, self.floors.get(next).map_or(top, |&(floor, _)| floor - 1))
     }
 
     /// The highest floor with an outcome, or 0.
     pub(super) fn highest(&self) -> u64 {
-        self.floors.last().map_or(0, |&(floor, _)| floor)
+        self.tested().next_back().unwrap_or(0)
     }
 
     /// The highest floor that an egg survived, or 0.
     pub(super) fn highest_survived(&self) -> u64 {
-        self.floors
-            .iter()
-            .rfind(|(_, counts)| counts.survivals > 0.0)
-            .map_or(0, |&(floor, _)| floor)
+        self.floors.iter().rfind(|(_, counts)| counts.passes > 0.0).map_or(0, |&(floor, _)| floor)
+    }
+
+    pub(super) fn lowest_broken(&self) -> Option<u64> {
+        self.floors.iter().find(|(_, counts)| counts.failures > 0.0).map(|&(floor, _)| floor)
     }
 }

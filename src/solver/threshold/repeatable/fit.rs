@@ -88,7 +88,9 @@ impl Crossing {
         let earliest = self.earliest.min(other.earliest);
         let keeps = match (self.error, other.error) {
             (Some(ours), Some(theirs)) => ours <= theirs,
-            (Some(ours), None) => ours <= 0.01 * (self.best - other.best).abs() + 1e-9 * self.best.abs(),
+            (Some(ours), None) => {
+                ours <= 0.01 * (self.best - other.best).abs() + 1e-9 * self.best.abs()
+            }
             (None, _) => self.best <= other.best,
         };
         Self { earliest, ..if keeps { self } else { other } }

@@ -18,18 +18,18 @@ use crate::solver::eggs::Bracket;
 pub(super) fn advise(situation: &Situation<'_>) -> Advice {
     let bracket = Bracket::after(situation.history, situation.problem.top());
     let mut advice = Advice {
-        step: standing(situation, &bracket),
         cautious: bracket.low,
         is_safe: true,
-        is_predicted: false,
         survives: situation.landmarks.iter().map(|&floor| survives(&bracket, floor)).collect(),
-        levels: None,
+        ..Advice::new(standing(situation, &bracket))
     };
     if advice.step.progress != Progress::Searching {
         advice.step.worst_case_rounds = Some(0);
         advice.step.worst_case_cost = Some(0);
         return advice;
     }
+    advice.obsolete.extend(situation.running.iter().filter(|&&floor| !bracket.contains(floor)));
+    advice.unaffordable = refill::unaffordable(situation, &bracket);
     match situation.numbers {
         Numbers::Limit(limit) if limit.predict => {
             predict::advise(situation, limit, &bracket, &mut advice);

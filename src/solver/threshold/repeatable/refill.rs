@@ -50,6 +50,19 @@ pub(super) fn refill(
     chosen
 }
 
+/// The running drops in the bracket that would leave too few eggs if all broke. The lowest are kept.
+pub(super) fn unaffordable(situation: &Situation<'_>, bracket: &Bracket) -> Vec<u64> {
+    let mut running = situation.running.to_vec();
+    running.retain(|&floor| bracket.contains(floor));
+    running.sort_unstable();
+    let Some((&lowest, eggs)) = running.first().zip(situation.eggs_left) else { return Vec::new() };
+    let below = bracket.narrowed(bracket.low, lowest - 1);
+    let needs_an_egg =
+        Cuts::new(&below, situation.problem.tolerance, situation.landmarks).len() > 0;
+    let affordable = eggs.saturating_sub(needs_an_egg.into()) as usize;
+    running.split_off(affordable.min(running.len()))
+}
+
 /// The pieces, from the lowest up.
 fn pieces(
     situation: &Situation<'_>,

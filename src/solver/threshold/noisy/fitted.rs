@@ -1,0 +1,107 @@
+//! The model that a search's noise and numbers call for, fitted to its drops.
+
+use super::gradual::Gradual;
+use super::measured::Measured;
+use super::mixture::Mixture;
+use super::smooth::Smooth;
+use super::tally::Tally;
+use super::{Model, prior, sharp};
+use crate::solver::inference::Levels;
+use crate::solver::pace::Pace;
+use crate::solver::threshold::situation::{Numbers, Situation};
+use crate::solver::threshold::{Noise, NoiseKind, Problem, Run};
+
+/// The prior's weight for a test that always fails, and for one that always passes, where all the
+/// thresholds together have 1.
+const END_WEIGHT: f64 = 0.03;
+/// The chance before any drop that noise of unknown kind is gradual. More saves probes on gradual tests,
+/// and costs some on flaky ones. `benches/noisy.rs` shows both.
+const GRADUAL_SHARE: f64 = 0.5;
+/// With more tested floors than this, a named kind of noise is not checked against the other kind.
+pub(in crate::solver::threshold) const MOST_FLOORS_FOR_A_RIVAL: usize = 500;
+/// The named kind is doubted if the other kind has this chance,
+const RIVAL_SHARE: f64 = 0.5;
+/// and the answer is then wrong with this chance.
+const RIVAL_DOUBT: f64 = 0.15;
+
+pub(super) struct Fitted {
+    pub model: Box<dyn Model>,
+    /// The chance that the noise is gradual.
+    pub gradual: f64,
+    /// With a shift, the chance that there is one of at least the least size that matters.
+    pub shifted: Option<f64>,
+}
+
+pub(super) async fn fit(
+    situation: &Situation<'_>,
+    noise: Noise,
+    tally: &Tally,
+    pace: &mut Pace,
+) -> Fitted {
+    let problem = &situation.problem;
+    if let Numbers::Shift(shift) = situation.numbers {
+        let prior = prior::new(problem, [0.0, Levels::NO_SHIFT_WEIGHT]);
+        let (model, shifted) = sharp::shift(shift, situation.readings, &prior, pace).await;
+        return Fitted { model: Box::new(model), gradual: 0.0, shifted: Some(shifted) };
+    }
+    let prior = outcome_prior(problem, noise);
+    let (model, gradual): (Box<dyn Model>, _) = match (situation.numbers, noise.kind) {
+        (Numbers::Limit(limit), _) if !noise.has_a_rate() && !situation.readings.is_empty() => {
+            // Where no curve fits the numbers, their signs still tell what passes and failures would.
+            let measured = Measured::new(situation, limit);
+            let curves = Smooth::new(&measured, tally, &prior, pace).await;
+            let signs = both_kinds(problem, tally, &prior, pace).await;
+            let weights = [0.0, measured.log_density_of_sizes()];
+            (Box::new(Mixture::new([Box::new(curves), Box::new(signs)], weights)), 1.0)
+        }
+        (_, NoiseKind::Flaky) => (Box::new(sharp::flaky(noise, tally, &prior, pace).await), 0.0),
+        (_, NoiseKind::Gradual) => (Box::new(gradual(problem, tally, &prior, pace).await), 1.0),
+        (_, NoiseKind::Auto) => {
+            let mixture = both_kinds(problem, tally, &prior, pace).await;
+            let gradual = mixture.shares[1];
+            (Box::new(mixture), gradual)
+        }
+    };
+    Fitted { model, gradual, shifted: None }
+}
+
+fn outcome_prior(problem: &Problem, noise: Noise) -> Vec<Run> {
+    // With a known rate, a few drops at an end settle whether C is there.
+    prior::new(problem, noise.rates().map(|rate| if rate.is_none() { END_WEIGHT } else { 0.0 }))
+}
+
+async fn gradual(problem: &Problem, tally: &Tally, prior: &[Run], pace: &mut Pace) -> Smooth {
+    Smooth::new(&Gradual::new(problem, tally), tally, prior, pace).await
+}
+
+/// Flaky noise first, and gradual second.
+async fn both_kinds(problem: &Problem, tally: &Tally, prior: &[Run], pace: &mut Pace) -> Mixture {
+    let flaky = sharp::flaky(Noise::new(NoiseKind::Flaky), tally, prior, pace).await;
+    let gradual = gradual(problem, tally, prior, pace).await;
+    let weights = [1.0 - GRADUAL_SHARE, GRADUAL_SHARE].map(f64::ln);
+    Mixture::new([Box::new(flaky), Box::new(gradual)], weights)
+}
+
+/// The kind of noise that was not named, if the outcomes favour it and it puts the range in doubt.
+pub(super) async fn rival(
+    situation: &Situation<'_>,
+    noise: Noise,
+    tally: &Tally,
+    (low, high): (u64, u64),
+    pace: &mut Pace,
+) -> Option<NoiseKind> {
+    let (kind, index) = match noise.kind {
+        NoiseKind::Flaky => (NoiseKind::Gradual, 1),
+        NoiseKind::Gradual => (NoiseKind::Flaky, 0),
+        NoiseKind::Auto => return None,
+    };
+    let has_numbers = !situation.readings.is_empty();
+    if noise.has_a_rate() || has_numbers || tally.floors.len() > MOST_FLOORS_FOR_A_RIVAL {
+        return None;
+    }
+    let problem = &situation.problem;
+    let both = both_kinds(problem, tally, &outcome_prior(problem, noise), pace).await;
+    let doubt = 1.0 - both.belief().within(low, high);
+    let is_doubtful = doubt > RIVAL_DOUBT.max(2.0 * (1.0 - noise.confidence));
+    Some(kind).filter(|_| both.shares[index] > RIVAL_SHARE && is_doubtful)
+}

@@ -1,0 +1,188 @@
+//! Numbers that scatter about a rising curve, which meets the limit at C.
+//!
+//! A number is taken as its "excess": the log of its ratio to the limit, positive when it is past it.
+//! The curves through a value of C differ in slope, bend and scatter, which are summed out over a grid.
+//! The scatter has heavy tails (Student's t with 4 degrees of freedom), for outliers. It is taken to
+//! grow with the excess too, since a curve of the wrong shape misses most far from the limit.
+
+use super::smooth::{Curves, Node, logistic};
+use crate::solver::eggs::Outcome;
+use crate::solver::inference::{log_sum, median, to_shares};
+use crate::solver::threshold::situation::{Limit, Situation};
+
+/// The powers of a Box-Cox transform under which the numbers may be a line, each with its weight: a
+/// queue's delay, an exponential, a square and a line.
+const BENDS: [(f64, f64); 4] = [(-1.0, 0.3), (0.0, 0.2), (0.5, 0.2), (1.0, 0.3)];
+/// The scatters, as shares of the number.
+const SCATTERS: [f64; 7] = [0.004, 0.015, 0.035, 0.07, 0.13, 0.25, 0.5];
+/// The slopes are so many steps of √2 to each side of a robust estimate.
+const SLOPE_STEPS: i32 = 4;
+/// The share of the prior that each slope has, if any within a factor of 1,000 is as likely.
+const SLOPE_WEIGHT: f64 = 0.05;
+/// How far a curve may miss, as a share of its excess. More takes more probes, and is right more often
+/// on curves of other shapes. `benches/numbers.rs` shows both.
+const MISFIT: f64 = 0.2;
+/// The likelihood is raised to this power ("tempered"), which trades the same way.
+const MEASURED_TEMPERING: f64 = 0.85;
+/// The density of a number that has nothing to do with the curve.
+const WILD: f64 = 0.004;
+/// No curve goes further from the limit than this, in logs.
+const FURTHEST: f64 = 6.0;
+/// A logistic curve is nearly a normal one's integral when it is this much steeper.
+const PROBIT: f64 = 1.7;
+
+pub(super) struct Measured<'a> {
+    situation: &'a Situation<'a>,
+    /// The position and the excess of each number.
+    points: Vec<(f64, f64)>,
+    /// The position of each drop that gave no number, and whether it broke.
+    bare: Vec<(f64, bool)>,
+}
+
+impl<'a> Measured<'a> {
+    pub(super) fn new(situation: &'a Situation<'a>, limit: Limit) -> Self {
+        let position = |floor| situation.scale.position(floor);
+        let readings = situation.readings;
+        let has_logs = limit.value > 0.0 && readings.iter().all(|reading| reading.number > 0.0);
+        let mut sizes: Vec<f64> = readings.iter().map(|it| limit.excess(it.number).abs()).collect();
+        let unit = limit.value.abs().max(median(&mut sizes).unwrap_or(0.0)).max(f64::MIN_POSITIVE);
+        let excess = |number: f64| {
+            let size =
+                if has_logs { (number / limit.value).ln() } else { limit.excess(number) / unit };
+            size.abs().min(FURTHEST).copysign(limit.excess(number))
+        };
+        let points = readings.iter().map(|it| (position(it.floor), excess(it.number))).collect();
+
+        // Each reading is in the history too, in the same order.
+        let mut unmatched = readings.iter().peekable();
+        let mut bare = Vec::new();
+        for entry in situation.history.iter().filter(|entry| entry.outcome != Outcome::Skipped) {
+            let broke = entry.outcome == Outcome::Broken;
+            let reading = unmatched
+                .next_if(|it| it.floor == entry.floor && (limit.excess(it.number) > 0.0) == broke);
+            if reading.is_none() {
+                bare.push((position(entry.floor), broke));
+            }
+        }
+        Self { situation, points, bare }
+    }
+
+    /// The log density of the excesses' sizes if they have nothing to do with the floors: log-logistic
+    /// about their median. A model of only their signs needs this, to be compared with the curves.
+    pub(super) fn log_density_of_sizes(&self) -> f64 {
+        let mut logs: Vec<f64> = self.points.iter().map(|(_, y)| y.abs().max(1e-4).ln()).collect();
+        let centre = median(&mut logs).unwrap_or(0.0);
+        let density = |log: &f64| {
+            let below = logistic(((log - centre) / 0.7).clamp(-15.0, 15.0));
+            (below * (1.0 - below) / 0.7).ln() - log
+        };
+        // The median was fitted to them, which is worth about one number's density.
+        logs.iter().map(density).sum::<f64>() - 2.0
+    }
+
+    /// A slope that is near the best for curves through `crossing`, whatever the outliers.
+    fn typical_slope(&self, crossing: f64, spacing: f64) -> f64 {
+        let mut slopes: Vec<(f64, f64)> = (self.points.iter())
+            .map(|&(x, y)| ((y / (x - crossing)).abs(), (x - crossing).abs().sqrt()))
+            .filter(|&(slope, _)| slope.is_normal())
+            .collect();
+        slopes.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        // A weighted median: far numbers say more of the slope.
+        let mut half = slopes.iter().map(|&(_, weight)| weight).sum::<f64>() / 2.0;
+        let middle = slopes.iter().find(|&&(_, weight)| {
+            half -= weight;
+            half <= 0.0
+        });
+        middle.map_or(0.01 / spacing, |&(slope, _)| slope)
+    }
+
+    /// The log likelihood of one curve, for each scatter.
+    fn curve(&self, crossing: f64, slope: f64, bend: f64) -> [f64; SCATTERS.len()] {
+        let expected = |x: f64| {
+            let line = slope * (x - crossing);
+            let excess = if bend == 0.0 { line } else { (bend * line).max(-1.0).ln_1p() / bend };
+            excess.clamp(-FURTHEST, FURTHEST)
+        };
+        let variance = |scatter: f64, expected: f64| scatter.powi(2) + (MISFIT * expected).powi(2);
+        let mut logs = [0.0; SCATTERS.len()];
+        // Products are quicker than sums of logs, and these are too short to underflow.
+        for points in self.points.chunks(32) {
+            let mut products = [1.0; SCATTERS.len()];
+            for &(x, y) in points {
+                let expected = expected(x);
+                for (product, scatter) in products.iter_mut().zip(SCATTERS) {
+                    let variance = variance(scatter, expected);
+                    let spread = 1.0 + (y - expected).powi(2) / (4.0 * variance);
+                    *product *= WILD + 0.375 / (spread * spread * (spread * variance).sqrt());
+                }
+            }
+            logs.iter_mut().zip(products).for_each(|(log, product)| *log += product.ln());
+        }
+        for &(x, broke) in &self.bare {
+            let expected = expected(x);
+            for (log, scatter) in logs.iter_mut().zip(SCATTERS) {
+                let chance = 0.02 + 0.96 * logistic(PROBIT * expected / scatter);
+                *log += if broke { chance } else { 1.0 - chance }.ln();
+            }
+        }
+        logs
+    }
+}
+
+impl Curves for Measured<'_> {
+    fn node(&self, critical: u64) -> Node {
+        let position = |floor| self.situation.scale.position(floor);
+        let top = self.situation.problem.top();
+        let inner = critical.min(top.saturating_sub(1)).max(1);
+        let spacing =
+            (position(top.min(inner + 1)) - position(inner)).max(1e-15 * position(inner).abs());
+        let spacing = if spacing > 0.0 { spacing } else { 1.0 };
+        let crossing = match critical {
+            0 => position(1) - spacing / 2.0,
+            _ => position(critical) + spacing / 2.0,
+        };
+        // At an end, the curve may meet the limit anywhere beyond the building.
+        let mut crossings = vec![crossing];
+        if critical == 0 || critical == top {
+            let outwards =
+                (position(top) - position(1) + spacing) * if critical == 0 { -1.0 } else { 1.0 };
+            crossings.extend([0.02, 0.08, 0.3, 1.0, 4.0].map(|share| crossing + share * outwards));
+        }
+
+        let weight = SLOPE_WEIGHT / (SCATTERS.len() * crossings.len()) as f64;
+        let mut shares = Vec::new();
+        let mut steepnesses = Vec::new();
+        for (index, &crossing) in crossings.iter().enumerate() {
+            let typical = self.typical_slope(crossing, spacing);
+            for step in -SLOPE_STEPS..=SLOPE_STEPS {
+                let slope = typical * std::f64::consts::SQRT_2.powi(step);
+                let by_bend = BENDS.map(|(bend, weight)| {
+                    self.curve(crossing, slope, bend).map(|log| log + weight.ln())
+                });
+                for (column, scatter) in SCATTERS.iter().enumerate() {
+                    shares.push(weight.ln() + log_sum(by_bend.iter().map(|logs| logs[column])));
+                    // Seen from inside the building, a curve that crosses far outside is a step at its end.
+                    steepnesses.push(if index == 0 {
+                        PROBIT * slope * spacing / scatter
+                    } else {
+                        32.0
+                    });
+                }
+            }
+        }
+        let log_likelihood = to_shares(&mut shares);
+        let rises = steepnesses.into_iter().zip(shares).filter(|&(_, share)| share > 1e-3);
+        let mut rises: Vec<(f64, f64)> = rises.collect();
+        let kept: f64 = rises.iter().map(|&(_, share)| share).sum();
+        rises.iter_mut().for_each(|(_, share)| *share *= (1.0 - 2.0 * WILD) / kept);
+        Node { log_likelihood, flat: 0.0, base: WILD, rises }
+    }
+
+    fn steps(&self) -> usize {
+        1_500 * (self.points.len() + 4 * self.bare.len() + 10)
+    }
+
+    fn tempering(&self) -> f64 {
+        MEASURED_TEMPERING
+    }
+}
