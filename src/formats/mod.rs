@@ -1,5 +1,6 @@
 //! What is read and written as text: board files, exact numbers and ProtoJSON.
 
+pub(crate) mod amount;
 pub(crate) mod board;
 pub(crate) mod decimal;
 pub(crate) mod file;

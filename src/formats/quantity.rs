@@ -53,6 +53,11 @@ impl Unit {
         self.worth.is_none()
     }
 
+    /// Whether a fraction of it means something, as one of a byte does not.
+    pub(crate) fn can_be_split(&self) -> bool {
+        self.worth.is_some_and(|(_, worth)| worth > 1)
+    }
+
     /// The smallest of those that are units.
     pub(crate) fn finest<'a>(units: impl IntoIterator<Item = &'a Self>) -> Self {
         let real = units.into_iter().filter(|unit| !unit.is_none());

@@ -14,7 +14,7 @@ pub(crate) mod strategy;
 
 use geometry::{CELL, Grid};
 pub(crate) use overlay::Overlay;
-pub(crate) use search::SearchPlot;
+pub(crate) use search::{NumbersPlot, SearchPlot};
 pub(crate) use sheet::{Paper, Sheet};
 use svg::node::element::{Group, Rectangle, Text, Title};
 use svg::{Document, Node};

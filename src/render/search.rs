@@ -1,10 +1,11 @@
-//! A search as a picture: its probes in order, and below them the belief about the threshold.
+//! A search as a picture: its probes in order, the belief about the threshold, and any numbers.
 
 use svg::node::element::{Circle, Group, Line, Path, Title};
 use svg::{Document, Node};
 
 use super::{INK, PAPER, rectangle, text};
 use crate::solver::eggs::{Observation, Outcome};
+use crate::solver::threshold::{Reading, Run};
 
 const WIDTH: f64 = 760.0;
 const LEFT: f64 = 64.0;
@@ -12,6 +13,7 @@ const RIGHT: f64 = WIDTH - 40.0;
 /// The top and the bottom of each panel.
 const PROBES: (f64, f64) = (84.0, 324.0);
 const BELIEF: (f64, f64) = (404.0, 524.0);
+const NUMBERS: (f64, f64) = (604.0, 824.0);
 const BLUE: &str = "#0072b2";
 const VERMILION: &str = "#d55e00";
 const GREY: &str = "#8a8f98";
@@ -23,14 +25,43 @@ const LABEL_CHARACTERS: usize = 14;
 pub(crate) struct SearchPlot<'a> {
     pub title: &'a str,
     pub probes: &'a [Observation],
-    /// Runs of critical floors, with both ends and their chance.
-    pub belief: &'a [(u64, u64, f64)],
+    /// The number of the first of them, from 1.
+    pub first_probe: usize,
+    pub numbers: Option<NumbersPlot<'a>>,
+    pub belief: &'a [Run],
+    pub belief_heading: &'a str,
+    /// The highest floor.
+    pub top: u64,
     /// The range that is the answer.
     pub range: (u64, u64),
     /// The value at a floor.
     pub label: &'a dyn Fn(u64) -> String,
     /// Whether values fall as floors rise.
     pub mirrored: bool,
+}
+
+/// The numbers that probes gave, with the limit or the two levels of a shift.
+pub(crate) struct NumbersPlot<'a> {
+    pub readings: &'a [Reading],
+    pub limit: Option<f64>,
+    pub levels: Option<[f64; 2]>,
+    pub unit: &'a str,
+}
+
+/// Text with a stand-in for each character that XML forbids or that cannot be seen.
+fn legible(text: &str) -> String {
+    let is_forbidden = |it: char| it.is_control() || matches!(it, '\u{fffe}' | '\u{ffff}');
+    text.replace(is_forbidden, "\u{fffd}")
+}
+
+/// A number to three digits or so.
+fn rounded(number: f64) -> String {
+    match number.abs() {
+        0.0 => "0".into(),
+        100.0..1e7 => format!("{number:.0}"),
+        size @ 0.001..100.0 => format!("{number:.*}", (2.0 - size.log10().floor()) as usize),
+        _ => format!("{number:.1e}"),
+    }
 }
 
 /// Places the floors from `first` to `last` across a panel, each with a slot of its own.
@@ -68,7 +99,8 @@ impl Axis {
         for tick in 0..=ticks {
             let floor = self.first
                 + (u128::from(span) * u128::from(tick) / u128::from(ticks.max(1))) as u64;
-            let (x, label) = (self.x(floor, 0.5), (plot.label)(floor));
+            let x = self.x(floor, 0.5);
+            let label = legible(&(plot.label)(floor));
             let cut = if label.chars().count() > LABEL_CHARACTERS { "…" } else { "" };
             let label: String = label.chars().take(LABEL_CHARACTERS).chain(cut.chars()).collect();
             group.append(
@@ -101,8 +133,9 @@ fn mark(outcome: Outcome, x: f64, y: f64) -> Box<dyn Node> {
 
 impl SearchPlot<'_> {
     pub(crate) fn draw(&self) -> String {
-        let height = BELIEF.1 + 40.0;
-        Document::new()
+        let height = if self.numbers.is_some() { NUMBERS.1 } else { BELIEF.1 } + 40.0;
+        let title = legible(self.title);
+        let mut document = Document::new()
             .set("viewBox", format!("0 0 {WIDTH} {height}"))
             .set("width", WIDTH)
             .set("height", height)
@@ -110,18 +143,24 @@ impl SearchPlot<'_> {
             .set("font-family", "Helvetica, Arial, sans-serif")
             .set("font-size", 13)
             .set("fill", INK)
-            .add(Title::new(self.title))
+            .add(Title::new(&title))
             .add(rectangle(0.0, 0.0, WIDTH, height).set("fill", PAPER))
-            .add(text(self.title, LEFT, 34.0).set("font-size", 17))
+            .add(text(title, LEFT, 34.0).set("font-size", 17))
             .add(self.probes_panel())
-            .add(self.belief_panel())
-            .to_string()
+            .add(self.belief_panel());
+        if let Some(numbers) = &self.numbers {
+            document.append(self.numbers_panel(numbers));
+        }
+        document.to_string()
+    }
+
+    fn axis_over(&self, floors: impl Iterator<Item = u64> + Clone) -> Axis {
+        let first = floors.clone().min().unwrap_or(1);
+        Axis { first, last: floors.max().unwrap_or(1), mirrored: self.mirrored }
     }
 
     fn probes_panel(&self) -> Group {
-        let floors = || self.probes.iter().map(|probe| probe.floor);
-        let (first, last) = (floors().min().unwrap_or(1), floors().max().unwrap_or(1));
-        let axis = Axis { first, last, mirrored: self.mirrored };
+        let axis = self.axis_over(self.probes.iter().map(|probe| probe.floor));
         let mut group = axis.draw(self, PROBES, "Probes, first to last");
         let (top, bottom) = (PROBES.0 + 10.0, PROBES.1 - 10.0);
         for (index, probe) in self.probes.iter().enumerate() {
@@ -134,7 +173,8 @@ impl SearchPlot<'_> {
             )));
             if index == 0 || index + 1 == self.probes.len() {
                 group.append(
-                    text((index + 1).to_string(), LEFT - 8.0, y + 4.0).set("text-anchor", "end"),
+                    text((self.first_probe + index).to_string(), LEFT - 8.0, y + 4.0)
+                        .set("text-anchor", "end"),
                 );
             }
         }
@@ -154,21 +194,21 @@ impl SearchPlot<'_> {
     /// Shows the answer's range, and as much again on each side.
     fn belief_panel(&self) -> Group {
         let (low, high) = self.range;
-        let (margin, top) = ((high - low).max(4), self.belief.last().map_or(high, |run| run.1));
+        let margin = (high - low).max(4);
         let axis = Axis {
             first: low.saturating_sub(margin),
-            last: top.min(high.saturating_add(margin)),
+            last: self.top.min(high.saturating_add(margin)),
             mirrored: self.mirrored,
         };
-        let mut group =
-            axis.draw(self, BELIEF, "The chance that each value is the last to pass, close up");
-        let visible = || self.belief.iter().filter(|run| run.1 >= axis.first && run.0 <= axis.last);
-        let density = |&(low, high, chance): &(u64, u64, f64)| chance / ((high - low) as f64 + 1.0);
+        let mut group = axis.draw(self, BELIEF, self.belief_heading);
+        let visible =
+            || self.belief.iter().filter(|run| run.high >= axis.first && run.low <= axis.last);
+        let density = |run: &Run| run.probability / ((run.high - run.low) as f64 + 1.0);
         let peak = visible().map(density).fold(f64::MIN_POSITIVE, f64::max);
         for run in visible().filter(|run| density(run) > peak / 500.0) {
             let bar_top = BELIEF.1 - (BELIEF.1 - BELIEF.0 - 8.0) * density(run) / peak;
             group.append(
-                axis.bar((run.0, run.1), bar_top, BELIEF.1)
+                axis.bar((run.low, run.high), bar_top, BELIEF.1)
                     .set("class", "belief")
                     .set("fill", BLUE),
             );
@@ -177,5 +217,56 @@ impl SearchPlot<'_> {
             if chance < 0.001 { format!("{chance:.0e}") } else { format!("{:.1}%", 100.0 * chance) }
         };
         group.add(text(label(peak), LEFT - 8.0, BELIEF.0 + 12.0).set("text-anchor", "end"))
+    }
+
+    /// Each number as a dot, and the limit or the two levels as dashed lines.
+    fn numbers_panel(&self, numbers: &NumbersPlot<'_>) -> Group {
+        let axis = self.axis_over(numbers.readings.iter().map(|reading| reading.floor));
+        let unit = legible(numbers.unit);
+        let mut heading = "The numbers".to_string();
+        let mut lines = Vec::new();
+        if let Some(limit) = numbers.limit {
+            heading += &format!(", and the limit of {}{unit}", rounded(limit));
+            lines.push((limit, LEFT, RIGHT));
+        }
+        if let Some([before, after]) = numbers.levels {
+            heading += &format!(", from {}{unit} to {}{unit}", rounded(before), rounded(after));
+            if before != 0.0 {
+                heading += &format!(" ({:+.1}%)", 100.0 * (after - before) / before.abs());
+            }
+            let change = axis.x(self.range.0, 1.0);
+            lines.extend([(before, LEFT, change), (after, change, RIGHT)]);
+        }
+        let mut group = axis.draw(self, NUMBERS, &heading);
+
+        let readings = numbers.readings.iter().map(|reading| reading.number);
+        let all = readings.chain(lines.iter().map(|line| line.0));
+        let least = all.clone().fold(f64::INFINITY, f64::min);
+        let most = all.fold(f64::NEG_INFINITY, f64::max);
+        // Numbers that span a factor of 20, as a queue's delays do, would hide the limit on an even scale.
+        let scaled = |number: f64| {
+            if least > 0.0 && most > 20.0 * least { number.ln() } else { number / 2.0 }
+        };
+        let y = |number| {
+            let share = (scaled(number) - scaled(least)) / (scaled(most) - scaled(least));
+            let share = if share.is_finite() { share } else { 0.5 };
+            (NUMBERS.1 - 10.0 - (NUMBERS.1 - NUMBERS.0 - 20.0) * share).round()
+        };
+        for number in [least, most] {
+            group.append(
+                text(rounded(number), LEFT - 8.0, y(number) + 4.0).set("text-anchor", "end"),
+            );
+        }
+        for &(number, from, to) in &lines {
+            let line = Path::new().set("d", format!("M{from} {}H{to}", y(number)));
+            group.append(
+                line.set("stroke", VERMILION).set("stroke-width", 2).set("stroke-dasharray", "6 4"),
+            );
+        }
+        for reading in numbers.readings {
+            let dot = mark(Outcome::Survived, axis.x(reading.floor, 0.5), y(reading.number));
+            group.append(Group::new().set("class", "number").add(dot));
+        }
+        group
     }
 }

@@ -17,6 +17,14 @@ pub(crate) const RECURSION_FLOORS: u64 = 16;
 pub(crate) const COST: u64 = 1_000_000;
 pub(crate) const HISTORY_ENTRIES: u64 = 100_000;
 pub(crate) const GRADUAL_HISTORY_ENTRIES: u64 = 10_000;
+pub(crate) const SEARCH_PARALLEL: u32 = crate::solver::threshold::Problem::MAX_PARALLEL;
+pub(crate) const SEARCH_PROBES: u64 = HISTORY_ENTRIES;
+/// For a search on a graph, with a shift, or with a limit and noise: each probe there costs a fit.
+pub(crate) const FITTED_PROBES: u64 = 2_000;
+pub(crate) const RUNNING_PROBES: u64 = 128;
+/// The values of a list that a request has, or the commits of a graph.
+pub(crate) const SEARCH_CANDIDATES: u64 = 250_000;
+pub(crate) const GOOD_COMMITS: u64 = 100;
 pub(crate) const STRATEGY_FLOORS: u64 = 100_000;
 
 pub(crate) const JUMPS: u64 = 250_000;

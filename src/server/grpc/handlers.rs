@@ -9,7 +9,7 @@ use self::egg_drop_server::EggDrop;
 use self::snakes_ladders_server::SnakesLadders;
 use crate::server::admission::scheduler::Scheduler;
 use crate::v1::*;
-use crate::wire::{analysis, design, eggs, play, search, snakes, threshold};
+use crate::wire::{analysis, design, eggs, next_drop, plan_search, play, search, snakes, strategy};
 
 tonic::include_proto!("server/eggladder.v1");
 
@@ -48,15 +48,19 @@ impl EggDrop for Handlers {
     }
 
     async fn next_drop(&self, request: Request<NextDropRequest>) -> Reply<NextDropResponse> {
-        self.0.unary(search::next_drop(request.into_inner())?).await
+        self.0.unary(next_drop::next_drop(request.into_inner())?).await
     }
 
     async fn plan_search(&self, request: Request<PlanSearchRequest>) -> Reply<PlanSearchResponse> {
-        self.0.unary(threshold::plan_search(request.into_inner())?).await
+        self.0.unary(plan_search::plan_search(request.into_inner())?).await
+    }
+
+    async fn search(&self, request: Request<SearchRequest>) -> Reply<SearchResponse> {
+        self.0.unary(search::search(request.into_inner())?).await
     }
 
     async fn strategy(&self, request: Request<StrategyRequest>) -> Reply<StrategyResponse> {
-        self.0.unary(search::strategy(request.into_inner())?).await
+        self.0.unary(strategy::strategy(request.into_inner())?).await
     }
 }
 

@@ -20,7 +20,11 @@ impl Standing<'_> {
             self.position.outcomes[self.log.search.known.len()..].iter().map(observation).collect();
         let runs = self.position.plan.belief.iter();
         let belief: Vec<_> = runs
-            .map(|run| (run.low().cast_unsigned(), run.high().cast_unsigned(), run.probability()))
+            .map(|run| crate::solver::threshold::Run {
+                low: run.low().cast_unsigned(),
+                high: run.high().cast_unsigned(),
+                probability: run.probability(),
+            })
             .collect();
         let (low, high) = self.bounds();
         let high = high.unwrap_or_else(|| low.saturating_mul(2).max(1));
@@ -31,7 +35,11 @@ impl Standing<'_> {
                 <&str>::from(self.status())
             )),
             probes: &probes,
+            first_probe: 1,
+            numbers: None,
             belief: &belief,
+            belief_heading: "The chance that each value is the last to pass, close up",
+            top: self.log.search.candidates.len().cast_unsigned(),
             range: (low.cast_unsigned(), high.cast_unsigned()),
             label: &|floor| {
                 self.value(floor.cast_signed()).map_or_else(|| "none".into(), printable)

@@ -1,39 +1,12 @@
-//! The RPCs that plan a search: `NextDrop` and `Strategy`.
+//! The `NextDrop` RPC: one step of an egg drop search.
 
 use std::num::NonZeroU32;
 
+use super::drops::{costs, observation};
 use super::{Answer, Job, Reason, Refusal, check, limits};
-use crate::solver::eggs::{self, Costs, HistoryError, Observation, Outcome, State};
-use crate::solver::pace::{Demand, Pace};
+use crate::solver::eggs::{self, HistoryError, Observation, State};
+use crate::solver::pace::Demand;
 use crate::v1;
-
-pub(super) fn costs(costs: Option<v1::Costs>) -> Result<Costs, Refusal> {
-    let cost = |path, value| {
-        let cost = check::positive_or(path, value, 1)?;
-        check::at_most(path, cost, limits::COST, "")?;
-        Ok(NonZeroU32::new(cost as u32).unwrap_or(NonZeroU32::MIN))
-    };
-    let v1::Costs { survived, broken } = costs.unwrap_or_default();
-    Ok(Costs { survived: cost("costs.survived", survived)?, broken: cost("costs.broken", broken)? })
-}
-
-pub(super) fn observation(
-    (index, entry): (usize, &v1::Observation),
-) -> Result<Observation, Refusal> {
-    const ALLOWED: &str = "OUTCOME_SURVIVED, OUTCOME_BROKEN or OUTCOME_SKIPPED";
-    let path = || format!("history[{index}].outcome");
-    let outcome = match v1::Outcome::try_from(entry.outcome) {
-        Ok(v1::Outcome::Survived) => Outcome::Survived,
-        Ok(v1::Outcome::Broken) => Outcome::Broken,
-        Ok(v1::Outcome::Skipped) => Outcome::Skipped,
-        Ok(v1::Outcome::Unspecified) => return Err(check::missing(&path(), ALLOWED)),
-        Err(_) => {
-            return Err(check::invalid(&path(), entry.outcome, format_args!("must be {ALLOWED}")));
-        }
-    };
-    // A negative floor becomes one above every building, which the solver refuses.
-    Ok(Observation { floor: entry.floor.cast_unsigned(), outcome })
-}
 
 fn refuse_history(
     error: HistoryError,
@@ -106,27 +79,4 @@ pub(crate) fn next_drop(
         })
     };
     Ok(Job { demand, work })
-}
-
-pub(crate) fn strategy(
-    request: v1::StrategyRequest,
-) -> Result<Job<impl Answer<v1::StrategyResponse>>, Refusal> {
-    let eggs = check::eggs(request.eggs)?;
-    let floors = check::count("floors", request.floors)?;
-    check::at_most("floors", floors, limits::STRATEGY_FLOORS, " for Strategy")?;
-    let costs = costs(request.costs)?;
-    let work = async move {
-        let strategy = eggs::paced_strategy(eggs, floors as u32, costs, &mut Pace::default()).await;
-        let decision = |(floor, decision): (i64, eggs::Decision)| v1::Decision {
-            floor,
-            if_broken: decision.if_broken.map(i64::from),
-            if_survived: decision.if_survived.map(i64::from),
-        };
-        Ok(v1::StrategyResponse {
-            first_drop: strategy.first_drop.map(i64::from),
-            worst_case_cost: Some(strategy.worst_case_cost.cast_signed()),
-            drops: (1..).zip(strategy.decisions).map(decision).collect(),
-        })
-    };
-    Ok(Job { demand: Demand { steps: 1_000 * floors, bytes: 200 * floors }, work })
 }

@@ -1,7 +1,7 @@
-//! The RPC that plans a real search: `PlanSearch`.
+//! The `PlanSearch` RPC: one step of a real search, in floors.
 
-use super::search::{costs, observation};
-use super::{Answer, Job, Reason, Refusal, check, limits};
+use super::drops::{costs, most_drops, noise, observation};
+use super::{Answer, Job, Reason, Refusal, check};
 use crate::solver::eggs::Observation;
 use crate::solver::pace::Pace;
 use crate::solver::threshold::{Noise, NoiseKind, Note, PlanError, Problem, Progress, Run, Step};
@@ -20,32 +20,18 @@ pub(crate) fn plan_search(
         guess: count("guess", request.guess)?,
         noise: request.noise.map(noise).transpose()?,
     };
-    let (limit, scope) = match problem.noise.map(|noise| noise.kind) {
-        Some(NoiseKind::Gradual) => (limits::GRADUAL_HISTORY_ENTRIES, " for NOISE_KIND_GRADUAL"),
-        _ => (limits::HISTORY_ENTRIES, ""),
-    };
+    let (limit, scope) = most_drops(problem.noise);
     check::entries("history", request.history.len(), limit, scope)?;
     let history: Vec<_> =
         request.history.iter().enumerate().map(observation).collect::<Result<_, _>>()?;
     problem.check(&history).map_err(|error| refuse(error, &problem, &history))?;
 
-    let (demand, include_belief) = (problem.demand(history.len()), request.include_belief);
+    let demand = problem.demand(history.len());
+    let include_belief = request.include_belief;
     let work = async move {
         Ok(response(problem.paced_plan(&history, &mut Pace::default()).await, include_belief))
     };
     Ok(Job { demand, work })
-}
-
-fn noise(noise: v1::Noise) -> Result<Noise, Refusal> {
-    const ALLOWED: &str = "NOISE_KIND_FLAKY or NOISE_KIND_GRADUAL";
-    let kind = match check::known("noise.kind", noise.kind, ALLOWED)? {
-        v1::NoiseKind::Unspecified => return Err(check::missing("noise.kind", ALLOWED)),
-        v1::NoiseKind::Flaky => NoiseKind::Flaky,
-        v1::NoiseKind::Gradual => NoiseKind::Gradual,
-    };
-    let v1::Noise { false_break_rate, false_survival_rate, .. } = noise;
-    let confidence = noise.confidence.unwrap_or(Noise::new(kind).confidence);
-    Ok(Noise { kind, false_break_rate, false_survival_rate, confidence })
 }
 
 fn refuse(error: PlanError, problem: &Problem, history: &[Observation]) -> Refusal {
@@ -82,7 +68,9 @@ fn refuse(error: PlanError, problem: &Problem, history: &[Observation]) -> Refus
         }
         PlanError::GradualWithRates => {
             let path = if noise.false_break_rate.is_some() { BREAKS } else { SURVIVALS };
-            let fault = "is set, but NOISE_KIND_GRADUAL has no fixed rates; leave it unset";
+            let kind = if noise.kind == NoiseKind::Auto { "AUTO" } else { "GRADUAL" };
+            let fault =
+                format_args!("is set, but NOISE_KIND_{kind} has no fixed rates; leave it unset");
             Refusal::field(Reason::ConflictingFields, path, fault).also("noise.kind")
         }
         PlanError::NoSuchFloor(index) => check::invalid(

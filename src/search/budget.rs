@@ -1,0 +1,104 @@
+//! The caps of a search, and the part of an answer that follows from them alone.
+
+use std::num::NonZeroU32;
+
+use super::Search;
+use super::answer::{Answer, Status};
+use super::evidence::Evidence;
+use super::notes::{self, Note, Reason};
+use super::values::Names;
+use crate::solver::eggs::Outcome;
+use crate::solver::threshold::Progress;
+use crate::words::counted;
+
+/// Where nothing else would end a search, it gives up after so many probes.
+const USUAL_MAX_PROBES: u32 = 1_000;
+/// With its two edges, this finds most stretches of untestable values in 30 skips.
+const USUAL_MAX_SKIPS: u32 = 24;
+/// So many lost probes in a row are no passing outage.
+const MOST_LOST: u32 = 200;
+/// An answer lists at most so many skipped values.
+const MOST_SKIPPED: usize = 1_000;
+
+pub(super) struct Budget {
+    pub failures_left: Option<u32>,
+    pub max_skips: u32,
+    /// How many probes may begin now.
+    pub places: u32,
+    /// Why no more probes may ever begin, if that is so.
+    halt: Option<Note>,
+}
+
+impl Budget {
+    pub(super) fn new(search: &Search, evidence: &Evidence<'_>) -> Self {
+        let question = &search.question;
+        let is_endless = question.planned_noise().is_some() || search.values.is_open();
+        let max_probes = match question.max_probes {
+            Some(most) => most.get(),
+            None if is_endless => USUAL_MAX_PROBES,
+            None => u32::MAX,
+        };
+        let max_skips = question.max_skips.map_or(USUAL_MAX_SKIPS, NonZeroU32::get);
+        let failures_left =
+            question.max_failures.map(|it| it.get().saturating_sub(evidence.failures));
+        let probes_left = max_probes.saturating_sub(evidence.spent);
+
+        let halt = if evidence.skips_in_a_row >= max_skips {
+            let skips = counted(evidence.skips_in_a_row, "probe");
+            Some(Note::new(
+                Reason::TooManySkips,
+                format!("It gave up after skipping {skips} in a row."),
+            ))
+        } else if evidence.lost_in_a_row >= MOST_LOST {
+            let message =
+                format!("It gave up after losing {} probes in a row.", evidence.lost_in_a_row);
+            Some(Note::new(Reason::TooManyLost, message))
+        } else if probes_left == 0 {
+            let message = format!("It reached its limit of {}.", counted(max_probes, "probe"));
+            Some(Note::new(Reason::OutOfProbes, message))
+        } else {
+            None
+        };
+        // A prediction must see each number before it dares the next step.
+        let parallel = if question.predicts() { 1 } else { question.parallel };
+        let at_once = parallel.min(probes_left).min(failures_left.unwrap_or(u32::MAX));
+        let running = u32::try_from(evidence.running.len()).unwrap_or(u32::MAX);
+        let places = if halt.is_some() { 0 } else { at_once.saturating_sub(running) };
+        Self { failures_left, max_skips, places, halt }
+    }
+
+    /// An answer that has only the counts so far.
+    pub(super) fn answer(
+        &self,
+        search: &Search,
+        evidence: &Evidence<'_>,
+        names: &Names<'_>,
+    ) -> Answer {
+        let mut skipped: Vec<u64> = evidence.floors(Outcome::Skipped).collect();
+        skipped.sort_unstable();
+        skipped.dedup();
+        if search.values.is_reversed() {
+            skipped.reverse();
+        }
+        Answer {
+            failures: evidence.failures,
+            failures_left: self.failures_left,
+            past_limit: evidence.past_limit.clone(),
+            skipped: skipped.into_iter().take(MOST_SKIPPED).map(|floor| names.of(floor)).collect(),
+            ..Answer::default()
+        }
+    }
+
+    /// Sets the status of a search that has no answer yet, once its `next` is filled in.
+    pub(super) fn go_on(&self, progress: Progress, evidence: &Evidence<'_>, answer: &mut Answer) {
+        answer.status = match progress {
+            Progress::OutOfEggs => Status::OutOfFailures,
+            _ if !answer.next.is_empty() || !evidence.running.is_empty() => Status::Searching,
+            Progress::OnlySkippedLeft => Status::SkippedAtThreshold,
+            _ => {
+                answer.notes.push(self.halt.clone().unwrap_or_else(notes::nothing_to_test));
+                Status::Inconclusive
+            }
+        };
+    }
+}

@@ -1,0 +1,64 @@
+//! A search, as the picture takes it.
+
+use super::Search;
+use super::answer::{Answer, Status};
+use super::evidence::Evidence;
+use super::values::Names;
+use crate::render::{NumbersPlot, SearchPlot};
+use crate::solver::threshold::Run;
+
+/// Only the latest so many probes are drawn. More could not be told apart, and would swell the response.
+const MOST_PROBES: usize = 1_000;
+
+/// `range` is the answer, in floors.
+pub(super) fn draw(
+    search: &Search,
+    evidence: &Evidence<'_>,
+    names: &Names<'_>,
+    answer: &Answer,
+    belief: &[Run],
+    range: (u64, u64),
+) -> String {
+    let Search { question, values, .. } = search;
+    let entries = evidence.history.iter().zip(&evidence.sources);
+    let own = entries.filter(|&(_, &index)| !evidence.probes[index].given);
+    let probes: Vec<_> = own.map(|(entry, _)| *entry).collect();
+    let readings = &evidence.readings;
+    let numbers = NumbersPlot {
+        readings: &readings[readings.len().saturating_sub(MOST_PROBES)..],
+        limit: question.limit.map(|limit| limit.value),
+        levels: answer.change.map(|change| [change.before, change.after]),
+        unit: &question.measurement_unit,
+    };
+    let is_graph = values.history().is_some();
+    SearchPlot {
+        title: &format!("{} ({})", headline(search, answer), answer.status),
+        probes: &probes[probes.len().saturating_sub(MOST_PROBES)..],
+        first_probe: probes.len().saturating_sub(MOST_PROBES) + 1,
+        numbers: Some(numbers).filter(|_| !readings.is_empty()),
+        belief,
+        belief_heading: match question.shift {
+            _ if is_graph => "The chance that each commit is the culprit, close up",
+            Some(_) => "The chance that each value is the last before the change, close up",
+            None => "The chance that each value is the last to pass, close up",
+        },
+        range,
+        top: values.top(),
+        label: &|floor| names.of(floor),
+        mirrored: values.is_reversed(),
+    }
+    .draw()
+}
+
+fn headline(search: &Search, answer: &Answer) -> String {
+    let question = &search.question;
+    let (heading, value) = match answer.status {
+        Status::NoShift => return "No change".into(),
+        Status::Predicted => ("Predicted", &answer.likeliest),
+        _ if search.values.history().is_some() => ("Culprit", &answer.first_fail),
+        _ if question.shift.is_some() => ("Changed at", &answer.likeliest_fail),
+        _ if question.lowest => ("Lowest pass", &answer.last_pass),
+        _ => ("Highest pass", &answer.last_pass),
+    };
+    format!("{heading}: {}", value.as_deref().unwrap_or("none"))
+}

@@ -1,0 +1,58 @@
+//! The messages that the RPCs of a search share: costs, noise and the drops so far.
+
+use std::num::NonZeroU32;
+
+use super::{Refusal, check, limits};
+use crate::solver::eggs::{Costs, Observation, Outcome};
+use crate::solver::threshold::{Noise, NoiseKind};
+use crate::v1;
+
+pub(super) fn costs(costs: Option<v1::Costs>) -> Result<Costs, Refusal> {
+    let cost = |path, value| -> Result<NonZeroU32, Refusal> {
+        let cost = check::positive_or(path, value, 1)?;
+        check::at_most(path, cost, limits::COST, "")?;
+        Ok(NonZeroU32::new(cost as u32).unwrap_or(NonZeroU32::MIN))
+    };
+    let v1::Costs { survived, broken } = costs.unwrap_or_default();
+    Ok(Costs { survived: cost("costs.survived", survived)?, broken: cost("costs.broken", broken)? })
+}
+
+pub(super) fn observation(
+    (index, entry): (usize, &v1::Observation),
+) -> Result<Observation, Refusal> {
+    const ALLOWED: &str = "OUTCOME_SURVIVED, OUTCOME_BROKEN or OUTCOME_SKIPPED";
+    let path = || format!("history[{index}].outcome");
+    let outcome = match v1::Outcome::try_from(entry.outcome) {
+        Ok(v1::Outcome::Survived) => Outcome::Survived,
+        Ok(v1::Outcome::Broken) => Outcome::Broken,
+        Ok(v1::Outcome::Skipped) => Outcome::Skipped,
+        Ok(v1::Outcome::Unspecified) => return Err(check::missing(&path(), ALLOWED)),
+        Err(_) => {
+            return Err(check::invalid(&path(), entry.outcome, format_args!("must be {ALLOWED}")));
+        }
+    };
+    // A negative floor becomes one above every building, which the solver refuses.
+    Ok(Observation { floor: entry.floor.cast_unsigned(), outcome })
+}
+
+pub(super) fn noise(noise: v1::Noise) -> Result<Noise, Refusal> {
+    const ALLOWED: &str = "NOISE_KIND_FLAKY, NOISE_KIND_GRADUAL or NOISE_KIND_AUTO";
+    let kind = match check::known("noise.kind", noise.kind, ALLOWED)? {
+        v1::NoiseKind::Unspecified => return Err(check::missing("noise.kind", ALLOWED)),
+        v1::NoiseKind::Flaky => NoiseKind::Flaky,
+        v1::NoiseKind::Gradual => NoiseKind::Gradual,
+        v1::NoiseKind::Auto => NoiseKind::Auto,
+    };
+    let v1::Noise { false_break_rate, false_survival_rate, .. } = noise;
+    let confidence = noise.confidence.unwrap_or(Noise::new(kind).confidence);
+    Ok(Noise { kind, false_break_rate, false_survival_rate, confidence })
+}
+
+/// How many drops a request may have with this noise, and the words that say when that limit holds.
+pub(super) fn most_drops(noise: Option<Noise>) -> (u64, &'static str) {
+    match noise.map(|noise| noise.kind) {
+        Some(NoiseKind::Gradual) => (limits::GRADUAL_HISTORY_ENTRIES, " for NOISE_KIND_GRADUAL"),
+        Some(NoiseKind::Auto) => (limits::GRADUAL_HISTORY_ENTRIES, " for NOISE_KIND_AUTO"),
+        _ => (limits::HISTORY_ENTRIES, ""),
+    }
+}
