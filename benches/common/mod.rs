@@ -3,6 +3,7 @@
 
 pub mod boards;
 pub mod process;
+pub mod trials;
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};

@@ -1,7 +1,8 @@
-"""git_bayesect on a simulated flaky test: FLOORS FALSE_BREAK_RATE FALSE_SURVIVAL_RATE RUNS.
+"""git_bayesect on a simulated flaky test: VALUES FALSE_FAIL_RATE FALSE_PASS_RATE RUNS CONFIDENCE...
 
-It prints its mean probes, the share of runs in which it was right, and the seconds that a step
-takes after 100 probes. It stops as `git bayesect run` does, when one commit has 95%.
+For each confidence, which must rise, it prints the mean probes and the share of runs that were
+right. Then it prints the seconds that a step takes after 100 probes. It stops as
+`git bayesect run` does, when one commit has the confidence.
 """
 
 import json
@@ -13,29 +14,34 @@ import numpy as np
 from git_bayesect import Bisector
 
 
-def main(floors: int, false_break: float, false_survival: float, runs: int) -> None:
+def main(values: int, rates: list[float], runs: int, confidences: list[float]) -> None:
     def probe(bisector: Bisector, truth: int, chance: random.Random) -> None:
-        # It numbers commits from the newest, so those up to the truth are the ones that break.
+        # It numbers commits from the newest, so those up to the truth are the ones that fail.
         index = bisector.select()
-        rate = 1 - false_survival if index <= truth else false_break
+        rate = 1 - rates[1] if index <= truth else rates[0]
         bisector.record(index, chance.random() < rate)
 
-    probes = right = 0
+    scores = [[0.0, 0.0] for _ in confidences]
     for seed in range(runs):
         chance = random.Random(seed)
-        truth, bisector = chance.randrange(floors - 1), Bisector(np.ones(floors))
-        while bisector.distribution.max() < 0.95 and bisector.num_total_observations < 3000:
-            probe(bisector, truth, chance)
-        probes += bisector.num_total_observations
-        right += int(bisector.distribution.argmax() == truth)
+        truth, bisector = chance.randrange(values - 1), Bisector(np.ones(values))
+        # Its choice of probes ignores the confidence, so one run serves for all of them.
+        for score, confidence in zip(scores, confidences, strict=True):
+            while bisector.distribution.max() < confidence:
+                if bisector.num_total_observations >= 3000:
+                    break
+                probe(bisector, truth, chance)
+            score[0] += bisector.num_total_observations / runs
+            score[1] += int(bisector.distribution.argmax() == truth) / runs
 
-    bisector = Bisector(np.ones(floors))
+    bisector = Bisector(np.ones(values))
     for _ in range(100):
-        probe(bisector, floors // 3, chance)
-    step = min(timeit.repeat(lambda: probe(bisector, floors // 3, chance), number=10)) / 10
-    print(json.dumps([probes / runs, right / runs, step]))
+        probe(bisector, values // 3, chance)
+    step = min(timeit.repeat(lambda: probe(bisector, values // 3, chance), number=10)) / 10
+    print(json.dumps([scores, step]))
 
 
 if __name__ == "__main__":
+    numbers = [float(argument) for argument in sys.argv[1:]]
     with np.errstate(all="ignore"):
-        main(int(sys.argv[1]), float(sys.argv[2]), float(sys.argv[3]), int(sys.argv[4]))
+        main(int(numbers[0]), numbers[1:3], int(numbers[3]), numbers[4:])

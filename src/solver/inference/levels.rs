@@ -101,8 +101,6 @@ pub(crate) struct LevelFit {
     pub log_no_shift: f64,
     /// The share of `fit`'s likelihood in which the change is at least the least that matters.
     pub large_share: f64,
-    /// The standard deviation of the logs about their levels.
-    pub scatter: f64,
 }
 
 /// The count, sum and sum of squares of some logs, measured from their side's median.
@@ -165,11 +163,6 @@ impl Levels {
         Self { logs, rounding, bins: size_bins(shift), borders, least }
     }
 
-    /// The numbers in logs, or what stands for them.
-    pub(crate) fn logs(&self) -> &[f64] {
-        &self.logs
-    }
-
     /// The steps that one [`fit`](Self::fit) takes.
     pub(crate) fn steps(numbers: usize) -> usize {
         20_000 + 150 * numbers
@@ -199,7 +192,6 @@ impl Levels {
             },
             log_no_shift: peak + by_class[0].max(1e-300).ln(),
             large_share: by_class[2] / shift.max(1e-300),
-            scatter: best.1.variance.sqrt(),
         }
     }
 

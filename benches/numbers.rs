@@ -1,0 +1,213 @@
+//! Searches on numbers, beside the search that cuts each number to a pass or a failure. Every run is seeded.
+
+mod common;
+#[allow(dead_code)]
+#[path = "../tests/it/support/searches.rs"]
+mod searches;
+
+use common::trials::{cell, means, percent, run_parts};
+use common::{ratio, row, table};
+use eggladder::search::{Limit, Outcome, Question, Reason, Shift, Status};
+use eggladder::solver::threshold::NoiseKind::{Auto, Flaky, Gradual};
+use fastrand::Rng;
+use searches::{Ended, ask, measured, noisy, scattered, up_to, verdict, whole};
+
+const VALUES: u64 = 4_096;
+
+/// A number that rises with a load from 0 to 1.
+type Curve = fn(f64) -> f64;
+
+const LINE: Curve = |load| 20.0 + 300.0 * load;
+const SQUARE: Curve = |load| 20.0 + 300.0 * load * load;
+const QUEUE: Curve = |load| 1.0 / (1.0 - 0.99 * load);
+
+fn main() {
+    run_parts(&[
+        ("repeatable", repeatable),
+        ("predict", predict),
+        ("limit", noisy_limit),
+        ("shift", shift),
+        ("none", no_shift),
+        ("setup", setup),
+    ]);
+}
+
+fn with_limit(mut question: Question, limit: f64) -> Question {
+    question.limit = Some(Limit::at_most(limit));
+    question
+}
+
+fn with_shift(values: u64) -> Question {
+    let mut question = up_to(values);
+    question.shift = Some(Shift::default());
+    question
+}
+
+fn repeatable() {
+    table("A number that repeats, on 4,096 values", "Curve | Probes | Failures | The most probes | Pass or fail: probes | Failures");
+    let curves: [(&str, Curve); 7] = [
+        ("A line", LINE),
+        ("A square", SQUARE),
+        ("Stairs of 4 values", |load| LINE((load * 1_024.0).floor() / 1_024.0)),
+        ("Stairs of 64 values", |load| LINE((load * 64.0).floor() / 64.0)),
+        ("A queue", QUEUE),
+        ("A square root", f64::sqrt),
+        ("An exponential", |load| (8.0 * load).exp()),
+    ];
+    for (name, curve) in curves {
+        let number = |value: u64| curve(value as f64 / VALUES as f64);
+        let mut most = 0;
+        let [probes, failures, plain_probes, plain_failures] = means(1_000, |random| {
+            let limit = curve((1.0 + random.f64() * (VALUES - 2) as f64) / VALUES as f64) * (1.0 + 1e-7 * random.f64());
+            let guided = ask(&with_limit(up_to(VALUES), limit), |value| measured(number(value)));
+            let plain = ask(&up_to(VALUES), |value| verdict(number(value) > limit));
+            assert_eq!(guided.answer.last_pass, plain.answer.last_pass);
+            most = most.max(guided.probes.len());
+            let failures = [&guided, &plain].map(|ended| f64::from(ended.answer.failures));
+            [guided.probes.len() as f64, failures[0], plain.probes.len() as f64, failures[1]]
+        });
+        let [a, b, c, d] = [probes, failures, plain_probes, plain_failures].map(|it| format!("{it:.1}"));
+        row(&[name, &a, &b, &most.to_string(), &c, &d]);
+    }
+}
+
+fn predict() {
+    table("Predicting, on 4,096 values", "Curve | Scatter | Probes | With a failure | Within 2%");
+    for (name, curve, scatter) in [
+        ("A line", LINE, 0.0),
+        ("A square", SQUARE, 0.0),
+        ("A queue", QUEUE, 0.0),
+        ("A line", LINE, 0.02),
+    ] {
+        let [probes, failed, near] = means(if scatter > 0.0 { 100 } else { 1_000 }, |random| {
+            let truth = random.u64(100..VALUES);
+            let number = |value: f64| curve(value / VALUES as f64);
+            let base = if scatter > 0.0 { noisy(Auto, VALUES, 1) } else { up_to(VALUES) };
+            let mut question = with_limit(base, number(truth as f64 + 0.5));
+            question.limit.as_mut().unwrap().predict = true;
+            let ended = ask(&question, |value| measured(scattered(number(value as f64), scatter, 0.0, random)));
+            let answer = whole(&ended.answer.likeliest).or(whole(&ended.answer.last_pass)).unwrap_or(0);
+            let is_near = answer.abs_diff(truth) as f64 <= 0.02 * truth as f64;
+            [ended.probes.len() as f64, (ended.answer.failures > 0).into(), is_near.into()]
+        });
+        row(&[name, &percent(scatter), &format!("{probes:.1}"), &percent(failed), &percent(near)]);
+    }
+}
+
+/// The mean probes, and the share of searches whose two sides held the truth.
+fn score(runs: u64, mut trial: impl FnMut(&mut Rng) -> (Ended, u64)) -> [f64; 2] {
+    means(runs, |random| {
+        let (ended, truth) = trial(random);
+        let is_right = ended.answer.status != Status::NoShift && ended.holds(truth);
+        [ended.probes.len() as f64, is_right.into()]
+    })
+}
+
+fn comparison(name: &str, [plain, wild, cut]: [[f64; 2]; 3]) {
+    let [numbers, outliers, signs] = [plain, wild, cut].map(|[probes, right]| cell(probes, right));
+    row(&[name, &numbers, &outliers, &signs, &ratio(plain[0] / cut[0])]);
+}
+
+fn noisy_limit() {
+    table("A noisy number: 200 values, precision 6", "Curve, scatter | Numbers | With 5% outliers | Cut, as gradual | Against that");
+    // This queue is full at 210, so the delay grows twentyfold over the range.
+    let queue: Curve = |load| 1.0 / (1.0 - load / 1.05);
+    for (name, curve, scatter) in [
+        ("A queue", queue, 0.05),
+        ("A queue", queue, 0.15),
+        ("A queue", queue, 0.3),
+        ("A line", LINE, 0.05),
+        ("An S-curve", |load| 1.0 + 9.0 / (1.0 + (12.0 * (0.7 - load)).exp()), 0.1),
+    ] {
+        let trial = |wild_share: f64, is_cut: bool| {
+            score(300, |random| {
+                let truth = random.u64(100..190);
+                let limit = curve((truth as f64 + 0.5) / 200.0);
+                let mut number = |value| scattered(curve(value as f64 / 200.0), scatter, wild_share, random);
+                let ended = if is_cut {
+                    ask(&noisy(Gradual, 200, 6), |value| verdict(number(value) > limit))
+                } else {
+                    ask(&with_limit(noisy(Auto, 200, 6), limit), |value| measured(number(value)))
+                };
+                (ended, truth)
+            })
+        };
+        let name = format!("{name}, {:.0}%", 100.0 * scatter);
+        comparison(&name, [trial(0.0, false), trial(0.05, false), trial(0.0, true)]);
+    }
+}
+
+/// A number that steps up by `change` after the value `truth`.
+fn stepped(value: u64, truth: u64, change: f64) -> f64 {
+    if value > truth { 100.0 * (1.0 + change) } else { 100.0 }
+}
+
+fn shift() {
+    table("A shift", "Change, scatter, values | Numbers | With 5% outliers | Best cut, as flaky | Against that");
+    for (change, scatter, values) in [(0.08, 0.05, 1_000), (0.1, 0.03, 1_000), (0.2, 0.03, 300), (0.1, 0.0, 1_024)] {
+        let trial = |wild_share: f64, is_cut: bool| {
+            score(400, |random| {
+                let truth = random.u64(1..values);
+                let mut number = |value| scattered(stepped(value, truth, change), scatter, wild_share, random);
+                let ended = if is_cut {
+                    let cut = 100.0 * (1.0 + change).sqrt();
+                    ask(&noisy(Flaky, values, 1), |value| verdict(number(value) > cut))
+                } else {
+                    ask(&with_shift(values), |value| measured(number(value)))
+                };
+                (ended, truth)
+            })
+        };
+        let name = format!("{:.0}% in {:.0}% on {values}", 100.0 * change, 100.0 * scatter);
+        comparison(&name, [trial(0.0, false), trial(0.05, false), trial(0.0, true)]);
+    }
+}
+
+fn no_shift() {
+    table("No one shift, on 1,000 values", "The number | Scatter | Outliers | Probes | Found a shift | Noted several steps");
+    let flat: Curve = |_| 100.0;
+    for (name, curve, scatter, wild_share) in [
+        ("Flat", flat, 0.0, 0.0),
+        ("Flat", flat, 0.03, 0.0),
+        ("Flat", flat, 0.05, 0.0),
+        ("Flat", flat, 0.03, 0.05),
+        ("Two steps of 10%", |load| 100.0 + 10.0 * (3.0 * load - 0.01).floor().max(0.0), 0.01, 0.0),
+        ("A drift of 20%", |load| 100.0 + 20.0 * load, 0.01, 0.0),
+    ] {
+        let [probes, found, noted] = means(200, |random| {
+            let number = |value| measured(scattered(curve(value as f64 / 1e3), scatter, wild_share, random));
+            let ended = ask(&with_shift(1_000), number);
+            let is_found = ended.answer.status == Status::Found;
+            [ended.probes.len() as f64, is_found.into(), ended.notes(Reason::SeveralSteps).into()]
+        });
+        let cells = [scatter, wild_share, found, noted].map(percent);
+        row(&[name, &cells[0], &cells[1], &format!("{probes:.1}"), &cells[2], &cells[3]]);
+    }
+}
+
+fn setup() {
+    const COST: f64 = 20.0;
+    table("A build that costs 20 probes: the total cost (right)", "Test | Told the cost | Not told | Against that");
+    let shifted = |change: f64, scatter: f64| {
+        move |value, truth, random: &mut Rng| measured(scattered(stepped(value, truth, change), scatter, 0.0, random))
+    };
+    let flaky = |value: u64, truth: u64, random: &mut Rng| verdict((value > truth) != (random.f64() < 0.2));
+    let tests: [(&str, Question, &dyn Fn(u64, u64, &mut Rng) -> Outcome); 3] = [
+        ("A shift of 8% in 5%", with_shift(1_000), &shifted(0.08, 0.05)),
+        ("A shift of 10% in 3%", with_shift(1_000), &shifted(0.1, 0.03)),
+        ("Flaky, 20% wrong", noisy(Flaky, 1_000, 1), &flaky),
+    ];
+    for (name, mut question, test) in tests {
+        let [told, untold] = [Some(COST), None].map(|cost| {
+            question.setup_cost = cost;
+            means(200, |random| {
+                let truth = random.u64(1..1_000);
+                let ended = ask(&question, |value| test(value, truth, random));
+                let builds = ended.probes.chunk_by(|a, b| a.value == b.value).count();
+                let is_right = ended.answer.status != Status::NoShift && ended.holds(truth);
+                [ended.probes.len() as f64 + COST * builds as f64, is_right.into()]
+            })
+        });
+        row(&[name, &cell(told[0], told[1]), &cell(untold[0], untold[1]), &ratio(told[0] / untold[0])]);
+    }
+}
