@@ -38,19 +38,25 @@ impl Repository {
     fn new(history: &History) -> Self {
         let mut repository = Self { folder: tempfile::tempdir().unwrap(), indices: HashMap::new() };
         let commit = |branch: &str, mark: usize, subject: &str| {
-            let header = format!("commit refs/heads/{branch}\nmark :{mark}\ncommitter A <a@example.com> {mark} +0000");
+            let header = format!(
+                "commit refs/heads/{branch}\nmark :{mark}\ncommitter A <a@example.com> {mark} +0000"
+            );
             format!("{header}\ndata {}\n{subject}\n", subject.len())
         };
         let mut stream = commit("good", 1, "good");
         for (index, parents) in history.0.iter().enumerate() {
             stream += &commit("bad", index + 2, &index.to_string());
             writeln!(stream, "from :{}", parents.first().map_or(1, |parent| parent + 2)).unwrap();
-            parents.iter().skip(1).for_each(|parent| writeln!(stream, "merge :{}", parent + 2).unwrap());
+            parents
+                .iter()
+                .skip(1)
+                .for_each(|parent| writeln!(stream, "merge :{}", parent + 2).unwrap());
         }
         let path = repository.folder.path().join("stream");
         std::fs::write(&path, stream).unwrap();
-        repository.git(&["init", "-q"], Stdio::null());
+        repository.git(&["init", "-q", "--bare"], Stdio::null());
         repository.git(&["fast-import", "--quiet"], std::fs::File::open(path).unwrap().into());
+        repository.git(&["symbolic-ref", "HEAD", "refs/heads/bad"], Stdio::null());
         repository.git(&["commit-graph", "write", "--reachable"], Stdio::null());
         for line in repository.git(&["log", "--format=%H %s", "good..bad"], Stdio::null()).lines() {
             let (hash, index) = line.split_once(' ').unwrap();
@@ -100,12 +106,21 @@ fn exact() {
             assert!(is_right(&ended, culprit) && left == [culprit].into());
             [ended.probes.len() as f64, probes as f64]
         });
-        row(&[name, &runs.to_string(), &format!("{ours:.2}"), &format!("{theirs:.2}"), &format!("{:.3}x", ours / theirs)]);
+        row(&[
+            name,
+            &runs.to_string(),
+            &format!("{ours:.2}"),
+            &format!("{theirs:.2}"),
+            &format!("{:.3}x", ours / theirs),
+        ]);
     }
 }
 
 fn skips() {
-    table("60 commits of regex that do not build", "The culprit | Probes | git bisect | The same suspects");
+    table(
+        "60 commits of regex that do not build",
+        "The culprit | Probes | git bisect | The same suspects",
+    );
     let history = history("regex");
     let repository = Repository::new(&history);
     let search = Search::new(history.question(true)).unwrap();
@@ -119,7 +134,8 @@ fn skips() {
             };
             let ended = run(&search, test);
             let (probes, left) = repository.bisect(test);
-            let suspects = ended.answer.suspects.iter().map(|suspect| suspect.value.parse().unwrap());
+            let suspects =
+                ended.answer.suspects.iter().map(|suspect| suspect.value.parse().unwrap());
             [ended.probes.len() as f64, probes as f64, (left == suspects.collect()).into()]
         });
         row(&[name, &format!("{ours:.1}"), &format!("{theirs:.1}"), &percent(same)]);
@@ -143,12 +159,15 @@ fn flaky(history: &History, rate: Option<f64>, confidence: f64) -> Search {
 fn noisy() {
     table("Noise", "History | Test | Probes (right)");
     let git = history("git");
-    for (name, rate) in [("5% wrong, rates learnt, confidence 0.99", None), ("The same, rates given", Some(0.05))] {
+    for (name, rate) in
+        [("5% wrong, rates learnt, confidence 0.99", None), ("The same, rates given", Some(0.05))]
+    {
         let search = flaky(&git, rate, 0.99);
         let [probes, right] = means(300, |random| {
             let culprit = random.usize(..git.0.len());
             let changed = git.changed_by(culprit);
-            let ended = run(&search, |commit| verdict(changed[commit as usize] != (random.f64() < 0.05)));
+            let ended =
+                run(&search, |commit| verdict(changed[commit as usize] != (random.f64() < 0.05)));
             [ended.probes.len() as f64, is_right(&ended, culprit).into()]
         });
         row(&["git", name, &cell(probes, right)]);
@@ -183,7 +202,10 @@ fn repeated(history: &History, times: u32) -> History {
 }
 
 fn cost_of_a_step() {
-    table("One step after 30 flaky probes, with the reading of the commits", "Commits | Time | Memory | Time against the first");
+    table(
+        "One step after 30 flaky probes, with the reading of the commits",
+        "Commits | Time | Memory | Time against the first",
+    );
     let mut first = None;
     for history in [1, 10].map(|times| repeated(&history("git"), times)) {
         let mut random = seeded(0);

@@ -98,7 +98,12 @@ impl Score {
             let (ended, truth) = trial(random);
             let is_right = ended.holds(truth);
             let is_misled = ended.has_concluded() && !is_right;
-            [ended.probes.len() as f64, is_right.into(), ended.has_concluded().into(), is_misled.into()]
+            [
+                ended.probes.len() as f64,
+                is_right.into(),
+                ended.has_concluded().into(),
+                is_misled.into(),
+            ]
         });
         Self { probes, right, concluded, misled }
     }
@@ -122,9 +127,13 @@ fn lower_bound(values: u64, false_fail: f64, false_pass: f64) -> f64 {
 }
 
 fn flaky() {
-    table("Flaky", "Values | False fails | False passes | Rates learnt | Concluded | Rates given | Against the bound");
+    table(
+        "Flaky",
+        "Values | False fails | False passes | Rates learnt | Concluded | Rates given | Against the bound",
+    );
     for (values, false_fail, false_pass) in FLAKY {
-        let score = |question| Score::new(&question, World::Flaky(false_fail, false_pass), values, 1_000);
+        let score =
+            |question| Score::new(&question, World::Flaky(false_fail, false_pass), values, 1_000);
         let learnt = score(question(Flaky, values, 1));
         let given = score(with_rates(question(Flaky, values, 1), false_fail, false_pass));
         row(&[
@@ -154,7 +163,10 @@ fn gradual() {
     });
     show("No top, precision 5%, a scale of 2% of the threshold", score);
     let mistaken = Score::new(&question(Flaky, 200, 11), Logistic(8.0, 0.0), 200, 500);
-    println!("\nLogistic(8.0, 0.0) searched as flaky is right or warned in {}", percent(1.0 - mistaken.misled));
+    println!(
+        "\nLogistic(8.0, 0.0) searched as flaky is right or warned in {}",
+        percent(1.0 - mistaken.misled)
+    );
 }
 
 fn auto() {
@@ -163,7 +175,8 @@ fn auto() {
     let gradual = GRADUAL.map(|world| (Gradual, world, 200, 11));
     let mut ratios = Vec::new();
     for (kind, world, values, precision) in flaky.into_iter().chain(gradual) {
-        let [named, auto] = [kind, Auto].map(|kind| Score::new(&question(kind, values, precision), world, values, 300));
+        let [named, auto] = [kind, Auto]
+            .map(|kind| Score::new(&question(kind, values, precision), world, values, 300));
         ratios.push(auto.probes / named.probes);
         row(&[&format!("{world:?} on {values}"), &auto.cell(), &ratio(auto.probes / named.probes)]);
     }
@@ -182,7 +195,8 @@ fn drawn() {
         let values = log_even(100.0, 10_000.0);
         let precision = values * log_even(0.02, 0.1);
         let [scale, other] = [(); 2].map(|()| precision * log_even(0.05, 0.7));
-        let worlds = [Logistic(scale, 0.05 * random.f64()), Ramp(6.0 * scale), Lopsided(scale, other)];
+        let worlds =
+            [Logistic(scale, 0.05 * random.f64()), Ramp(6.0 * scale), Lopsided(scale, other)];
         (worlds[random.usize(..3)], values as u64, precision as u64)
     }
     table("Drawn at random", "Family | Its own model | Auto");
@@ -203,7 +217,8 @@ fn bayesect(values: u64, rates: [f64; 2], runs: u32, confidences: &[f64]) -> (Ve
     let numbers = [values as f64, rates[0], rates[1], runs.into()];
     let args = numbers.iter().chain(confidences).map(ToString::to_string);
     let output = Command::new("python3").arg("benches/peers/with_bayesect.py").args(args).output();
-    serde_json::from_slice(&output.unwrap().stdout).expect("git_bayesect answers; scripts/bench installs it")
+    serde_json::from_slice(&output.unwrap().stdout)
+        .expect("git_bayesect answers; scripts/bench installs it")
 }
 
 /// Sweeps both tools' confidence over all the flaky rows, and compares them where they are wrong equally often.
@@ -227,17 +242,27 @@ fn against_bayesect() {
             }
         }
     }
-    table("Against git_bayesect, over the flaky rows", "Confidence | eggladder | git_bayesect | Probes at eggladder's accuracy");
+    table(
+        "Against git_bayesect, over the flaky rows",
+        "Confidence | eggladder | git_bayesect | Probes at eggladder's accuracy",
+    );
     let [ours, theirs] = sweeps;
     for (index, confidence) in CONFIDENCES.iter().enumerate() {
         let [log_probes, wrong] = ours[index];
         // Between two of its confidences, the log of its probes is taken to be linear in that of its errors.
-        let matched = theirs.windows(2).find(|pair| pair[1][1] <= wrong && wrong <= pair[0][1]).map(|pair| {
-            let share = (wrong / pair[0][1]).ln() / (pair[1][1] / pair[0][1]).ln();
-            ratio((log_probes - pair[0][0] - share * (pair[1][0] - pair[0][0])).exp())
-        });
-        let [ours, theirs] = [ours[index], theirs[index]].map(|[log, wrong]| cell(log.exp(), 1.0 - wrong));
-        row(&[&confidence.to_string(), &ours, &theirs, matched.as_deref().unwrap_or("Outside its sweep")]);
+        let matched =
+            theirs.windows(2).find(|pair| pair[1][1] <= wrong && wrong <= pair[0][1]).map(|pair| {
+                let share = (wrong / pair[0][1]).ln() / (pair[1][1] / pair[0][1]).ln();
+                ratio((log_probes - pair[0][0] - share * (pair[1][0] - pair[0][0])).exp())
+            });
+        let [ours, theirs] =
+            [ours[index], theirs[index]].map(|[log, wrong]| cell(log.exp(), 1.0 - wrong));
+        row(&[
+            &confidence.to_string(),
+            &ours,
+            &theirs,
+            matched.as_deref().unwrap_or("Outside its sweep"),
+        ]);
     }
 }
 
@@ -275,13 +300,17 @@ fn guess() {
                 (search(&question, world, truth, random), truth)
             })
         });
-        let against = |score: Score| format!("{}, {}", score.cell(), ratio(score.probes / none.probes));
+        let against =
+            |score: Score| format!("{}, {}", score.cell(), ratio(score.probes / none.probes));
         row(&[&format!("{world:?}"), &none.cell(), &against(right), &against(wrong)]);
     }
 }
 
 fn safe() {
-    table("Safe to run", "Test | Searched as | Names a value | Names one that fails over 5% of the time");
+    table(
+        "Safe to run",
+        "Test | Searched as | Names a value | Names one that fails over 5% of the time",
+    );
     for (kind, world) in [
         (Flaky, World::Flaky(0.0, 0.5)),
         (Flaky, World::Flaky(0.1, 0.1)),
@@ -294,7 +323,8 @@ fn safe() {
         let precision = if matches!(world, World::Flaky(..)) { 1 } else { 11 };
         let [named, bold] = means(500, |random| {
             let truth = random.u64(1..200);
-            let safe = whole(&search(&question(kind, 200, precision), world, truth, random).answer.safe);
+            let safe =
+                whole(&search(&question(kind, 200, precision), world, truth, random).answer.safe);
             let is_bold = safe.is_some_and(|safe| world.break_chance(safe, truth) > 0.05);
             [safe.is_some().into(), is_bold.into()]
         });
@@ -303,24 +333,44 @@ fn safe() {
 }
 
 fn no_threshold() {
-    table("No threshold", "Noise | Probes if all pass | If all fail | If pure chance | Called chance | Claimed an answer");
+    table(
+        "No threshold",
+        "Noise | Probes if all pass | If all fail | If pure chance | Called chance | Claimed an answer",
+    );
     for (kind, values, precision) in [(Flaky, 1_024, 1), (Gradual, 200, 11), (Auto, 200, 11)] {
         let question = question(kind, values, precision);
-        let [passing, failing] = [false, true].map(|fails| ask(&question, |_| verdict(fails)).probes.len().to_string());
+        let [passing, failing] =
+            [false, true].map(|fails| ask(&question, |_| verdict(fails)).probes.len().to_string());
         let [probes, random, claimed] = means(100, |random| {
             let ended = ask(&question, |_| verdict(random.bool()));
-            [ended.probes.len() as f64, ended.notes(Reason::LooksRandom).into(), ended.has_concluded().into()]
+            [
+                ended.probes.len() as f64,
+                ended.notes(Reason::LooksRandom).into(),
+                ended.has_concluded().into(),
+            ]
         });
-        row(&[&format!("{kind:?}"), &passing, &failing, &format!("{probes:.0}"), &percent(random), &percent(claimed)]);
+        row(&[
+            &format!("{kind:?}"),
+            &passing,
+            &failing,
+            &format!("{probes:.0}"),
+            &percent(random),
+            &percent(claimed),
+        ]);
     }
 }
 
 fn cost_of_a_step() {
     table("A step after 100 probes", "Noise | 1,024 values | 2^40 values");
-    for (kind, world) in [(Flaky, World::Flaky(0.27, 0.27)), (Gradual, Logistic(3.0, 0.0)), (Auto, Logistic(3.0, 0.0))] {
+    for (kind, world) in [
+        (Flaky, World::Flaky(0.27, 0.27)),
+        (Gradual, Logistic(3.0, 0.0)),
+        (Auto, Logistic(3.0, 0.0)),
+    ] {
         let [small, huge] = [1_024, 1 << 40].map(|values| {
             let question = question(kind, values, 1);
-            let mut searches = (0..100).map(|run| search(&question, world, values / 3, &mut seeded(run)));
+            let mut searches =
+                (0..100).map(|run| search(&question, world, values / 3, &mut seeded(run)));
             let long = searches.find(|ended| ended.probes.len() > 100).expect("a long search");
             let search = Search::new(question).unwrap();
             seconds(time(|| search.answer(&long.probes[..100])))

@@ -44,7 +44,10 @@ fn with_shift(values: u64) -> Question {
 }
 
 fn repeatable() {
-    table("A number that repeats, on 4,096 values", "Curve | Probes | Failures | The most probes | Pass or fail: probes | Failures");
+    table(
+        "A number that repeats, on 4,096 values",
+        "Curve | Probes | Failures | The most probes | Pass or fail: probes | Failures",
+    );
     let curves: [(&str, Curve); 7] = [
         ("A line", LINE),
         ("A square", SQUARE),
@@ -58,7 +61,8 @@ fn repeatable() {
         let number = |value: u64| curve(value as f64 / VALUES as f64);
         let mut most = 0;
         let [probes, failures, plain_probes, plain_failures] = means(1_000, |random| {
-            let limit = curve((1.0 + random.f64() * (VALUES - 2) as f64) / VALUES as f64) * (1.0 + 1e-7 * random.f64());
+            let limit = curve((1.0 + random.f64() * (VALUES - 2) as f64) / VALUES as f64)
+                * (1.0 + 1e-7 * random.f64());
             let guided = ask(&with_limit(up_to(VALUES), limit), |value| measured(number(value)));
             let plain = ask(&up_to(VALUES), |value| verdict(number(value) > limit));
             assert_eq!(guided.answer.last_pass, plain.answer.last_pass);
@@ -66,7 +70,8 @@ fn repeatable() {
             let failures = [&guided, &plain].map(|ended| f64::from(ended.answer.failures));
             [guided.probes.len() as f64, failures[0], plain.probes.len() as f64, failures[1]]
         });
-        let [a, b, c, d] = [probes, failures, plain_probes, plain_failures].map(|it| format!("{it:.1}"));
+        let [a, b, c, d] =
+            [probes, failures, plain_probes, plain_failures].map(|it| format!("{it:.1}"));
         row(&[name, &a, &b, &most.to_string(), &c, &d]);
     }
 }
@@ -85,8 +90,11 @@ fn predict() {
             let base = if scatter > 0.0 { noisy(Auto, VALUES, 1) } else { up_to(VALUES) };
             let mut question = with_limit(base, number(truth as f64 + 0.5));
             question.limit.as_mut().unwrap().predict = true;
-            let ended = ask(&question, |value| measured(scattered(number(value as f64), scatter, 0.0, random)));
-            let answer = whole(&ended.answer.likeliest).or(whole(&ended.answer.last_pass)).unwrap_or(0);
+            let ended = ask(&question, |value| {
+                measured(scattered(number(value as f64), scatter, 0.0, random))
+            });
+            let answer =
+                whole(&ended.answer.likeliest).or(whole(&ended.answer.last_pass)).unwrap_or(0);
             let is_near = answer.abs_diff(truth) as f64 <= 0.02 * truth as f64;
             [ended.probes.len() as f64, (ended.answer.failures > 0).into(), is_near.into()]
         });
@@ -109,7 +117,10 @@ fn comparison(name: &str, [plain, wild, cut]: [[f64; 2]; 3]) {
 }
 
 fn noisy_limit() {
-    table("A noisy number: 200 values, precision 6", "Curve, scatter | Numbers | With 5% outliers | Cut, as gradual | Against that");
+    table(
+        "A noisy number: 200 values, precision 6",
+        "Curve, scatter | Numbers | With 5% outliers | Cut, as gradual | Against that",
+    );
     // This queue is full at 210, so the delay grows twentyfold over the range.
     let queue: Curve = |load| 1.0 / (1.0 - load / 1.05);
     for (name, curve, scatter) in [
@@ -120,10 +131,11 @@ fn noisy_limit() {
         ("An S-curve", |load| 1.0 + 9.0 / (1.0 + (12.0 * (0.7 - load)).exp()), 0.1),
     ] {
         let trial = |wild_share: f64, is_cut: bool| {
-            score(300, |random| {
-                let truth = random.u64(100..190);
+            score(200, |random| {
+                let truth = random.u64(170..195);
                 let limit = curve((truth as f64 + 0.5) / 200.0);
-                let mut number = |value| scattered(curve(value as f64 / 200.0), scatter, wild_share, random);
+                let mut number =
+                    |value| scattered(curve(value as f64 / 200.0), scatter, wild_share, random);
                 let ended = if is_cut {
                     ask(&noisy(Gradual, 200, 6), |value| verdict(number(value) > limit))
                 } else {
@@ -143,12 +155,18 @@ fn stepped(value: u64, truth: u64, change: f64) -> f64 {
 }
 
 fn shift() {
-    table("A shift", "Change, scatter, values | Numbers | With 5% outliers | Best cut, as flaky | Against that");
-    for (change, scatter, values) in [(0.08, 0.05, 1_000), (0.1, 0.03, 1_000), (0.2, 0.03, 300), (0.1, 0.0, 1_024)] {
+    table(
+        "A shift",
+        "Change, scatter, values | Numbers | With 5% outliers | Best cut, as flaky | Against that",
+    );
+    for (change, scatter, values) in
+        [(0.08, 0.05, 1_000), (0.1, 0.03, 1_000), (0.2, 0.03, 300), (0.1, 0.0, 1_024)]
+    {
         let trial = |wild_share: f64, is_cut: bool| {
             score(400, |random| {
                 let truth = random.u64(1..values);
-                let mut number = |value| scattered(stepped(value, truth, change), scatter, wild_share, random);
+                let mut number =
+                    |value| scattered(stepped(value, truth, change), scatter, wild_share, random);
                 let ended = if is_cut {
                     let cut = 100.0 * (1.0 + change).sqrt();
                     ask(&noisy(Flaky, values, 1), |value| verdict(number(value) > cut))
@@ -164,7 +182,10 @@ fn shift() {
 }
 
 fn no_shift() {
-    table("No one shift, on 1,000 values", "The number | Scatter | Outliers | Probes | Found a shift | Noted several steps");
+    table(
+        "No one shift, on 1,000 values",
+        "The number | Scatter | Outliers | Probes | Found a shift | Noted several steps",
+    );
     let flat: Curve = |_| 100.0;
     for (name, curve, scatter, wild_share) in [
         ("Flat", flat, 0.0, 0.0),
@@ -175,7 +196,8 @@ fn no_shift() {
         ("A drift of 20%", |load| 100.0 + 20.0 * load, 0.01, 0.0),
     ] {
         let [probes, found, noted] = means(200, |random| {
-            let number = |value| measured(scattered(curve(value as f64 / 1e3), scatter, wild_share, random));
+            let number =
+                |value| measured(scattered(curve(value as f64 / 1e3), scatter, wild_share, random));
             let ended = ask(&with_shift(1_000), number);
             let is_found = ended.answer.status == Status::Found;
             [ended.probes.len() as f64, is_found.into(), ended.notes(Reason::SeveralSteps).into()]
@@ -187,11 +209,17 @@ fn no_shift() {
 
 fn setup() {
     const COST: f64 = 20.0;
-    table("A build that costs 20 probes: the total cost (right)", "Test | Told the cost | Not told | Against that");
+    table(
+        "A build that costs 20 probes: the total cost (right)",
+        "Test | Told the cost | Not told | Against that",
+    );
     let shifted = |change: f64, scatter: f64| {
-        move |value, truth, random: &mut Rng| measured(scattered(stepped(value, truth, change), scatter, 0.0, random))
+        move |value, truth, random: &mut Rng| {
+            measured(scattered(stepped(value, truth, change), scatter, 0.0, random))
+        }
     };
-    let flaky = |value: u64, truth: u64, random: &mut Rng| verdict((value > truth) != (random.f64() < 0.2));
+    let flaky =
+        |value: u64, truth: u64, random: &mut Rng| verdict((value > truth) != (random.f64() < 0.2));
     let tests: [(&str, Question, &dyn Fn(u64, u64, &mut Rng) -> Outcome); 3] = [
         ("A shift of 8% in 5%", with_shift(1_000), &shifted(0.08, 0.05)),
         ("A shift of 10% in 3%", with_shift(1_000), &shifted(0.1, 0.03)),
@@ -208,6 +236,11 @@ fn setup() {
                 [ended.probes.len() as f64 + COST * builds as f64, is_right.into()]
             })
         });
-        row(&[name, &cell(told[0], told[1]), &cell(untold[0], untold[1]), &ratio(told[0] / untold[0])]);
+        row(&[
+            name,
+            &cell(told[0], told[1]),
+            &cell(untold[0], untold[1]),
+            &ratio(told[0] / untold[0]),
+        ]);
     }
 }

@@ -42,7 +42,10 @@ fn times(question: &Question, values: u64, wrong_share: f64, sigma: f64) -> [f64
 }
 
 fn main() {
-    table("Four workers: the time, in median probes", "Search | Durations | Whole rounds | Refilled | Against rounds");
+    table(
+        "Four workers: the time, in median probes",
+        "Search | Durations | Whole rounds | Refilled | Against rounds",
+    );
     let mut capped = up_to(1_000);
     capped.max_failures = NonZeroU32::new(6);
     for (name, mut question, values, wrong_share) in [
@@ -54,7 +57,13 @@ fn main() {
         question.parallel = 4;
         for (durations, sigma) in [("Lognormal, sigma 0.7", 0.7), ("Even", 0.0)] {
             let [rounds, refilled] = times(&question, values, wrong_share, sigma);
-            row(&[name, durations, &format!("{rounds:.1}"), &format!("{refilled:.1}"), &ratio(refilled / rounds)]);
+            row(&[
+                name,
+                durations,
+                &format!("{rounds:.1}"),
+                &format!("{refilled:.1}"),
+                &ratio(refilled / rounds),
+            ]);
         }
     }
 }

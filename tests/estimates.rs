@@ -67,7 +67,29 @@ fn cases() -> Vec<(&'static str, Vec<u8>)> {
             .collect();
         framed(&request)
     };
+    let search = |mut request: serde_json::Value, count: usize, is_measured: bool| {
+        let probe = |value: usize| match is_measured {
+            true => json!({"value": value.to_string(), "outcome": 3, "measurements": [100 + value % 7 + value / 20]}),
+            false => json!({"value": value.to_string(), "outcome": if value <= count / 2 { 1 } else { 2 }}),
+        };
+        request["probes"] = (1..=count).map(probe).collect();
+        request["includeSvg"] = true.into();
+        request["includeBelief"] = true.into();
+        framed(&message::<SearchRequest>(request))
+    };
+    let range = json!({"from": "1", "to": "1000000"});
+    let names: Vec<_> = (0..100_000).map(|name| name.to_string()).collect();
+    let commit = |(index, id): (usize, _)| json!({"id": id, "parents": Vec::from_iter(index.checked_sub(1))});
+    let commits: Vec<_> = names.iter().enumerate().map(commit).collect();
     vec![
+        ("EggDrop/Search", search(json!({"range": range}), 100_000, false)),
+        ("EggDrop/Search", search(json!({"range": range, "noise": {"kind": 3}}), 300, false)),
+        ("EggDrop/Search", search(json!({"range": range, "shift": {}}), 300, true)),
+        ("EggDrop/Search", search(json!({"range": range, "limit": {"atMost": 108}, "noise": {"kind": 3}}), 200, true)),
+        ("EggDrop/Search", search(json!({"range": {"from": "1"}, "precision": "0.01%"}), 0, false)),
+        ("EggDrop/Search", search(json!({"list": {"values": names}}), 10, false)),
+        ("EggDrop/Search", search(json!({"graph": {"commits": commits}, "noise": {"kind": 1}}), 100, false)),
+        ("EggDrop/Search", search(json!({"graph": {"commits": commits}, "shift": {}}), 30, true)),
         ("EggDrop/PlanSearch", plan(json!(null), 100_000)),
         ("EggDrop/PlanSearch", plan(json!({"kind": "NOISE_KIND_FLAKY"}), 100_000)),
         ("EggDrop/PlanSearch", plan(json!({"kind": "NOISE_KIND_GRADUAL"}), 500)),

@@ -19,6 +19,7 @@ mod play;
 mod protocol;
 mod refusals;
 mod render;
+mod search;
 mod shortest;
 mod standard_services;
 mod support;

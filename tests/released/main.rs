@@ -3,8 +3,11 @@
 //! change what is here.
 
 mod generated;
+mod generated_open;
+mod matches;
 mod server;
 mod solver;
+mod threshold;
 
 /// Compiles only if each type has all the traits, and can be shared between threads.
 macro_rules! have_traits {
@@ -14,3 +17,11 @@ macro_rules! have_traits {
     }};
 }
 use have_traits;
+
+/// Compiles only if each struct has these fields, with these types. It may have more.
+macro_rules! have_fields {
+    ($($name:ty { $($field:ident: $type:ty),* })*) => {$(
+        let _ = |value: $name| { $(let _: $type = value.$field;)* };
+    )*};
+}
+use have_fields;

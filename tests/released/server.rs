@@ -26,6 +26,8 @@ async fn a_server_starts_and_stops() -> std::io::Result<()> {
     let _: Option<Duration> = c.max_connection_age;
     let _: (&Option<Tls>, &Vec<http::HeaderValue>) = (&c.tls, &c.grpc_web_origins);
 
+    let _: (Duration, NonZeroU32, bool) = (c.min_idle_time, c.max_watches, c.grpc_only);
+
     let server = Server::new(TcpListener::bind("127.0.0.1:0").await?, c)
         .with_metrics(TcpListener::bind("127.0.0.1:0").await?);
     tokio::spawn(server.run(async {})).await?

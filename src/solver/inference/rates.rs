@@ -27,6 +27,12 @@ const GRID: [(f64, f64); 17] = [
     (0.96, 1.0),
 ];
 
+/// Where both rates are unknown, this share of the prior says that they are equal and small, as when
+/// any outcome may be a fluke. More saves probes on such tests, and costs accuracy on lopsided ones.
+const ALIKE_SHARE: f64 = 0.3;
+/// The weights of the first rates of [`GRID`] in that share.
+const ALIKE: [f64; 6] = [0.0, 0.3, 0.35, 0.2, 0.1, 0.05];
+
 /// Pairs of rates that are harder to tell apart than this are left out, or pure chance could never be
 /// told from a faint change. It is a distance after the arcsine transform, under which equal distances
 /// take equally many probes to detect: 40% against 60% has it, and so has 0 against 4%.
@@ -99,6 +105,10 @@ impl Rates {
         Self { false_failures, false_passes, partners, total_weight }
     }
 
+    fn has_a_rate(&self) -> bool {
+        self.false_failures.rates.len() == 1 || self.false_passes.rates.len() == 1
+    }
+
     /// The power to raise the likelihood to, after so many probes.
     pub(crate) fn tempering(&self, probes: f64) -> f64 {
         if self.false_failures.rates.len() * self.false_passes.rates.len() == 1 {
@@ -127,9 +137,19 @@ impl Rates {
             false_failures += failure_weights[index] * partners_weight * rate;
             false_passes += failure_weights[index] * partners_rate;
         }
+        if !self.has_a_rate() {
+            let scale = self.total_weight * ALIKE_SHARE / (1.0 - ALIKE_SHARE);
+            for (index, (share, (rate, prior))) in ALIKE.into_iter().zip(GRID).enumerate() {
+                let weight = scale * share * failure_weights[index] * pass_weights[index] / prior.powi(2);
+                total += weight;
+                false_failures += weight * rate;
+                false_passes += weight * rate;
+            }
+        }
+        let all_weight = self.total_weight / if self.has_a_rate() { 1.0 } else { 1.0 - ALIKE_SHARE };
         let mean = |sum: f64| if total > 0.0 { sum / total } else { 0.0 };
         Fit {
-            log_likelihood: failure_peak + pass_peak + (total / self.total_weight).ln(),
+            log_likelihood: failure_peak + pass_peak + (total / all_weight).ln(),
             outlooks: [mean(false_failures), 1.0 - mean(false_passes)].map(Outlook::failing),
         }
     }

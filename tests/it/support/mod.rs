@@ -3,6 +3,7 @@
 pub mod model;
 pub mod noisy;
 pub mod raw;
+pub mod searches;
 pub mod server;
 
 use std::sync::LazyLock;

@@ -1,6 +1,8 @@
 //! Whole searches through the library's `Search`, on simulated tests.
 
-use eggladder::search::{Answer, Candidates, Commit, Outcome, Probe, Question, Reason, Search, Status};
+use eggladder::search::{
+    Answer, Candidates, Commit, Outcome, Probe, Question, Reason, Search, Status,
+};
 use eggladder::solver::threshold::{Noise, NoiseKind};
 use fastrand::Rng;
 
@@ -66,7 +68,9 @@ pub fn run(search: &Search, mut test: impl FnMut(u64) -> Outcome) -> Ended {
         if answer.next.is_empty() {
             return Ended { answer, probes };
         }
-        probes.extend(answer.next.iter().map(|value| Probe::new(value, test(value.parse().unwrap()))));
+        probes.extend(
+            answer.next.iter().map(|value| Probe::new(value, test(value.parse().unwrap()))),
+        );
     }
 }
 
@@ -119,7 +123,8 @@ impl History {
     }
 
     pub fn question(&self, trust_ends: bool) -> Question {
-        let commit = |(index, parents): (usize, &Vec<u32>)| Commit::new(index.to_string(), parents.clone());
+        let commit =
+            |(index, parents): (usize, &Vec<u32>)| Commit::new(index.to_string(), parents.clone());
         let commits = self.0.iter().enumerate().map(commit).collect();
         Question::new(Candidates::graph(commits, Vec::new(), trust_ends))
     }
@@ -128,7 +133,8 @@ impl History {
     pub fn changed_by(&self, culprit: usize) -> Vec<bool> {
         let mut changed: Vec<bool> = Vec::new();
         for (commit, parents) in self.0.iter().enumerate() {
-            changed.push(commit == culprit || parents.iter().any(|&parent| changed[parent as usize]));
+            changed
+                .push(commit == culprit || parents.iter().any(|&parent| changed[parent as usize]));
         }
         changed
     }
@@ -136,7 +142,10 @@ impl History {
 
 /// Runs a search on workers that each take up a new probe as soon as they are free, and stop one that is
 /// obsolete. `test` gives a probe's outcome and its duration. The time at the end comes second.
-pub fn run_on_workers(search: &Search, mut test: impl FnMut(u64) -> (Outcome, f64)) -> (Ended, f64) {
+pub fn run_on_workers(
+    search: &Search,
+    mut test: impl FnMut(u64) -> (Outcome, f64),
+) -> (Ended, f64) {
     let mut probes: Vec<Probe> = Vec::new();
     // The index, the outcome and the end of each running probe.
     let mut running: Vec<(usize, Outcome, f64)> = Vec::new();
@@ -145,7 +154,8 @@ pub fn run_on_workers(search: &Search, mut test: impl FnMut(u64) -> (Outcome, f6
         let answer = search.answer(&probes).unwrap();
         assert!(answer.unaffordable.is_empty(), "the plan was followed: {answer:?}");
         if !answer.obsolete.is_empty() {
-            let is_obsolete = |(index, ..): &mut (usize, _, _)| answer.obsolete.contains(&probes[*index].value);
+            let is_obsolete =
+                |(index, ..): &mut (usize, _, _)| answer.obsolete.contains(&probes[*index].value);
             let stopped: Vec<_> = running.extract_if(.., is_obsolete).collect();
             stopped.into_iter().for_each(|(index, ..)| probes[index].outcome = Outcome::Lost);
             continue;
@@ -153,7 +163,11 @@ pub fn run_on_workers(search: &Search, mut test: impl FnMut(u64) -> (Outcome, f6
         if answer.status != Status::Searching {
             return (Ended { answer, probes }, now);
         }
-        assert!(answer.failures_left.is_none_or(|left| running.len() + answer.next.len() <= left as usize));
+        assert!(
+            answer
+                .failures_left
+                .is_none_or(|left| running.len() + answer.next.len() <= left as usize)
+        );
         for value in &answer.next {
             let (outcome, duration) = test(value.parse().unwrap());
             running.push((probes.len(), outcome, now + duration));

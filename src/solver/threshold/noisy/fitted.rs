@@ -19,10 +19,13 @@ const END_WEIGHT: f64 = 0.03;
 const GRADUAL_SHARE: f64 = 0.5;
 /// With more tested floors than this, a named kind of noise is not checked against the other kind.
 pub(in crate::solver::threshold) const MOST_FLOORS_FOR_A_RIVAL: usize = 500;
-/// The named kind is doubted if the other kind has this chance,
-const RIVAL_SHARE: f64 = 0.5;
-/// and the answer is then wrong with this chance.
-const RIVAL_DOUBT: f64 = 0.15;
+/// A named kind of noise is checked further while the other kind has this chance, and the answer is wrong
+/// with the next. Less warns more of those who named the wrong kind, and costs the others probes.
+/// `benches/noisy.rs` shows both.
+const RIVAL_SHARE: f64 = 0.6;
+const RIVAL_DOUBT: f64 = 0.2;
+/// The named kind is given up when the other has this chance.
+const RIVAL_WINS: f64 = 0.98;
 
 pub(super) struct Fitted {
     pub model: Box<dyn Model>,
@@ -82,14 +85,22 @@ async fn both_kinds(problem: &Problem, tally: &Tally, prior: &[Run], pace: &mut 
     Mixture::new([Box::new(flaky), Box::new(gradual)], weights)
 }
 
-/// The kind of noise that was not named, if the outcomes favour it and it puts the range in doubt.
+/// The kind of noise that was not named, where the outcomes favour it and it puts the answer in doubt.
+pub(super) struct Rival {
+    pub kind: NoiseKind,
+    /// Whether the outcomes have settled it, so that more drops would not save the named kind.
+    pub has_won: bool,
+    /// Both kinds together, which can choose drops that tell them apart.
+    pub both: Mixture,
+}
+
 pub(super) async fn rival(
     situation: &Situation<'_>,
     noise: Noise,
     tally: &Tally,
     (low, high): (u64, u64),
     pace: &mut Pace,
-) -> Option<NoiseKind> {
+) -> Option<Rival> {
     let (kind, index) = match noise.kind {
         NoiseKind::Flaky => (NoiseKind::Gradual, 1),
         NoiseKind::Gradual => (NoiseKind::Flaky, 0),
@@ -102,6 +113,9 @@ pub(super) async fn rival(
     let problem = &situation.problem;
     let both = both_kinds(problem, tally, &outcome_prior(problem, noise), pace).await;
     let doubt = 1.0 - both.belief().within(low, high);
-    let is_doubtful = doubt > RIVAL_DOUBT.max(2.0 * (1.0 - noise.confidence));
-    Some(kind).filter(|_| both.shares[index] > RIVAL_SHARE && is_doubtful)
+    let share = both.shares[index];
+    if share <= RIVAL_SHARE || doubt <= RIVAL_DOUBT.max(2.0 * (1.0 - noise.confidence)) {
+        return None;
+    }
+    Some(Rival { kind, has_won: share >= RIVAL_WINS, both })
 }

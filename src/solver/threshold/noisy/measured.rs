@@ -14,7 +14,7 @@ use crate::solver::threshold::situation::{Limit, Situation};
 /// queue's delay, an exponential, a square and a line.
 const BENDS: [(f64, f64); 4] = [(-1.0, 0.3), (0.0, 0.2), (0.5, 0.2), (1.0, 0.3)];
 /// The scatters, as shares of the number.
-const SCATTERS: [f64; 7] = [0.004, 0.015, 0.035, 0.07, 0.13, 0.25, 0.5];
+const SCATTERS: [f64; 8] = [0.004, 0.012, 0.025, 0.045, 0.08, 0.14, 0.25, 0.5];
 /// The slopes are so many steps of √2 to each side of a robust estimate.
 const SLOPE_STEPS: i32 = 4;
 /// The share of the prior that each slope has, if any within a factor of 1,000 is as likely.
@@ -103,18 +103,24 @@ impl<'a> Measured<'a> {
             let excess = if bend == 0.0 { line } else { (bend * line).max(-1.0).ln_1p() / bend };
             excess.clamp(-FURTHEST, FURTHEST)
         };
-        let variance = |scatter: f64, expected: f64| scatter.powi(2) + (MISFIT * expected).powi(2);
+        // Most of a step's time is spent here. Products are quicker than sums of logs, and a few terms
+        // fit in an f32, of which the processor takes several at once.
+        let variances = SCATTERS.map(|scatter| scatter.powi(2) as f32);
         let mut logs = [0.0; SCATTERS.len()];
-        // Products are quicker than sums of logs, and these are too short to underflow.
-        for points in self.points.chunks(32) {
+        for points in self.points.chunks(96) {
             let mut products = [1.0; SCATTERS.len()];
-            for &(x, y) in points {
-                let expected = expected(x);
-                for (product, scatter) in products.iter_mut().zip(SCATTERS) {
-                    let variance = variance(scatter, expected);
-                    let spread = 1.0 + (y - expected).powi(2) / (4.0 * variance);
-                    *product *= WILD + 0.375 / (spread * spread * (spread * variance).sqrt());
+            for points in points.chunks(12) {
+                let mut part = [1f32; SCATTERS.len()];
+                for &(x, y) in points {
+                    let expected = expected(x);
+                    let misfit = (MISFIT * expected).powi(2) as f32;
+                    let miss = ((y - expected).powi(2) / 4.0) as f32;
+                    for (part, variance) in part.iter_mut().zip(variances) {
+                        let inverse = 1.0 / (variance + misfit + miss);
+                        *part *= WILD as f32 + 0.375 * ((variance + misfit) * inverse).powi(2) * inverse.sqrt();
+                    }
                 }
+                products.iter_mut().zip(part).for_each(|(product, part)| *product *= f64::from(part));
             }
             logs.iter_mut().zip(products).for_each(|(log, product)| *log += product.ln());
         }
@@ -179,7 +185,7 @@ impl Curves for Measured<'_> {
     }
 
     fn steps(&self) -> usize {
-        1_500 * (self.points.len() + 4 * self.bare.len() + 10)
+        800 * (self.points.len() + 4 * self.bare.len() + 10)
     }
 
     fn tempering(&self) -> f64 {

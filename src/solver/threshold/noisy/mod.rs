@@ -8,6 +8,7 @@ mod gradual;
 mod measured;
 mod mixture;
 mod notes;
+mod predict;
 mod prior;
 mod sharp;
 mod skips;
@@ -29,8 +30,6 @@ use crate::solver::pace::Pace;
 /// The eggs that are kept back to confirm an answer, where a break may be a false one. More concludes
 /// more often within a cap, and takes more probes. `benches/noisy.rs` shows both.
 const RESERVE: f64 = 2.0;
-/// With [`Limit::predict`](super::Limit), no drop is more likely to break than this, beyond flukes.
-const PREDICTING_RISK: f64 = 0.01;
 
 /// A kind of noise, fitted to the drops so far.
 trait Model: Send + Sync {
@@ -55,17 +54,26 @@ pub(super) async fn advise(situation: &Situation<'_>, noise: Noise, pace: &mut P
     let mut advice = standing(&claims, &answer);
 
     let step = &mut advice.step;
-    let range = (answer.low, answer.high);
-    if step.progress == Progress::Found
-        && let Some(kind) = fitted::rival(situation, noise, tally, range, pace).await
-    {
-        step.notes.push(Note::WrongNoise(kind));
-        step.confidence = None;
+    let mut rival = None;
+    if step.progress == Progress::Found {
+        rival = fitted::rival(situation, noise, tally, (answer.low, answer.high), pace).await;
+    }
+    match &rival {
+        Some(rival) if rival.has_won || situation.eggs_left == Some(0) => {
+            step.notes.push(Note::WrongNoise(rival.kind));
+            step.confidence = None;
+        }
+        Some(rival) => {
+            step.progress = Progress::Searching;
+            step.confidence = Some(rival.both.belief().within(answer.low, answer.high));
+        }
+        None => {}
     }
     if step.progress == Progress::Searching && situation.places > 0 {
+        let model = rival.as_ref().map_or(&*fitted.model, |rival| &rival.both);
         match situation.numbers {
-            Numbers::Limit(limit) if limit.predict => predict(&claims, &mut advice),
-            _ => step.floors = next_floors(&claims, &answer),
+            Numbers::Limit(limit) if limit.predict => predict::advise(&claims, limit, &mut advice),
+            _ => step.floors = next_floors(&claims, model, &answer),
         }
     }
     advice
@@ -124,8 +132,8 @@ fn levels(situation: &Situation<'_>, critical: u64) -> Option<[f64; 2]> {
     Some([level(false)?, level(true)?])
 }
 
-fn next_floors(claims: &Claims<'_>, answer: &Answer) -> Vec<u64> {
-    let Claims { situation, noise, fitted, skips, .. } = *claims;
+fn next_floors(claims: &Claims<'_>, model: &dyn Model, answer: &Answer) -> Vec<u64> {
+    let Claims { situation, noise, skips, .. } = *claims;
     let ceiling = ceiling(claims);
     if let Some(floor) = answer.needed {
         let is_running = situation.running.contains(&floor);
@@ -133,11 +141,11 @@ fn next_floors(claims: &Claims<'_>, answer: &Answer) -> Vec<u64> {
         return if is_running { Vec::new() } else { vec![floor] };
     }
     let problem = &situation.problem;
-    let bits_left = fitted.model.belief().entropy() - (problem.tolerance as f64 + 1.0).log2();
+    let bits_left = model.belief().entropy() - (problem.tolerance as f64 + 1.0).log2();
     let reserve = if noise.false_break_rate == Some(0.0) { 0.5 } else { RESERVE };
     let picker = Picker::new(problem.costs, situation.eggs_left, bits_left, reserve);
     let chooser =
-        Chooser { situation, model: &*fitted.model, allowed: &skips.worth_trying, ceiling, picker };
+        Chooser { situation, model, allowed: &skips.worth_trying, ceiling, picker };
     let mut floors = chooser.drops();
     for floor in &mut floors {
         let moved = skips.step_away(situation, *floor);
@@ -155,28 +163,4 @@ fn ceiling(claims: &Claims<'_>) -> u64 {
     let proven = claims.tally.highest_survived().saturating_mul(2).max(problem.guess.unwrap_or(0));
     let climb = proven.saturating_add(problem.tolerance).saturating_add(1);
     claims.situation.ceiling.or(problem.floors).unwrap_or(climb).clamp(1, problem.top())
-}
-
-/// Climbs as high as is nearly sure to be survived, and ends once that stops rising.
-fn predict(claims: &Claims<'_>, advice: &mut Advice) {
-    /// So many drops in a row without a new height end the climb.
-    const STALLED: usize = 4;
-    let Claims { situation, tally, fitted, skips, .. } = *claims;
-    let highest = tally.highest_survived();
-    let flukes = fitted.model.forecast(1).failure;
-    let gentle = highest.saturating_add(highest / 2 + 1).min(ceiling(claims));
-    let bold = claims.highest_with_risk(flukes + PREDICTING_RISK).min(gentle);
-    // Until the numbers have risen by more than their scatter, the belief is mostly the prior.
-    let has_a_curve = situation.readings.len() >= 4
-        && advice.step.high.is_some_and(|high| high - advice.step.low <= highest);
-    let recent = situation.readings.iter().rev().take(STALLED);
-    let is_stalled = situation.readings.iter().rev().skip(STALLED).any(|earlier| {
-        recent.clone().all(|reading| reading.floor <= earlier.floor + earlier.floor / 100)
-    });
-    advice.is_predicted = has_a_curve && is_stalled;
-    if !advice.is_predicted {
-        let is_far_off = fitted.model.belief().below(gentle) < 0.5 && !has_a_curve;
-        let floor = if is_far_off { gentle } else { bold.max(1) };
-        advice.step.floors.extend(skips.untried.near(floor));
-    }
 }

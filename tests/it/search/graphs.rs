@@ -1,0 +1,147 @@
+//! Searches of histories with merges, against trying every commit as the culprit.
+
+use std::num::NonZeroU32;
+
+use eggladder::search::{Candidates, Commit, ErrorKind, Outcome, Probe, Question, Search, Shift, Status};
+use eggladder::solver::threshold::{Noise, NoiseKind};
+use fastrand::Rng;
+
+use crate::support::searches::{History, ask, measured, run, run_on_workers, scattered, verdict, whole};
+
+#[test]
+fn the_suspects_are_the_commits_that_explain_every_outcome() {
+    let mut random = Rng::with_seed(1);
+    for case in 0..1_500 {
+        let history = History::random(random.u32(1..70), &mut random);
+        let commits = history.0.len();
+        let culprit = random.usize(..commits);
+        let changed = history.changed_by(culprit);
+        let skipped: Vec<bool> = (0..commits).map(|_| case % 3 == 0 && random.u8(..4) == 0).collect();
+        let mut question = history.question(true);
+        question.lowest = random.u8(..4) == 0;
+        question.parallel = random.u32(1..4);
+        question.max_failures = NonZeroU32::new(random.u32(0..2) * random.u32(1..5));
+        question.guess = Some(random.usize(..commits).to_string()).filter(|_| random.u8(..4) == 0);
+        let outcome = |changed: &[bool], commit: usize| match skipped[commit] {
+            true => Outcome::Skip,
+            false => verdict(changed[commit] != question.lowest),
+        };
+
+        let search = Search::new(question.clone()).unwrap();
+        let (ended, _) = run_on_workers(&search, |commit| (outcome(&changed, commit as usize), random.f64()));
+        let context = format!("case {case}, culprit {culprit}: {question:?} {:?}", ended.probes);
+        // Those that no probe at all could tell from the culprit.
+        let is_alike = |&other: &usize| {
+            let theirs = history.changed_by(other);
+            (0..commits).all(|commit| outcome(&theirs, commit) == outcome(&changed, commit))
+        };
+        let alike: Vec<usize> = (0..commits).filter(is_alike).collect();
+        let mut suspects: Vec<usize> = ended.answer.suspects.iter().map(|it| it.value.parse().unwrap()).collect();
+        suspects.sort_unstable();
+        assert!(question.max_failures.is_none_or(|most| ended.answer.failures <= most.get()), "{context}");
+        if ended.answer.status == Status::OutOfFailures {
+            // Only skips can take away the probe that the last failure needs.
+            assert!(skipped.contains(&true) && suspects.contains(&culprit), "{context}");
+            continue;
+        }
+        assert_eq!(suspects, alike, "{context}");
+        let status = if alike.len() == 1 { Status::Found } else { Status::SkippedAtThreshold };
+        assert_eq!(ended.answer.status, status, "{context}");
+        assert_eq!(whole(&ended.answer.first_fail), Some(culprit as u64).filter(|_| alike.len() == 1));
+    }
+}
+
+#[test]
+fn with_given_rates_each_chance_follows_from_bayes_rule() {
+    let mut random = Rng::with_seed(2);
+    for _ in 0..200 {
+        let history = History::random(random.u32(2..60), &mut random);
+        let commits = history.0.len();
+        let outcomes: Vec<_> = (0..random.usize(..90)).map(|_| (random.usize(..commits), random.bool())).collect();
+        let likelihood = |culprit| {
+            let changed = history.changed_by(culprit);
+            let chance = |&(commit, failed): &(usize, bool)| {
+                let failing = if changed[commit] { 0.7 } else { 0.2 };
+                if failed { failing } else { 1.0 - failing }
+            };
+            outcomes.iter().map(chance).product::<f64>()
+        };
+        let total: f64 = (0..commits).map(likelihood).sum();
+
+        let mut noise = Noise::new(NoiseKind::Flaky);
+        noise.false_break_rate = Some(0.2);
+        noise.false_survival_rate = Some(0.3);
+        let mut question = history.question(true);
+        question.noise = Some(noise);
+        let probes: Vec<_> = outcomes.iter().map(|&(it, failed)| Probe::new(it.to_string(), verdict(failed))).collect();
+        let suspects = Search::new(question).unwrap().answer(&probes).unwrap().suspects;
+        assert!(!suspects.is_empty() && suspects.is_sorted_by(|a, b| a.probability >= b.probability));
+        for suspect in suspects {
+            assert!((suspect.probability - likelihood(suspect.value.parse().unwrap()) / total).abs() < 1e-9);
+        }
+    }
+}
+
+#[test]
+fn a_real_history_takes_about_as_many_probes_as_its_size_has_bits() {
+    let history = History::parse(include_str!("../../data/histories/regex.txt"));
+    let search = Search::new(history.question(true)).unwrap();
+    let mut probes = 0;
+    for culprit in (0..history.0.len()).step_by(16) {
+        let changed = history.changed_by(culprit);
+        let ended = run(&search, |commit| verdict(changed[commit as usize]));
+        assert_eq!(whole(&ended.answer.first_fail), Some(culprit as u64));
+        probes += ended.probes.len();
+    }
+    assert!(probes as f64 / 102.0 < 1_624f64.log2() + 0.3, "{probes}");
+}
+
+/// With these few runs, a true 95% passes and 80% does not.
+#[test]
+fn flaky_outcomes_and_shifts_mostly_find_the_culprit() {
+    let mut random = Rng::with_seed(3);
+    let mut right = [0; 2];
+    for _ in 0..60 {
+        let history = History::random(200, &mut random);
+        let culprit = random.usize(1..200);
+        let changed = history.changed_by(culprit);
+        let mut question = history.question(false);
+        question.parallel = random.u32(1..4);
+        question.noise = Some(Noise::new(NoiseKind::Auto));
+        let flaky = ask(&question, |commit| verdict(changed[commit as usize] != (random.u8(..10) == 0)));
+        question.shift = Some(Shift::default());
+        let level = |commit: u64| if changed[commit as usize] { 115.0 } else { 100.0 };
+        let shifted = ask(&question, |commit| measured(scattered(level(commit), 0.03, 0.0, &mut random)));
+        for (right, ended) in right.iter_mut().zip([flaky, shifted]) {
+            *right += u32::from(ended.has_concluded() && whole(&ended.answer.first_fail) == Some(culprit as u64));
+        }
+    }
+    assert!(right.iter().all(|&right| right >= 54), "{right:?}");
+}
+
+/// Commits 1 to 8 in a line, after the good commit 0.
+fn line_with_ends(noise: Option<NoiseKind>) -> Question {
+    let commit = |index: u32| Commit::new((index + 1).to_string(), Vec::from_iter(index.checked_sub(1)));
+    let mut question = Question::new(Candidates::graph((0..8).map(commit).collect(), vec!["0".into()], false));
+    question.noise = noise.map(Noise::new);
+    question
+}
+
+#[test]
+fn both_ends_are_tested_before_they_are_believed() {
+    for noise in [None, Some(NoiseKind::Flaky)] {
+        for (first_failing, status) in [(0, Status::AllFailed), (1, Status::Found), (8, Status::Found), (9, Status::AllPassed)] {
+            let ended = ask(&line_with_ends(noise), |commit| verdict(commit >= first_failing));
+            assert_eq!((ended.answer.status, ended.probes[0].value.as_str()), (status, "0"));
+            assert_eq!(whole(&ended.answer.first_fail), Some(first_failing).filter(|_| status == Status::Found));
+        }
+    }
+}
+
+#[test]
+fn a_pass_after_a_failing_ancestor_is_refused_by_name() {
+    let probes = [Probe::new("3", Outcome::Fail), Probe::new("6", Outcome::Pass)];
+    let error = Search::new(line_with_ends(None)).unwrap().answer(&probes).unwrap_err();
+    assert_eq!(error.kind, ErrorKind::Contradiction);
+    assert!(error.to_string().starts_with("6 passed but its ancestor 3 failed"), "{error}");
+}
