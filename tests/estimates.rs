@@ -69,8 +69,12 @@ fn cases() -> Vec<(&'static str, Vec<u8>)> {
     };
     let search = |mut request: serde_json::Value, count: usize, is_measured: bool| {
         let probe = |value: usize| match is_measured {
-            true => json!({"value": value.to_string(), "outcome": 3, "measurements": [100 + value % 7 + value / 20]}),
-            false => json!({"value": value.to_string(), "outcome": if value <= count / 2 { 1 } else { 2 }}),
+            true => {
+                json!({"value": value.to_string(), "outcome": 3, "measurements": [100 + value % 7 + value / 20]})
+            }
+            false => {
+                json!({"value": value.to_string(), "outcome": if value <= count / 2 { 1 } else { 2 }})
+            }
         };
         request["probes"] = (1..=count).map(probe).collect();
         request["includeSvg"] = true.into();
@@ -85,10 +89,20 @@ fn cases() -> Vec<(&'static str, Vec<u8>)> {
         ("EggDrop/Search", search(json!({"range": range}), 100_000, false)),
         ("EggDrop/Search", search(json!({"range": range, "noise": {"kind": 3}}), 300, false)),
         ("EggDrop/Search", search(json!({"range": range, "shift": {}}), 300, true)),
-        ("EggDrop/Search", search(json!({"range": range, "limit": {"atMost": 108}, "noise": {"kind": 3}}), 200, true)),
+        (
+            "EggDrop/Search",
+            search(
+                json!({"range": range, "limit": {"atMost": 108}, "noise": {"kind": 3}}),
+                200,
+                true,
+            ),
+        ),
         ("EggDrop/Search", search(json!({"range": {"from": "1"}, "precision": "0.01%"}), 0, false)),
         ("EggDrop/Search", search(json!({"list": {"values": names}}), 10, false)),
-        ("EggDrop/Search", search(json!({"graph": {"commits": commits}, "noise": {"kind": 1}}), 100, false)),
+        (
+            "EggDrop/Search",
+            search(json!({"graph": {"commits": commits}, "noise": {"kind": 1}}), 100, false),
+        ),
         ("EggDrop/Search", search(json!({"graph": {"commits": commits}, "shift": {}}), 30, true)),
         ("EggDrop/PlanSearch", plan(json!(null), 100_000)),
         ("EggDrop/PlanSearch", plan(json!({"kind": "NOISE_KIND_FLAKY"}), 100_000)),

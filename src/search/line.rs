@@ -94,14 +94,16 @@ async fn advise(
     situation.advise(pace).await
 }
 
-/// The highest floor of a gentle climb. With no top and no `climb`, a guess may be tried at once.
+/// The highest floor of a gentle climb. With no top and no `climb`, it may also start from a skip, or go
+/// to the guess at once.
 fn ceiling(search: &Search, evidence: &Evidence<'_>) -> Option<u64> {
     let values = &search.values;
     let gentle = values.doubled(evidence.floors(Outcome::Survived).max().unwrap_or(0));
     if search.question.climb || search.question.predicts() {
         Some(gentle)
     } else if values.is_open() {
-        Some(gentle.max(search.guess.unwrap_or(0)))
+        let past_skips = values.doubled(evidence.floors(Outcome::Skipped).max().unwrap_or(0));
+        Some(gentle.max(past_skips).max(search.guess.unwrap_or(0)))
     } else {
         None
     }
@@ -217,6 +219,8 @@ impl Line<'_> {
         let is_skipped = |floor| evidence.floors(Outcome::Skipped).any(|skipped| skipped == floor);
         let undecided_end =
             if step.low == 0 { Some(1) } else { self.high().filter(|&it| it == top) };
+        let last_old = step.likeliest.unwrap_or(step.low);
+        let is_all_steps = |shift| patterns::is_all_steps(&evidence.readings, last_old, shift);
         answer.status = match step.progress {
             _ if advice.has_no_shift => Status::NoShift,
             Progress::Found if self.high() == Some(0) => Status::AllFailed,
@@ -238,6 +242,7 @@ impl Line<'_> {
                 answer.notes.push(Note::new(Reason::Prediction, message));
                 Status::Predicted
             }
+            _ if search.question.shift.is_some_and(is_all_steps) => Status::Inconclusive,
             progress => return budget.go_on(progress, evidence, answer),
         };
     }

@@ -170,8 +170,8 @@ fn few_failures(search: &Search) -> Option<Note> {
     }
     let at_95_percent = match noise.kind {
         NoiseKind::Flaky if noise.has_a_rate() => 5.0,
-        NoiseKind::Flaky => 7.0,
-        _ => 8.0,
+        NoiseKind::Flaky => 8.0,
+        _ => 12.0,
     };
     let needed = (at_95_percent + ((1.0 - 0.95) / (1.0 - noise.confidence)).ln()).round() as u32;
     if cap >= needed {

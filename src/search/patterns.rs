@@ -13,7 +13,7 @@ use crate::solver::threshold::Reading;
 /// A trend is called a drift at so many standard deviations: one chance in a thousand.
 const DRIFT_DEVIATIONS: f64 = 3.3;
 /// The log of how much better a second stretch must explain its outcomes, beyond the log of their number.
-const STRETCH_GAIN: f64 = 3.5;
+const STRETCH_GAIN: f64 = 5.0;
 /// Within a second stretch, this share of the outcomes is taken to be the stretch's own.
 const STRETCH_PURITY: f64 = 0.9;
 /// A further step of a number is believed if chance would make it this seldom.
@@ -152,7 +152,7 @@ fn odd_run(floors: &[Counts]) -> Option<std::ops::Range<usize>> {
     let inside: Counts = floors[run.clone()].iter().copied().sum();
     let outside = all - inside;
     // Outside the run, failures are taken to be at least as common as in a mildly flaky test.
-    let rate = ((outside.failures + 1.0) / (outside.total() + 2.0)).max(0.1);
+    let rate = ((outside.failures + 1.0) / (outside.total() + 2.0)).max(0.15);
     let gain = inside.log_chance_at(STRETCH_PURITY) - inside.log_chance_at(rate);
     // Failures that reach the threshold with few passes between are a gradual rise, and no second stretch.
     let between: Counts = floors[run.end..].iter().copied().sum();
@@ -160,15 +160,26 @@ fn odd_run(floors: &[Counts]) -> Option<std::ops::Range<usize>> {
     Some(run).filter(|_| is_apart && gain > STRETCH_GAIN + all.total().ln())
 }
 
-/// Whether the number also changes within one side of a shift that comes after the floor `last_old`.
-pub(super) fn several_steps(readings: &[Reading], last_old: u64, shift: Shift) -> Option<Note> {
+/// Whether the number changes on both sides of the floor `last_old` too, after so many readings that one
+/// clear step would have been placed. More probes would then place nothing.
+pub(super) fn is_all_steps(readings: &[Reading], last_old: u64, shift: Shift) -> bool {
+    const PATIENCE: usize = 60;
+    readings.len() >= PATIENCE && sides_with_steps(readings, last_old, shift) == 2
+}
+
+fn sides_with_steps(readings: &[Reading], last_old: u64, shift: Shift) -> usize {
     let mut readings = readings.to_vec();
     readings.sort_by_key(|reading| reading.floor);
     let (old, new) = readings.split_at(readings.partition_point(|it| it.floor <= last_old));
-    if !has_a_step(old, shift) && !has_a_step(new, shift) {
+    [old, new].into_iter().filter(|side| has_a_step(side, shift)).count()
+}
+
+/// Whether the number also changes within one side of a shift that comes after the floor `last_old`.
+pub(super) fn several_steps(readings: &[Reading], last_old: u64, shift: Shift) -> Option<Note> {
+    if sides_with_steps(readings, last_old, shift) == 0 {
         return None;
     }
-    let message = "The number changes in more than one place, as in a drift or in several steps. The answer names only one of them.";
+    let message = "The number changes in more than one place, as in a drift or in several steps. No one value explains it all.";
     Some(Note::new(Reason::SeveralSteps, message))
 }
 

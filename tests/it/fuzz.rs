@@ -32,8 +32,19 @@ const EDGES: [i64; 16] = [
 ];
 
 /// The fields of `Search` that hold a value or an amount.
-const SEARCH_TEXTS: [&str; 11] =
-    ["from", "to", "step", "values", "id", "good", "precision", "margin", "guess", "value", "tolerance"];
+const SEARCH_TEXTS: [&str; 11] = [
+    "from",
+    "to",
+    "step",
+    "values",
+    "id",
+    "good",
+    "precision",
+    "margin",
+    "guess",
+    "value",
+    "tolerance",
+];
 
 struct Fuzzer(TestRng);
 
@@ -59,7 +70,8 @@ impl Fuzzer {
             let unset_in_20 = match field.name() {
                 "match" | "content" | "target_rounds" | "board" | "squares" | "eggs" | "floors"
                 | "drops" | "source" | "floor" | "outcome" | "from" | "value" | "id" => 1,
-                "list" | "graph" | "limit" | "shift" | "baseline" | "length" | "positions" | "measurements" => 16,
+                "list" | "graph" | "limit" | "shift" | "baseline" | "length" | "positions"
+                | "measurements" => 16,
                 "more_content"
                 | "pieces"
                 | "house_rules"
@@ -98,10 +110,24 @@ impl Fuzzer {
                 Value::F64([0.0, 0.1, 0.5, 0.9, 0.95, 1.0, -0.1, 1e-300, f64::NAN][self.below(9)])
             }
             Kind::String if SEARCH_TEXTS.contains(&field) => {
-                const ODD: [&str; 10] =
-                    ["", "0", "-3", "0.5", "5%", "1e-9%", "2Gi", "3ms", "79228162514264337593543950335", "\u{ffff}<"];
+                const ODD: [&str; 10] = [
+                    "",
+                    "0",
+                    "-3",
+                    "0.5",
+                    "5%",
+                    "1e-9%",
+                    "2Gi",
+                    "3ms",
+                    "79228162514264337593543950335",
+                    "\u{ffff}<",
+                ];
                 let plain = if field == "to" { 20 } else { 1 } + self.below(9);
-                Value::String(if self.below(5) == 0 { ODD[self.below(ODD.len())].into() } else { plain.to_string() })
+                Value::String(if self.below(5) == 0 {
+                    ODD[self.below(ODD.len())].into()
+                } else {
+                    plain.to_string()
+                })
             }
             Kind::String => {
                 Value::String(["", "", "", "table", "pairs", "<&>\0"][self.below(6)].into())

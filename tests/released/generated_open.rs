@@ -45,10 +45,28 @@ fn messages_and_enums() {
         ReadBoardResponse { boards: Vec<Board>, form: String, name: String, rules: Option<Rules> }
         ReadBoardResponse { house_rules: Option<HouseRules>, players: i32 }
     }
-    assert_eq!([NoiseKind::Unspecified, NoiseKind::Flaky, NoiseKind::Gradual].map(i32::from), [0, 1, 2]);
-    assert_eq!([ThirdRepeat::Unspecified, ThirdRepeat::Void, ThirdRepeat::UndoTurn, ThirdRepeat::GoHome].map(i32::from), [0, 1, 2, 3]);
+    let _ = [
+        analyze_match_result::Result::Response(AnalyzeMatchResponse::default()),
+        analyze_match_result::Result::Error(tonic_types::Status::default()),
+    ];
+    let _ = [
+        design_board_response::Event::Candidate(Candidate::default()),
+        design_board_response::Event::Summary(DesignSummary::default()),
+    ];
+    assert_eq!(
+        [NoiseKind::Unspecified, NoiseKind::Flaky, NoiseKind::Gradual].map(i32::from),
+        [0, 1, 2]
+    );
+    assert_eq!(
+        [ThirdRepeat::Unspecified, ThirdRepeat::Void, ThirdRepeat::UndoTurn, ThirdRepeat::GoHome]
+            .map(i32::from),
+        [0, 1, 2, 3]
+    );
     assert_eq!([Method::Unspecified, Method::Exact, Method::Simulated].map(i32::from), [0, 1, 2]);
-    assert_eq!([Paper::Unspecified, Paper::A4, Paper::A3, Paper::Letter].map(i32::from), [0, 1, 2, 3]);
+    assert_eq!(
+        [Paper::Unspecified, Paper::A4, Paper::A3, Paper::Letter].map(i32::from),
+        [0, 1, 2, 3]
+    );
 }
 
 #[test]
@@ -58,10 +76,14 @@ fn services() {
         let _: Reply<PlanSearchResponse> = client.plan_search(PlanSearchRequest::default()).await;
     };
     let _ = async |mut client: snakes_ladders_client::SnakesLaddersClient<Channel>| {
-        let _: Reply<AnalyzeMatchResponse> = client.analyze_match(AnalyzeMatchRequest::default()).await;
-        let _: Reply<BatchAnalyzeMatchResponse> = client.batch_analyze_match(BatchAnalyzeMatchRequest::default()).await;
-        let _: Reply<Streaming<DesignBoardResponse>> = client.design_board(DesignBoardRequest::default()).await;
-        let _: Reply<RenderMatchResponse> = client.render_match(RenderMatchRequest::default()).await;
+        let _: Reply<AnalyzeMatchResponse> =
+            client.analyze_match(AnalyzeMatchRequest::default()).await;
+        let _: Reply<BatchAnalyzeMatchResponse> =
+            client.batch_analyze_match(BatchAnalyzeMatchRequest::default()).await;
+        let _: Reply<Streaming<DesignBoardResponse>> =
+            client.design_board(DesignBoardRequest::default()).await;
+        let _: Reply<RenderMatchResponse> =
+            client.render_match(RenderMatchRequest::default()).await;
         let _: Reply<ReadBoardResponse> = client.read_board(ReadBoardRequest::default()).await;
     };
 }

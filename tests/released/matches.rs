@@ -43,7 +43,8 @@ fn matches() {
     assert_eq!([Match::MAX_PLAYERS, Match::MAX_SQUARES], [16u32, 100_000]);
 
     let _ = |method| -> Option<(u64, f64, Option<f64>)> {
-        let Method::Simulated { games, win_standard_error, rounds_standard_error, .. } = method else {
+        let Method::Simulated { games, win_standard_error, rounds_standard_error, .. } = method
+        else {
             return None;
         };
         Some((games, win_standard_error, rounds_standard_error))
@@ -51,10 +52,16 @@ fn matches() {
     let _ = (Method::Exact, ThirdRepeat::Void, ThirdRepeat::UndoTurn, ThirdRepeat::GoHome);
     let _ = [MatchNote::MayNotEnd, MatchNote::GivenUp, MatchNote::TooLong, MatchNote::ListCut];
     let _ = [MatchNote::FewGames, MatchNote::MissingEffects];
-    let _ = [MatchError::Squares, MatchError::Players, MatchError::ThirdRepeat, MatchError::PieceCount];
-    let _: [fn(usize) -> MatchError; 3] = [MatchError::EnterOn, MatchError::MissTurnSquare, MatchError::Piece];
-    let _: [fn(Vec<u32>) -> Warning; 4] =
-        [Warning::Traps, Warning::UnreachableJumps, Warning::JumpsOntoJumps, Warning::FirstThrowWins];
+    let _ =
+        [MatchError::Squares, MatchError::Players, MatchError::ThirdRepeat, MatchError::PieceCount];
+    let _: [fn(usize) -> MatchError; 3] =
+        [MatchError::EnterOn, MatchError::MissTurnSquare, MatchError::Piece];
+    let _: [fn(Vec<u32>) -> Warning; 4] = [
+        Warning::Traps,
+        Warning::UnreachableJumps,
+        Warning::JumpsOntoJumps,
+        Warning::FirstThrowWins,
+    ];
 }
 
 #[test]

@@ -5,7 +5,9 @@ use std::fmt::Display;
 use std::num::NonZeroU32;
 
 use eggladder::solver::eggs::{Costs, Observation};
-use eggladder::solver::threshold::{Noise, NoiseKind, Note, PlanError, Problem, Progress, Run, Step};
+use eggladder::solver::threshold::{
+    Noise, NoiseKind, Note, PlanError, Problem, Progress, Run, Step,
+};
 
 use crate::{have_fields, have_traits};
 

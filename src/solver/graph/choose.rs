@@ -154,9 +154,12 @@ impl<const OUTCOMES: usize> Planner<'_, OUTCOMES> {
     /// Adds the best probes to `chosen`, each unlike those in flight, until the places are full.
     fn fill(&self, chosen: &mut Vec<usize>, candidates: &[Candidate]) {
         let bisection = self.bisection;
-        let reserve = if self.noise.false_break_rate == Some(0.0) { 0.5 } else { 2.0 };
-        let picker =
-            Picker::new(bisection.costs, bisection.failures_left, self.belief.entropy(), reserve);
+        let picker = Picker::new(
+            bisection.costs,
+            bisection.failures_left,
+            self.belief.entropy(),
+            self.noise.rates(),
+        );
         let find = |commit: u64| candidates.iter().find(|candidate| candidate.place == commit);
         let mut open = candidates.to_vec();
         open.retain(|candidate| !self.is_skipped(candidate.place as usize));

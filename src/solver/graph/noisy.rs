@@ -4,10 +4,10 @@ use super::belief::Belief;
 use super::cells::Cells;
 use super::choose::Planner;
 use super::{Bisection, Culprit, Finding};
-use crate::solver::eggs::Outcome;
+use crate::solver::eggs::{Observation, Outcome};
 use crate::solver::inference::{Counts, Levels, Rates, log_sum, median, to_shares};
 use crate::solver::pace::Pace;
-use crate::solver::threshold::{Noise, Note};
+use crate::solver::threshold::{Noise, Note, Progress};
 
 /// The prior's weight for a wrong good end, and for there being no culprit, where the suspects have 1.
 const END_WEIGHT: f64 = 0.03;
@@ -156,10 +156,35 @@ async fn shifted(
         finding.levels = level(false).zip(level(true)).map(<[f64; 2]>::from);
     }
     let is_found = finding.chance >= noise.confidence && !readings.is_empty();
+    if is_found && let Some(end) = doubtful_end(bisection, &finding) {
+        let is_free = bisection.places > 0 && !bisection.running.contains(&(end as u64));
+        finding.next.extend(Some(end).filter(|_| is_free));
+        finding.progress = Progress::new(false, bisection.failures_left, true);
+        return finding;
+    }
     Planner { bisection, noise, cells, fits: &fits, belief: &belief }
         .go_on(&mut finding, is_found, pace)
         .await;
     finding
+}
+
+/// An end whose numbers do not bear out a finding that there is no shift.
+fn doubtful_end(bisection: &Bisection<'_>, finding: &Finding) -> Option<usize> {
+    let shift = bisection.shift.filter(|_| finding.likeliest == Culprit::Nobody)?;
+    let history = bisection.history;
+    let numbers = |holds: &dyn Fn(usize) -> bool| -> Vec<f64> {
+        let readings = bisection.readings.iter().filter(|reading| holds(reading.floor as usize));
+        readings.map(|reading| reading.number).collect()
+    };
+    let level = median(&mut numbers(&|_| true))?;
+    let first = history.good().next().unwrap_or(history.suspects().start);
+    [first, history.len() - 1].into_iter().find(|&end| {
+        let is_skip =
+            |probe: &Observation| probe.floor == end as u64 && probe.outcome == Outcome::Skipped;
+        let mut own = numbers(&|commit| commit == end);
+        !bisection.probes.iter().any(is_skip)
+            && (own.is_empty() || shift.doubts_an_end(&mut own, level))
+    })
 }
 
 /// Bayes' rule, from the log likelihood of each cell.

@@ -99,6 +99,8 @@ pub(super) struct Parts<'a> {
     /// Whether each commit is both an ancestor and a descendant of skipped ones.
     is_between: Vec<bool>,
     has_had_enough_skips: bool,
+    /// Whether there have been few enough skips anywhere to go on beside the possible culprits.
+    may_look_outside: bool,
 }
 
 impl<'a> Parts<'a> {
@@ -110,6 +112,9 @@ impl<'a> Parts<'a> {
         let history = bisection.history;
         let skips = bisection.probes.iter().filter(|probe| probe.outcome == Outcome::Skipped);
         let mut skipped: Vec<usize> = skips.map(|probe| probe.floor as usize).collect();
+        let may_look_outside = (skipped.len() as u64) < bisection.max_skips;
+        let mut is_taken = vec![false; history.len()];
+        skipped.iter().for_each(|&commit| is_taken[commit] = true);
         skipped.retain(|&commit| weights[commit] > 0.0);
         skipped.sort_unstable();
         skipped.dedup();
@@ -125,7 +130,8 @@ impl<'a> Parts<'a> {
                 .map(|&bit| bit as u32)
                 .chain([u32::from(!skipped.is_empty())])
                 .collect(),
-            is_taken: vec![false; history.len()],
+            is_taken,
+            may_look_outside,
             is_between: is_after
                 .iter()
                 .zip(is_before)
@@ -189,14 +195,30 @@ impl<'a> Parts<'a> {
                 return Some(commit);
             }
         }
-        None
+        self.cut_from_outside(pace).await
     }
 
     /// Of all the open commits, the one whose ancestors have nearest to `target` of all the weight.
     pub(super) async fn cut_whole(&self, target: f64, pace: &mut Pace) -> Option<usize> {
         let open: Vec<usize> =
             (0..self.history.len()).filter(|&commit| self.is_open(commit)).collect();
-        self.cut_all(&open, target, pace).await
+        match self.cut_all(&open, target, pace).await {
+            None => self.cut_from_outside(pace).await,
+            commit => commit,
+        }
+    }
+
+    /// Where only skipped commits could part the culprits: a commit that is not one of them, but branches
+    /// off from among them.
+    async fn cut_from_outside(&self, pace: &mut Pace) -> Option<usize> {
+        if !self.may_look_outside || !self.is_between.contains(&true) {
+            return None;
+        }
+        let shares = estimates(self.history, self.weights, pace).await;
+        let miss = |&commit: &usize| (shares[commit] - 0.5).abs();
+        let outside =
+            self.history.suspects().filter(|&it| self.weights[it] == 0.0 && !self.is_taken[it]);
+        outside.filter(|commit| miss(commit) < 0.499).min_by(|a, b| miss(a).total_cmp(&miss(b)))
     }
 
     async fn cut_all(&self, commits: &[usize], target: f64, pace: &mut Pace) -> Option<usize> {

@@ -73,6 +73,19 @@ impl Default for Shift {
     }
 }
 
+impl Shift {
+    /// Whether an end of the search must be measured again before an answer is given, because its `numbers`
+    /// are few and far from the `level` that the answer gives it. A change right at the end looks like that,
+    /// and the prior alone would call it an outlier.
+    pub(crate) fn doubts_an_end(&self, numbers: &mut [f64], level: f64) -> bool {
+        const ENOUGH: usize = 3;
+        let is_far = |number: f64| {
+            (number - level).abs() >= self.least_change * level.abs() && number != level
+        };
+        numbers.len() < ENOUGH && median(numbers).is_some_and(is_far)
+    }
+}
+
 /// The numbers of a search, ready to be parted in many ways.
 pub(crate) struct Levels {
     logs: Vec<f64>,

@@ -9,6 +9,12 @@ use crate::solver::eggs::Costs;
 /// The prices of a failure, in probes. The last bounds how many probes are spent to save one failure.
 const PRICES: [f64; 12] = [0.0, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0, 256.0, 512.0, 1024.0];
 
+/// The failures that are kept back to confirm an answer. More concludes more often within a cap, and takes
+/// more probes. `benches/noisy.rs` shows both.
+const RESERVE: f64 = 2.0;
+/// The same where no failure is false, and it is known how often a pass is.
+const SURE_RESERVE: f64 = 0.5;
+
 /// A place that is set up is probed again while that gives this share of the information for its cost
 /// that moving would. It is under 1 since a doubt that is left behind takes another setup to clear.
 /// `benches/numbers.rs` shows the total cost.
@@ -40,13 +46,14 @@ pub(crate) struct Picker {
 }
 
 impl Picker {
-    /// `bits_left` is what is still to be learnt. `reserve` failures are kept to confirm the answer.
+    /// `bits_left` is what is still to be learnt. `rates` are those of false failures and false passes, if given.
     pub(crate) fn new(
         costs: Costs,
         failures_left: Option<u32>,
         bits_left: f64,
-        reserve: f64,
+        rates: [Option<f64>; 2],
     ) -> Self {
+        let reserve = if matches!(rates, [Some(0.0), Some(_)]) { SURE_RESERVE } else { RESERVE };
         let bits_per_failure = failures_left.map_or(0.0, |failures| {
             let failures = f64::from(failures);
             // This term of Stirling's formula makes the plan match the best one where there is no noise.

@@ -29,7 +29,7 @@ const GRID: [(f64, f64); 17] = [
 
 /// Where both rates are unknown, this share of the prior says that they are equal and small, as when
 /// any outcome may be a fluke. More saves probes on such tests, and costs accuracy on lopsided ones.
-const ALIKE_SHARE: f64 = 0.3;
+const ALIKE_SHARE: f64 = 0.15;
 /// The weights of the first rates of [`GRID`] in that share.
 const ALIKE: [f64; 6] = [0.0, 0.3, 0.35, 0.2, 0.1, 0.05];
 
@@ -140,13 +140,15 @@ impl Rates {
         if !self.has_a_rate() {
             let scale = self.total_weight * ALIKE_SHARE / (1.0 - ALIKE_SHARE);
             for (index, (share, (rate, prior))) in ALIKE.into_iter().zip(GRID).enumerate() {
-                let weight = scale * share * failure_weights[index] * pass_weights[index] / prior.powi(2);
+                let weight =
+                    scale * share * failure_weights[index] * pass_weights[index] / prior.powi(2);
                 total += weight;
                 false_failures += weight * rate;
                 false_passes += weight * rate;
             }
         }
-        let all_weight = self.total_weight / if self.has_a_rate() { 1.0 } else { 1.0 - ALIKE_SHARE };
+        let all_weight =
+            self.total_weight / if self.has_a_rate() { 1.0 } else { 1.0 - ALIKE_SHARE };
         let mean = |sum: f64| if total > 0.0 { sum / total } else { 0.0 };
         Fit {
             log_likelihood: failure_peak + pass_peak + (total / all_weight).ln(),

@@ -2,11 +2,15 @@
 
 use std::num::NonZeroU32;
 
-use eggladder::search::{Candidates, Commit, ErrorKind, Outcome, Probe, Question, Search, Shift, Status};
+use eggladder::search::{
+    Candidates, Commit, ErrorKind, Outcome, Probe, Question, Search, Shift, Status,
+};
 use eggladder::solver::threshold::{Noise, NoiseKind};
 use fastrand::Rng;
 
-use crate::support::searches::{History, ask, measured, run, run_on_workers, scattered, verdict, whole};
+use crate::support::searches::{
+    History, ask, measured, run, run_on_workers, scattered, verdict, whole,
+};
 
 #[test]
 fn the_suspects_are_the_commits_that_explain_every_outcome() {
@@ -16,7 +20,8 @@ fn the_suspects_are_the_commits_that_explain_every_outcome() {
         let commits = history.0.len();
         let culprit = random.usize(..commits);
         let changed = history.changed_by(culprit);
-        let skipped: Vec<bool> = (0..commits).map(|_| case % 3 == 0 && random.u8(..4) == 0).collect();
+        let skipped: Vec<bool> =
+            (0..commits).map(|_| case % 3 == 0 && random.u8(..4) == 0).collect();
         let mut question = history.question(true);
         question.lowest = random.u8(..4) == 0;
         question.parallel = random.u32(1..4);
@@ -28,7 +33,8 @@ fn the_suspects_are_the_commits_that_explain_every_outcome() {
         };
 
         let search = Search::new(question.clone()).unwrap();
-        let (ended, _) = run_on_workers(&search, |commit| (outcome(&changed, commit as usize), random.f64()));
+        let (ended, _) =
+            run_on_workers(&search, |commit| (outcome(&changed, commit as usize), random.f64()));
         let context = format!("case {case}, culprit {culprit}: {question:?} {:?}", ended.probes);
         // Those that no probe at all could tell from the culprit.
         let is_alike = |&other: &usize| {
@@ -36,18 +42,26 @@ fn the_suspects_are_the_commits_that_explain_every_outcome() {
             (0..commits).all(|commit| outcome(&theirs, commit) == outcome(&changed, commit))
         };
         let alike: Vec<usize> = (0..commits).filter(is_alike).collect();
-        let mut suspects: Vec<usize> = ended.answer.suspects.iter().map(|it| it.value.parse().unwrap()).collect();
+        let mut suspects: Vec<usize> =
+            ended.answer.suspects.iter().map(|it| it.value.parse().unwrap()).collect();
         suspects.sort_unstable();
-        assert!(question.max_failures.is_none_or(|most| ended.answer.failures <= most.get()), "{context}");
+        assert!(
+            question.max_failures.is_none_or(|most| ended.answer.failures <= most.get()),
+            "{context}"
+        );
         if ended.answer.status == Status::OutOfFailures {
-            // Only skips can take away the probe that the last failure needs.
-            assert!(skipped.contains(&true) && suspects.contains(&culprit), "{context}");
+            // The last failure needs a probe that fails for one culprit alone. Skips can take that away,
+            // and a search for a fix has none where two branches merge.
+            assert!((skipped.contains(&true) || question.lowest) && suspects.contains(&culprit), "{context}");
             continue;
         }
         assert_eq!(suspects, alike, "{context}");
         let status = if alike.len() == 1 { Status::Found } else { Status::SkippedAtThreshold };
         assert_eq!(ended.answer.status, status, "{context}");
-        assert_eq!(whole(&ended.answer.first_fail), Some(culprit as u64).filter(|_| alike.len() == 1));
+        assert_eq!(
+            whole(&ended.answer.first_fail),
+            Some(culprit as u64).filter(|_| alike.len() == 1)
+        );
     }
 }
 
@@ -57,7 +71,8 @@ fn with_given_rates_each_chance_follows_from_bayes_rule() {
     for _ in 0..200 {
         let history = History::random(random.u32(2..60), &mut random);
         let commits = history.0.len();
-        let outcomes: Vec<_> = (0..random.usize(..90)).map(|_| (random.usize(..commits), random.bool())).collect();
+        let outcomes: Vec<_> =
+            (0..random.usize(..90)).map(|_| (random.usize(..commits), random.bool())).collect();
         let likelihood = |culprit| {
             let changed = history.changed_by(culprit);
             let chance = |&(commit, failed): &(usize, bool)| {
@@ -73,11 +88,19 @@ fn with_given_rates_each_chance_follows_from_bayes_rule() {
         noise.false_survival_rate = Some(0.3);
         let mut question = history.question(true);
         question.noise = Some(noise);
-        let probes: Vec<_> = outcomes.iter().map(|&(it, failed)| Probe::new(it.to_string(), verdict(failed))).collect();
+        let probes: Vec<_> = outcomes
+            .iter()
+            .map(|&(it, failed)| Probe::new(it.to_string(), verdict(failed)))
+            .collect();
         let suspects = Search::new(question).unwrap().answer(&probes).unwrap().suspects;
-        assert!(!suspects.is_empty() && suspects.is_sorted_by(|a, b| a.probability >= b.probability));
+        assert!(
+            !suspects.is_empty() && suspects.is_sorted_by(|a, b| a.probability >= b.probability)
+        );
         for suspect in suspects {
-            assert!((suspect.probability - likelihood(suspect.value.parse().unwrap()) / total).abs() < 1e-9);
+            assert!(
+                (suspect.probability - likelihood(suspect.value.parse().unwrap()) / total).abs()
+                    < 1e-9
+            );
         }
     }
 }
@@ -108,12 +131,16 @@ fn flaky_outcomes_and_shifts_mostly_find_the_culprit() {
         let mut question = history.question(false);
         question.parallel = random.u32(1..4);
         question.noise = Some(Noise::new(NoiseKind::Auto));
-        let flaky = ask(&question, |commit| verdict(changed[commit as usize] != (random.u8(..10) == 0)));
+        let flaky =
+            ask(&question, |commit| verdict(changed[commit as usize] != (random.u8(..10) == 0)));
         question.shift = Some(Shift::default());
         let level = |commit: u64| if changed[commit as usize] { 115.0 } else { 100.0 };
-        let shifted = ask(&question, |commit| measured(scattered(level(commit), 0.03, 0.0, &mut random)));
+        let shifted =
+            ask(&question, |commit| measured(scattered(level(commit), 0.03, 0.0, &mut random)));
         for (right, ended) in right.iter_mut().zip([flaky, shifted]) {
-            *right += u32::from(ended.has_concluded() && whole(&ended.answer.first_fail) == Some(culprit as u64));
+            *right += u32::from(
+                ended.has_concluded() && whole(&ended.answer.first_fail) == Some(culprit as u64),
+            );
         }
     }
     assert!(right.iter().all(|&right| right >= 54), "{right:?}");
@@ -121,8 +148,10 @@ fn flaky_outcomes_and_shifts_mostly_find_the_culprit() {
 
 /// Commits 1 to 8 in a line, after the good commit 0.
 fn line_with_ends(noise: Option<NoiseKind>) -> Question {
-    let commit = |index: u32| Commit::new((index + 1).to_string(), Vec::from_iter(index.checked_sub(1)));
-    let mut question = Question::new(Candidates::graph((0..8).map(commit).collect(), vec!["0".into()], false));
+    let commit =
+        |index: u32| Commit::new((index + 1).to_string(), Vec::from_iter(index.checked_sub(1)));
+    let mut question =
+        Question::new(Candidates::graph((0..8).map(commit).collect(), vec!["0".into()], false));
     question.noise = noise.map(Noise::new);
     question
 }
@@ -130,11 +159,28 @@ fn line_with_ends(noise: Option<NoiseKind>) -> Question {
 #[test]
 fn both_ends_are_tested_before_they_are_believed() {
     for noise in [None, Some(NoiseKind::Flaky)] {
-        for (first_failing, status) in [(0, Status::AllFailed), (1, Status::Found), (8, Status::Found), (9, Status::AllPassed)] {
+        for (first_failing, status) in
+            [(0, Status::AllFailed), (1, Status::Found), (8, Status::Found), (9, Status::AllPassed)]
+        {
             let ended = ask(&line_with_ends(noise), |commit| verdict(commit >= first_failing));
             assert_eq!((ended.answer.status, ended.probes[0].value.as_str()), (status, "0"));
-            assert_eq!(whole(&ended.answer.first_fail), Some(first_failing).filter(|_| status == Status::Found));
+            assert_eq!(
+                whole(&ended.answer.first_fail),
+                Some(first_failing).filter(|_| status == Status::Found)
+            );
         }
+    }
+}
+
+#[test]
+fn a_shift_right_at_an_end_is_no_outlier() {
+    let history =
+        History((0..500u32).map(|commit| Vec::from_iter(commit.checked_sub(1))).collect());
+    let mut question = history.question(false);
+    question.shift = Some(Shift::default());
+    for culprit in [1, 499] {
+        let ended = ask(&question, |commit| measured(if commit < culprit { 100.0 } else { 120.0 }));
+        assert_eq!(whole(&ended.answer.first_fail), Some(culprit), "{:?}", ended.probes);
     }
 }
 

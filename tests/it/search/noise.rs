@@ -20,15 +20,22 @@ fn an_untested_load_is_never_called_safe() {
     question.precision = Some("20%".into());
     question.max_probes = NonZeroU32::new(5);
     let Ended { answer, .. } = ask(&question, |value| verdict(value > 18));
-    assert_eq!((answer.status, whole(&answer.last_pass), answer.first_fail), (Status::Inconclusive, Some(16), None));
+    assert_eq!(
+        (answer.status, whole(&answer.last_pass), answer.first_fail),
+        (Status::Inconclusive, Some(16), None)
+    );
     assert!(whole(&answer.safe) <= Some(16));
 }
 
 #[test]
 fn auto_says_which_noise_it_saw() {
-    for (world, precision, kind) in [(World::Flaky(0.2, 0.2), 1, Flaky), (World::Logistic(8.0, 0.0), 11, Gradual)] {
+    for (world, precision, kind) in
+        [(World::Flaky(0.2, 0.2), 1, Flaky), (World::Logistic(8.0, 0.0), 11, Gradual)]
+    {
         let seen = many(10, |random| {
-            let ended = ask(&noisy(Auto, 200, precision), |value| verdict(random.f64() < world.break_chance(value, 80)));
+            let ended = ask(&noisy(Auto, 200, precision), |value| {
+                verdict(random.f64() < world.break_chance(value, 80))
+            });
             ended.answer.noise_seen == Some(kind)
         });
         assert!(seen >= 7, "{world:?} {seen}");
@@ -40,9 +47,13 @@ fn auto_says_which_noise_it_saw() {
 fn a_wide_curve_searched_as_flaky_is_seldom_wrong_without_a_warning() {
     let misled = many(40, |random| {
         let truth = random.u64(20..180);
-        let test = |value| verdict(random.f64() < World::Logistic(8.0, 0.0).break_chance(value, truth));
+        let test =
+            |value| verdict(random.f64() < World::Logistic(8.0, 0.0).break_chance(value, truth));
         let ended = ask(&noisy(Flaky, 200, 11), test);
-        assert!(!ended.notes(Reason::WrongNoise) || (ended.answer.confidence.is_none() && !ended.has_concluded()));
+        assert!(
+            !ended.notes(Reason::WrongNoise)
+                || (ended.answer.confidence.is_none() && !ended.has_concluded())
+        );
         ended.has_concluded() && !ended.holds(truth)
     });
     assert!(misled <= 6, "{misled}");
@@ -52,7 +63,8 @@ fn a_wide_curve_searched_as_flaky_is_seldom_wrong_without_a_warning() {
 fn a_test_that_often_fails_everywhere_has_no_safe_value() {
     for kind in [Flaky, Auto] {
         let named = many(30, |random| {
-            let ended = ask(&noisy(kind, 200, 1), |value| verdict(value > 120 || random.f64() < 0.1));
+            let ended =
+                ask(&noisy(kind, 200, 1), |value| verdict(value > 120 || random.f64() < 0.1));
             ended.answer.safe.is_some()
         });
         assert!(named <= 2, "{kind:?} {named}");
@@ -70,13 +82,17 @@ fn a_right_guess_saves_probes() {
 
 #[test]
 fn a_second_failing_stretch_is_named() {
-    let probe = |value: u64| Probe::new(value.to_string(), verdict((200..=300).contains(&value) || value >= 800));
-    let probes: Vec<_> = (1..=50).map(|step| 20 * step).chain([799; 6]).chain([800; 6]).map(probe).collect();
+    let probe = |value: u64| {
+        Probe::new(value.to_string(), verdict((200..=300).contains(&value) || value >= 800))
+    };
+    let probes: Vec<_> =
+        (1..=50).map(|step| 20 * step).chain([799; 6]).chain([800; 6]).map(probe).collect();
     let refusal = Search::new(up_to(1_000)).unwrap().answer(&probes).unwrap_err().to_string();
     assert!(refusal.contains("200 to 300, and 800 to 1000"), "{refusal}");
 
     let answer = Search::new(noisy(Flaky, 1_000, 1)).unwrap().answer(&probes).unwrap();
-    let note = answer.notes.iter().find(|note| note.reason == Reason::TwoStretches).expect("a note");
+    let note =
+        answer.notes.iter().find(|note| note.reason == Reason::TwoStretches).expect("a note");
     assert!(note.message.contains("200 to 300, and 800 to 1000"), "{note:?}");
     assert_eq!((answer.status, answer.confidence), (Status::Inconclusive, None));
 }
@@ -84,7 +100,9 @@ fn a_second_failing_stretch_is_named() {
 #[test]
 fn a_test_that_drifts_is_noted_and_a_steady_one_is_not() {
     let drifts = |fails: fn(usize) -> bool| {
-        let probes: Vec<_> = (0..40).map(|time| Probe::new((50 + time % 2).to_string(), verdict(fails(time)))).collect();
+        let probes: Vec<_> = (0..40)
+            .map(|time| Probe::new((50 + time % 2).to_string(), verdict(fails(time))))
+            .collect();
         let answer = Search::new(noisy(Flaky, 100, 1)).unwrap().answer(&probes).unwrap();
         answer.notes.iter().any(|note| note.reason == Reason::Drift)
     };
@@ -94,9 +112,26 @@ fn a_test_that_drifts_is_noted_and_a_steady_one_is_not() {
 
 #[test]
 fn pure_chance_ends_inconclusive() {
-    let mut random = Rng::with_seed(1);
-    let ended = ask(&noisy(Flaky, 100, 1), |_| verdict(random.bool()));
-    assert!(ended.answer.status == Status::Inconclusive && ended.notes(Reason::LooksRandom));
+    let noted = many(10, |random| {
+        let ended = ask(&noisy(Flaky, 1_000, 1), |_| verdict(random.bool()));
+        ended.answer.status == Status::Inconclusive && ended.notes(Reason::LooksRandom)
+    });
+    assert!(noted >= 8, "{noted}");
+}
+
+#[test]
+fn outcomes_that_repeat_suit_every_kind_of_noise() {
+    for kind in [Flaky, Gradual, Auto] {
+        for (truth, status) in [(0, Status::AllFailed), (9, Status::Found), (30, Status::AllPassed)]
+        {
+            let ended = ask(&noisy(kind, 30, 1), |value| verdict(value > truth));
+            assert!(
+                ended.answer.status == status && ended.holds(truth),
+                "{kind:?} {:?}",
+                ended.answer
+            );
+        }
+    }
 }
 
 #[test]

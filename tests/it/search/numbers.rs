@@ -44,7 +44,10 @@ fn a_curve_that_misleads_costs_at_most_twice_the_plain_plan() {
                 _ => measured(curve),
             }
         });
-        assert!(ended.has_concluded() && whole(&ended.answer.last_pass).unwrap_or(0) == truth, "case {case}");
+        assert!(
+            ended.has_concluded() && whole(&ended.answer.last_pass).unwrap_or(0) == truth,
+            "case {case}"
+        );
         assert!(ended.probes.len() as u64 <= most, "case {case}: {} of {most}", ended.probes.len());
     }
 }
@@ -53,8 +56,11 @@ fn a_curve_that_misleads_costs_at_most_twice_the_plain_plan() {
 fn a_smooth_curve_takes_few_probes_on_either_side_of_either_limit() {
     for truth in [300, 1_234, 4_000] {
         let edge = truth as f64 + 0.5;
-        let rising = ask(&with_limit(up_to(4_096), Limit::at_most(edge * edge)), |it| measured((it * it) as f64));
-        let falling = ask(&with_limit(up_to(4_096), Limit::at_least(-edge)), |it| measured(-(it as f64)));
+        let rising = ask(&with_limit(up_to(4_096), Limit::at_most(edge * edge)), |it| {
+            measured((it * it) as f64)
+        });
+        let falling =
+            ask(&with_limit(up_to(4_096), Limit::at_least(-edge)), |it| measured(-(it as f64)));
         let mut lowest = with_limit(up_to(4_096), Limit::at_most(1.0 / (edge - 1.0)));
         lowest.lowest = true;
         let lowest = ask(&lowest, |value| measured(1.0 / value as f64));
@@ -71,10 +77,14 @@ fn a_prediction_avoids_failing_and_a_failure_ends_it() {
     limit.predict = true;
     let question = with_limit(up_to(4_096), limit);
     let answer = ask(&question, |value| measured((value * value) as f64)).answer;
-    assert_eq!((answer.status, answer.failures, whole(&answer.likeliest)), (Status::Predicted, 0, Some(3_000)));
+    assert_eq!(
+        (answer.status, answer.failures, whole(&answer.likeliest)),
+        (Status::Predicted, 0, Some(3_000))
+    );
     assert!(whole(&answer.last_pass) <= Some(3_000));
 
-    let cliff = ask(&question, |value| if value > 700 { Outcome::Fail } else { measured(value as f64) });
+    let cliff =
+        ask(&question, |value| if value > 700 { Outcome::Fail } else { measured(value as f64) });
     assert_eq!((cliff.answer.status, cliff.answer.failures), (Status::OutOfFailures, 1));
     assert!(cliff.holds(700) && cliff.notes(Reason::Prediction));
 }
@@ -91,7 +101,9 @@ fn noisy_numbers_are_mostly_right_and_take_fewer_probes_than_their_signs() {
         let limit = delay(truth as f64 + 0.5);
         let mut number = |value: u64| scattered(delay(value as f64), 0.05, 0.05, &mut random);
         let question = noisy(NoiseKind::Auto, 200, 6);
-        let numbers = ask(&with_limit(question.clone(), Limit::at_most(limit)), |value| measured(number(value)));
+        let numbers = ask(&with_limit(question.clone(), Limit::at_most(limit)), |value| {
+            measured(number(value))
+        });
         right += u32::from(numbers.answer.status == Status::Found && numbers.holds(truth));
         probes[0] += numbers.probes.len();
         probes[1] += ask(&question, |value| verdict(number(value) > limit)).probes.len();
@@ -103,12 +115,24 @@ fn noisy_numbers_are_mostly_right_and_take_fewer_probes_than_their_signs() {
 fn a_shift_in_a_number_that_repeats_takes_little_more_than_bisection() {
     for truth in [1, 2, 333, 700, 1_023] {
         for after in [1_200.0, 800.0] {
-            let ended = ask(&shift(1_024, None), |value| measured(if value > truth { after } else { 1_000.0 }));
+            let ended = ask(&shift(1_024, None), |value| {
+                measured(if value > truth { after } else { 1_000.0 })
+            });
             let answer = &ended.answer;
-            assert_eq!((answer.status, whole(&answer.first_fail)), (Status::Found, Some(truth + 1)));
-            assert_eq!(answer.change.map(|change| (change.before, change.after)), Some((1_000.0, after)));
+            assert_eq!(
+                (answer.status, whole(&answer.first_fail)),
+                (Status::Found, Some(truth + 1))
+            );
+            assert_eq!(
+                answer.change.map(|change| (change.before, change.after)),
+                Some((1_000.0, after))
+            );
             assert_eq!(answer.suspects[0].value, (truth + 1).to_string());
-            assert!(ended.probes.len() <= 14 && answer.notes.is_empty(), "{truth}: {:?}", ended.probes);
+            assert!(
+                ended.probes.len() <= 14 && answer.notes.is_empty(),
+                "{truth}: {:?}",
+                ended.probes
+            );
         }
     }
 }
@@ -122,7 +146,9 @@ fn a_noisy_shift_is_mostly_placed_and_none_is_seldom_invented() {
         let truth = random.u64(1..300);
         let mut search = |after: f64| {
             let level = |value| if value > truth { after } else { 100.0 };
-            ask(&shift(300, None), |value| measured(scattered(level(value), 0.03, 0.05, &mut random)))
+            ask(&shift(300, None), |value| {
+                measured(scattered(level(value), 0.03, 0.05, &mut random))
+            })
         };
         counts[0] += u32::from(whole(&search(110.0).answer.first_fail) == Some(truth + 1));
         counts[1] += u32::from(search(100.0).answer.status == Status::NoShift);
@@ -132,18 +158,30 @@ fn a_noisy_shift_is_mostly_placed_and_none_is_seldom_invented() {
 
 #[test]
 fn a_change_that_is_small_or_goes_the_other_way_is_no_shift() {
-    for (direction, after) in [(None, 1_010.0), (Some(Direction::Up), 500.0), (Some(Direction::Down), 2_000.0)] {
-        let ended = ask(&shift(100, direction), |value| measured(if value > 40 { after } else { 1_000.0 }));
-        assert_eq!((ended.answer.status, ended.answer.first_fail), (Status::NoShift, None), "{after}");
+    for (direction, after) in
+        [(None, 1_010.0), (Some(Direction::Up), 500.0), (Some(Direction::Down), 2_000.0)]
+    {
+        let ended =
+            ask(&shift(100, direction), |value| measured(if value > 40 { after } else { 1_000.0 }));
+        assert_eq!(
+            (ended.answer.status, ended.answer.first_fail),
+            (Status::NoShift, None),
+            "{after}"
+        );
     }
 }
 
 #[test]
 fn several_steps_and_a_drift_are_noted() {
-    let curves: [fn(u64) -> f64; 2] = [|value| 100.0 + 10.0 * (value / 334) as f64, |value| 100.0 + 0.02 * value as f64];
+    let curves: [fn(u64) -> f64; 2] =
+        [|value| 100.0 + 10.0 * (value / 334) as f64, |value| 100.0 + 0.02 * value as f64];
     for curve in curves {
         let ended = ask(&shift(1_000, None), |value| measured(curve(value)));
-        assert!(ended.notes(Reason::SeveralSteps) && ended.probes.len() < 200, "{:?}", ended.probes);
+        assert!(
+            ended.notes(Reason::SeveralSteps) && ended.probes.len() < 200,
+            "{:?}",
+            ended.probes
+        );
     }
 }
 
@@ -157,7 +195,9 @@ fn a_costly_setup_is_used_again() {
             let level = |value| if value > 600 { 108.0 } else { 100.0 };
             ask(&question, |value| measured(scattered(level(value), 0.05, 0.0, &mut random)))
         });
-        searches.map(|ended| ended.probes.chunk_by(|a, b| a.value == b.value).count()).sum::<usize>()
+        searches
+            .map(|ended| ended.probes.chunk_by(|a, b| a.value == b.value).count())
+            .sum::<usize>()
     };
     assert!(2 * builds(Some(20.0)) < builds(None));
 }

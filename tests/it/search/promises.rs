@@ -2,7 +2,9 @@
 
 use std::num::NonZeroU32;
 
-use eggladder::search::{Answer, Baseline, Candidates, Limit, Outcome, Probe, Question, Search, Status};
+use eggladder::search::{
+    Answer, Baseline, Candidates, Limit, Outcome, Probe, Question, Search, Status,
+};
 use eggladder::solver::threshold::{Noise, NoiseKind};
 use fastrand::Rng;
 
@@ -28,7 +30,8 @@ impl Case {
         let count = 1 + random.i64(0..300) / random.i64(1..40);
         let mut values: Vec<i64> = (0..count).map(|index| from + index * step).collect();
         let to = from + (count - 1) * step + random.i64(0..step);
-        let mut question = Question::new(Candidates::range(from.to_string(), to.to_string(), step.to_string()));
+        let mut question =
+            Question::new(Candidates::range(from.to_string(), to.to_string(), step.to_string()));
         question.lowest = random.u8(..4) == 0;
         if question.lowest {
             values.reverse();
@@ -43,9 +46,14 @@ impl Case {
         question.costs.broken = NonZeroU32::new([1, 1, 7][random.usize(..3)]).unwrap();
         let any = |random: &mut Rng| values[random.usize(..values.len())];
         question.guess = Some(any(random).to_string()).filter(|_| random.u8(..4) == 0);
-        question.baseline = Some(Baseline::new(any(random).to_string())).filter(|_| random.u8(..4) == 0);
-        let passing = [0, values.len(), random.usize(..=values.len()), random.usize(..=values.len())];
-        let stretch = values.iter().skip(random.usize(..values.len())).take(random.usize(..2) * random.usize(..12));
+        question.baseline =
+            Some(Baseline::new(any(random).to_string())).filter(|_| random.u8(..4) == 0);
+        let passing =
+            [0, values.len(), random.usize(..=values.len()), random.usize(..=values.len())];
+        let stretch = values
+            .iter()
+            .skip(random.usize(..values.len()))
+            .take(random.usize(..2) * random.usize(..12));
         let skipped = stretch.copied().collect();
         Self { question, passing: passing[random.usize(..4)], skipped, precision, margin, values }
     }
@@ -56,12 +64,18 @@ impl Case {
     }
 
     fn places(&self, probes: &[Probe], holds: impl Fn(&Outcome) -> bool) -> Vec<usize> {
-        probes.iter().filter(|probe| holds(&probe.outcome)).map(|probe| self.place(&probe.value)).collect()
+        probes
+            .iter()
+            .filter(|probe| holds(&probe.outcome))
+            .map(|probe| self.place(&probe.value))
+            .collect()
     }
 
     /// What holds with or without noise. `fails` says whether an outcome is a failure.
     fn check(&self, answer: &Answer, probes: &[Probe], fails: impl Fn(&Outcome) -> bool) {
-        let is_tested = |outcome: &Outcome| !matches!(outcome, Outcome::Skip | Outcome::Lost | Outcome::Running);
+        let is_tested = |outcome: &Outcome| {
+            !matches!(outcome, Outcome::Skip | Outcome::Lost | Outcome::Running)
+        };
         let passed = self.places(probes, |outcome| is_tested(outcome) && !fails(outcome));
         let failed = self.places(probes, &fails);
         let furthest = passed.iter().max().copied();
@@ -70,14 +84,16 @@ impl Case {
         assert_eq!(answer.failures as usize, failed.len());
         assert!(self.question.max_failures.is_none_or(|most| answer.failures <= most.get()));
         for side in [&answer.last_pass, &answer.first_fail].into_iter().flatten() {
-            assert!(!self.skipped.contains(&side.parse().unwrap()));
+            assert!(!probes.contains(&Probe::new(side, Outcome::Skip)));
         }
 
         let number = |value: &Option<String>| value.as_ref().unwrap().parse::<i64>().unwrap();
         match answer.status {
             Status::AllFailed => assert!(failed.contains(&0)),
             Status::AllPassed => assert!(passed.contains(&(self.values.len() - 1))),
-            Status::Found => assert!((number(&answer.first_fail) - number(&answer.last_pass)).abs() <= self.precision),
+            Status::Found => assert!(
+                (number(&answer.first_fail) - number(&answer.last_pass)).abs() <= self.precision
+            ),
             _ => {}
         }
         if answer.recommended.is_some() {
@@ -92,7 +108,10 @@ impl Case {
         for probe in probes {
             let value: i64 = probe.value.parse().unwrap();
             let next = self.values.iter().find(|&&it| Some(it) > highest);
-            assert!(value <= 2 * highest.unwrap_or(0) || Some(&value) == next, "{value} after {highest:?}");
+            assert!(
+                value <= 2 * highest.unwrap_or(0) || Some(&value) == next,
+                "{value} after {highest:?}"
+            );
             if self.place(&probe.value) < self.passing {
                 highest = highest.max(Some(value));
             }
@@ -103,7 +122,13 @@ impl Case {
 /// Runs `check`, and names the case if it fails.
 fn on_case(case: &Case, check: impl FnOnce()) {
     let checked = std::panic::catch_unwind(std::panic::AssertUnwindSafe(check));
-    assert!(checked.is_ok(), "{:?}, {} pass, skipping {:?}", case.question, case.passing, case.skipped);
+    assert!(
+        checked.is_ok(),
+        "{:?}, {} pass, skipping {:?}",
+        case.question,
+        case.passing,
+        case.skipped
+    );
 }
 
 #[test]
@@ -114,7 +139,8 @@ fn outcomes_that_repeat_are_always_placed_within_the_caps() {
         // Numbers rise, in steps of any size, and may give way to a crash.
         let has_numbers = random.u8(..3) == 0;
         let mut numbers = vec![0.0];
-        (0..case.values.len()).for_each(|at| numbers.push(numbers[at] + 0.01 + random.f64().powi(9) * 50.0));
+        (0..case.values.len())
+            .for_each(|at| numbers.push(numbers[at] + 0.01 + random.f64().powi(9) * 50.0));
         let limit = numbers[case.passing];
         case.question.limit = Some(Limit::at_most(limit)).filter(|_| has_numbers);
         let fails = |outcome: &Outcome| match outcome {
@@ -137,10 +163,19 @@ fn outcomes_that_repeat_are_always_placed_within_the_caps() {
             case.check(answer, &ended.probes, fails);
             assert!(answer.last_pass.as_ref().is_none_or(|pass| case.place(pass) < case.passing));
             assert!(answer.first_fail.as_ref().is_none_or(|fail| case.place(fail) >= case.passing));
-            if let Some((baseline, regressed)) = case.question.baseline.as_ref().zip(answer.regressed) {
+            if let Some((baseline, regressed)) =
+                case.question.baseline.as_ref().zip(answer.regressed)
+            {
                 assert_eq!(regressed, case.place(&baseline.value) >= case.passing);
             }
-            if !case.skipped.is_empty() && answer.status == Status::SkippedAtThreshold {
+            if matches!(answer.status, Status::SkippedAtThreshold | Status::OutOfFailures) {
+                let doubt = answer.doubt.as_ref().unwrap();
+                let doubt = case.place(&doubt.first)..=case.place(doubt.last.as_ref().unwrap());
+                assert!(
+                    case.values[doubt].iter().all(|value| case.skipped.contains(value)),
+                    "{answer:?} after {:?}",
+                    ended.probes
+                );
                 return;
             }
             assert!(ended.has_concluded(), "{answer:?} after {:?}", ended.probes);
@@ -169,7 +204,8 @@ fn a_noisy_answer_never_says_more_than_its_probes_show() {
             let search = Search::new(case.question.clone()).unwrap();
             let (ended, _) = run_on_workers(&search, |value| {
                 let is_skipped = case.skipped.contains(&(value as i64));
-                let fails = (case.place(&value.to_string()) >= case.passing) != (random.u8(..20) == 0);
+                let fails =
+                    (case.place(&value.to_string()) >= case.passing) != (random.u8(..20) == 0);
                 (if is_skipped { Outcome::Skip } else { verdict(fails) }, random.f64())
             });
             case.check(&ended.answer, &ended.probes, |outcome| *outcome == Outcome::Fail);

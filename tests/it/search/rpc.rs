@@ -15,8 +15,7 @@ async fn answer(server: &TestServer, request: v1::SearchRequest) -> v1::SearchRe
 #[tokio::test]
 async fn a_search_in_units_runs_to_its_end() {
     let server = TestServer::start().await;
-    let mut request: v1::SearchRequest =
-        msg!("range": {"from": "64Mi", "to": "1Gi", "step": "64Mi"}, "maxFailures": 2, "margin": "10%");
+    let mut request: v1::SearchRequest = msg!("range": {"from": "64Mi", "to": "1Gi", "step": "64Mi"}, "maxFailures": 2, "margin": "10%");
     let mut response = answer(&server, request.clone()).await;
     assert_eq!(response.worst_case, Some(msg!("probes": 6, "failures": 2, "cost": 6, "rounds": 6)));
     while let Some(value) = response.next.first() {
@@ -25,7 +24,10 @@ async fn a_search_in_units_runs_to_its_end() {
         response = answer(&server, request.clone()).await;
     }
     assert_eq!(response.status(), v1::SearchStatus::Found);
-    assert_eq!([response.last_pass(), response.first_fail(), response.recommended()], ["640Mi", "704Mi", "576Mi"]);
+    assert_eq!(
+        [response.last_pass(), response.first_fail(), response.recommended()],
+        ["640Mi", "704Mi", "576Mi"]
+    );
     assert_eq!(response.notes[0].reason, "ASSUMED_REPEATABLE");
 }
 
@@ -43,9 +45,12 @@ async fn the_picture_shows_the_numbers_and_keeps_any_text_as_text() {
     assert_eq!(response.belief[1], msg!("first": values[1], "last": values[1], "probability": 1));
 
     let picture = roxmltree::Document::parse(&response.svg).unwrap();
-    let count = |class| picture.descendants().filter(|node| node.attribute("class") == Some(class)).count();
+    let count =
+        |class| picture.descendants().filter(|node| node.attribute("class") == Some(class)).count();
     assert_eq!([count("probe"), count("number"), count("belief")], [3, 3, 1]);
-    assert!(picture.descendants().any(|node| node.text().is_some_and(|text| text.trim() == "<b>&")));
+    assert!(
+        picture.descendants().any(|node| node.text().is_some_and(|text| text.trim() == "<b>&"))
+    );
 }
 
 #[tokio::test]
@@ -72,7 +77,11 @@ async fn refusals_name_their_field() {
         (json!({"range": range, "guess": "soon"}), INVALID, "guess"),
         (json!({"range": range, "maxFailures": 0}), INVALID, "max_failures"),
         (json!({"range": range, "parallel": 65}), LIMIT, "parallel"),
-        (json!({"range": range, "noise": {"kind": 3, "falseBreakRate": 0}}), CONFLICT, "noise.false_break_rate"),
+        (
+            json!({"range": range, "noise": {"kind": 3, "falseBreakRate": 0}}),
+            CONFLICT,
+            "noise.false_break_rate",
+        ),
         (json!({"range": range, "limit": {}}), MISSING, "limit"),
         (json!({"range": range, "limit": {"atMost": "NaN"}}), INVALID, "limit"),
         (json!({"range": range, "limit": {"atMost": 1}, "shift": {}}), CONFLICT, "shift"),
@@ -81,26 +90,51 @@ async fn refusals_name_their_field() {
         (json!({"range": range, "setupCost": -1}), INVALID, "setup_cost"),
         (json!({"range": range, "probes": probes(1, 0)}), MISSING, "probes[0].outcome"),
         (json!({"range": range, "probes": probes(1, 3)}), CONFLICT, "probes[0].outcome"),
-        (json!({"range": range, "shift": {}, "probes": probes(1, 1)}), CONFLICT, "probes[0].outcome"),
-        (json!({"range": range, "shift": {}, "probes": probes(1, 3)}), MISSING, "probes[0].measurements"),
+        (
+            json!({"range": range, "shift": {}, "probes": probes(1, 1)}),
+            CONFLICT,
+            "probes[0].outcome",
+        ),
+        (
+            json!({"range": range, "shift": {}, "probes": probes(1, 3)}),
+            MISSING,
+            "probes[0].measurements",
+        ),
         (json!({"range": range, "probes": probes(129, 5)}), LIMIT, "probes"),
         (json!({"range": range, "shift": {}, "probes": probes(2_001, 4)}), LIMIT, "probes"),
-        (json!({"range": range, "probes": [probes(1, 2)[0], probes(1, 1)[0]]}), "CONTRADICTORY_HISTORY", "probes[1]"),
+        (
+            json!({"range": range, "probes": [probes(1, 2)[0], probes(1, 1)[0]]}),
+            "CONTRADICTORY_HISTORY",
+            "probes[1]",
+        ),
         (json!({"list": {"values": ["a", " a"]}}), INVALID, "list.values"),
         (json!({"list": {"values": vec![""; 250_001]}}), LIMIT, "list.values"),
         (json!({"list": {"positions": vec![1; 250_001]}}), LIMIT, "list.positions"),
-        (json!({"list": {"values": ["a"], "length": 1, "positions": [1]}}), INVALID, "list.positions"),
+        (
+            json!({"list": {"values": ["a"], "length": 1, "positions": [1]}}),
+            INVALID,
+            "list.positions",
+        ),
         (json!({"list": {"values": ["a"]}, "precision": "1"}), CONFLICT, "precision"),
         (json!({"list": {"values": ["a"]}, "probes": probes(1, 1)}), INVALID, "probes[0].value"),
-        (json!({"graph": {"commits": [{"id": "a", "parents": [0]}]}}), INVALID, "graph.commits[0].parents"),
+        (
+            json!({"graph": {"commits": [{"id": "a", "parents": [0]}]}}),
+            INVALID,
+            "graph.commits[0].parents",
+        ),
         (json!({"graph": graph, "climb": true}), CONFLICT, "climb"),
         (json!({"graph": graph, "noise": {"kind": 2}}), CONFLICT, "noise.kind"),
     ] {
         let request: v1::SearchRequest = message(request);
         let status = server.eggs().search(request).await.unwrap_err();
         let violations = status.get_details_bad_request().unwrap().field_violations;
-        assert_eq!((reason(&status).as_str(), violations[0].field.as_str()), (expected, field), "{status:?}");
+        assert_eq!(
+            (reason(&status).as_str(), violations[0].field.as_str()),
+            (expected, field),
+            "{status:?}"
+        );
     }
-    let status = client.status_of("EggDrop/Search", &json!({"range": range, "probes": probes(1, 9)})).await;
+    let status =
+        client.status_of("EggDrop/Search", &json!({"range": range, "probes": probes(1, 9)})).await;
     assert!(status.message().starts_with("probes[0].outcome is 9"), "{status:?}");
 }

@@ -2,7 +2,9 @@
 
 use std::num::NonZeroU32;
 
-use eggladder::search::{Answer, Baseline, Candidates, Outcome, Probe, Question, Reason, Search, Status};
+use eggladder::search::{
+    Answer, Baseline, Candidates, Outcome, Probe, Question, Reason, Search, Status,
+};
 use eggladder::solver::threshold::{Noise, NoiseKind};
 
 use crate::support::searches::{ask, up_to, verdict, whole};
@@ -29,7 +31,8 @@ fn find(question: Question, truth: f64) -> Answer {
 }
 
 fn after(question: Question, probes: &[(&str, Outcome)]) -> Answer {
-    let probes: Vec<_> = probes.iter().map(|(value, outcome)| Probe::new(*value, outcome.clone())).collect();
+    let probes: Vec<_> =
+        probes.iter().map(|(value, outcome)| Probe::new(*value, outcome.clone())).collect();
     Search::new(question).unwrap().answer(&probes).unwrap()
 }
 
@@ -46,7 +49,10 @@ fn a_percentage_takes_a_step_that_is_fine_enough() {
         let [pass, fail] = [answer.last_pass, answer.first_fail].map(|side| number(&side.unwrap()));
         assert_eq!(answer.status, Status::Found);
         assert!(pass <= truth && truth < fail, "{pass} {fail}");
-        assert!(fail - pass <= pass * number(&precision.replace('%', "")) / 100.0 + 1e-12, "{pass} {fail}");
+        assert!(
+            fail - pass <= pass * number(&precision.replace('%', "")) / 100.0 + 1e-12,
+            "{pass} {fail}"
+        );
     }
 }
 
@@ -82,16 +88,25 @@ fn a_stretch_that_cannot_be_tested_is_bracketed_in_few_skips() {
         let mut question = up_to(1_000);
         question.noise = noise.map(Noise::new);
         let search = |question: &Question, truth: u64| {
-            ask(question, |value| if (400..=560).contains(&value) { Outcome::Skip } else { verdict(value > truth) })
+            ask(question, |value| {
+                if (400..=560).contains(&value) { Outcome::Skip } else { verdict(value > truth) }
+            })
         };
         let inside = search(&question, 480);
         let answer = &inside.answer;
         assert_eq!(answer.status, Status::SkippedAtThreshold, "{noise:?} {:?}", inside.probes);
         assert_eq!((whole(&answer.last_pass), whole(&answer.first_fail)), (Some(399), Some(561)));
-        assert!(inside.count(&Outcome::Skip) <= 30 && inside.notes(Reason::NotAllTried), "{noise:?} {:?}", inside.probes);
+        assert!(
+            inside.count(&Outcome::Skip) <= 30 && inside.notes(Reason::NotAllTried),
+            "{noise:?} {:?}",
+            inside.probes
+        );
 
         let beside = search(&question, 390);
-        assert_eq!((beside.answer.status, whole(&beside.answer.last_pass)), (Status::Found, Some(390)));
+        assert_eq!(
+            (beside.answer.status, whole(&beside.answer.last_pass)),
+            (Status::Found, Some(390))
+        );
         assert!(beside.count(&Outcome::Skip) <= 12, "{noise:?} {:?}", beside.probes);
 
         question.max_skips = NonZeroU32::new(200);
@@ -102,7 +117,9 @@ fn a_stretch_that_cannot_be_tested_is_bracketed_in_few_skips() {
 
 #[test]
 fn a_probe_that_never_tells_anything_is_given_up() {
-    for (outcome, reason, probes) in [(Outcome::Skip, Reason::TooManySkips, 24), (Outcome::Lost, Reason::TooManyLost, 200)] {
+    for (outcome, reason, probes) in
+        [(Outcome::Skip, Reason::TooManySkips, 24), (Outcome::Lost, Reason::TooManyLost, 200)]
+    {
         for question in [up_to(1_000_000), range("1", "", None)] {
             let ended = ask(&question, |_| outcome.clone());
             assert_eq!((ended.answer.status, ended.probes.len()), (Status::Inconclusive, probes));

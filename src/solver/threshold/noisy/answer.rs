@@ -4,8 +4,8 @@ use super::fitted::Fitted;
 use super::skips::Skips;
 use super::tally::Tally;
 use crate::solver::first_where;
-use crate::solver::inference::binomial_tail;
-use crate::solver::threshold::situation::Situation;
+use crate::solver::inference::{Shift, binomial_tail, median};
+use crate::solver::threshold::situation::{Numbers, Situation};
 use crate::solver::threshold::{Noise, NoiseKind};
 
 /// A landmark is given up as too close to call after so many drops from it.
@@ -16,6 +16,7 @@ const USUAL_CONFIDENCES: [f64; 6] = [0.5, 0.8, 0.9, 0.95, 0.99, 0.999];
 /// Noise of unknown kind is taken to be of one kind when that has this chance.
 const CLEARLY: f64 = 0.9;
 
+#[derive(Clone, Copy)]
 pub(super) struct Claims<'a> {
     pub situation: &'a Situation<'a>,
     pub noise: Noise,
@@ -31,18 +32,67 @@ pub(super) struct Answer {
     /// False if the top is unknown, and C may be above every drop.
     pub has_top: bool,
     pub is_found: bool,
+    /// With a shift, whether there is shown to be none.
+    pub has_no_shift: bool,
     /// A floor that must be tested before the belief's own answer can be given.
     pub needed: Option<u64>,
 }
 
 impl Claims<'_> {
     pub(super) fn answer(&self) -> Answer {
+        let mut answer = self.range();
+        let Numbers::Shift(shift) = self.situation.numbers else { return answer };
+        answer.is_found &= answer.high < self.situation.problem.top();
+        let is_unlikely = self.fitted.shifted.is_some_and(|it| it <= 1.0 - self.noise.confidence);
+        answer.has_no_shift = !answer.is_found && is_unlikely && !self.tally.floors.is_empty();
+        if answer.is_found || answer.has_no_shift {
+            answer.needed = self.doubtful_end(shift, &answer);
+            answer.is_found &= answer.needed.is_none();
+            answer.has_no_shift &= answer.needed.is_none();
+        }
+        answer
+    }
+
+    /// An end whose numbers do not yet bear out an answer about a shift.
+    fn doubtful_end(&self, shift: Shift, answer: &Answer) -> Option<u64> {
+        let top = self.situation.problem.top();
+        let [before, after] = self.levels(if answer.has_no_shift { top } else { answer.low });
+        let untried = &self.skips.untried;
+        let last = self.situation.problem.floors.and_then(|top| untried.around(top)[0]);
+        [(untried.around(1)[1], before), (last, after.or(before))].into_iter().find_map(
+            |(end, level)| {
+                let readings = self.situation.readings.iter().filter(|it| Some(it.floor) == end);
+                let mut numbers: Vec<f64> = readings.map(|reading| reading.number).collect();
+                let is_unseen = answer.has_no_shift && numbers.is_empty();
+                let is_doubted = is_unseen || shift.doubts_an_end(&mut numbers, level?);
+                end.filter(|_| is_doubted)
+            },
+        )
+    }
+
+    /// The median numbers up to a floor and above it.
+    pub(super) fn levels(&self, critical: u64) -> [Option<f64>; 2] {
+        [false, true].map(|is_after| {
+            let side =
+                self.situation.readings.iter().filter(|it| (it.floor > critical) == is_after);
+            median(&mut side.map(|reading| reading.number).collect::<Vec<_>>())
+        })
+    }
+
+    fn range(&self) -> Answer {
         let Self { situation, tally, .. } = self;
         let belief = self.fitted.model.belief();
         let top = situation.problem.top();
         let (low, high) = belief.shortest_range(self.noise.confidence);
         let is_close = situation.is_close(low, high);
-        let mut answer = Answer { low, high, has_top: true, is_found: is_close, needed: None };
+        let mut answer = Answer {
+            low,
+            high,
+            has_top: true,
+            is_found: is_close,
+            has_no_shift: false,
+            needed: None,
+        };
         if !is_close && situation.problem.floors.is_none() && high >= tally.highest() {
             answer.low = belief.lower_bound(self.noise.confidence);
             answer.high = top;

@@ -1,8 +1,10 @@
 //! The model that a search's noise and numbers call for, fitted to its drops.
 
+use super::answer::Claims;
 use super::gradual::Gradual;
 use super::measured::Measured;
 use super::mixture::Mixture;
+use super::sharp::Sharp;
 use super::smooth::Smooth;
 use super::tally::Tally;
 use super::{Model, prior, sharp};
@@ -26,6 +28,12 @@ const RIVAL_SHARE: f64 = 0.6;
 const RIVAL_DOUBT: f64 = 0.2;
 /// The named kind is given up when the other has this chance.
 const RIVAL_WINS: f64 = 0.98;
+
+/// A cap of up to so many eggs is planned for with [`hopeful`], unless the noise is gradual with this chance.
+const FEW_EGGS: u32 = 12;
+const HOPELESSLY_GRADUAL: f64 = 0.8;
+/// It goes on until its doubt is this share of what the confidence allows.
+const HOPEFUL_DOUBT: f64 = 0.5;
 
 pub(super) struct Fitted {
     pub model: Box<dyn Model>,
@@ -85,6 +93,30 @@ async fn both_kinds(problem: &Problem, tally: &Tally, prior: &[Run], pace: &mut 
     Mixture::new([Box::new(flaky), Box::new(gradual)], weights)
 }
 
+/// The model to choose drops by where eggs are few, and its noise: a flaky test with no false breaks.
+///
+/// If false breaks are common, no plan can conclude with so few eggs. So the plan hopes that there are
+/// none, until a break up to `low` says otherwise. Its many survivals then show that the hope was right.
+pub(super) async fn hopeful(
+    claims: &Claims<'_>,
+    low: u64,
+    pace: &mut Pace,
+) -> Option<(Sharp<2>, Noise)> {
+    let Claims { situation, noise, tally, fitted, .. } = *claims;
+    let problem = &situation.problem;
+    let may_be_flaky = fitted.gradual < HOPELESSLY_GRADUAL && situation.readings.is_empty();
+    let has_few_eggs = problem.eggs.is_some_and(|eggs| eggs.get() <= FEW_EGGS);
+    let has_hope = noise.false_break_rate.is_none() && tally.up_to(low).failures == 0.0;
+    if !(may_be_flaky && has_few_eggs && has_hope) || fitted.shifted.is_some() {
+        return None;
+    }
+    let hoped_for = Noise { kind: NoiseKind::Flaky, false_break_rate: Some(0.0), ..noise };
+    let model = sharp::flaky(hoped_for, tally, &outcome_prior(problem, noise), pace).await;
+    let (low, high) = model.belief().shortest_range(1.0 - (1.0 - noise.confidence) * HOPEFUL_DOUBT);
+    // Once it is sure, only the whole model knows what is left to show.
+    Some((model, hoped_for)).filter(|_| !situation.is_close(low, high))
+}
+
 /// The kind of noise that was not named, where the outcomes favour it and it puts the answer in doubt.
 pub(super) struct Rival {
     pub kind: NoiseKind,
@@ -107,7 +139,10 @@ pub(super) async fn rival(
         NoiseKind::Auto => return None,
     };
     let has_numbers = !situation.readings.is_empty();
-    if noise.has_a_rate() || has_numbers || tally.floors.len() > MOST_FLOORS_FOR_A_RIVAL {
+    // Both kinds agree on outcomes that part cleanly into survivals and then breaks.
+    let is_clean = tally.lowest_broken().is_none_or(|lowest| lowest > tally.highest_survived());
+    if noise.has_a_rate() || has_numbers || is_clean || tally.floors.len() > MOST_FLOORS_FOR_A_RIVAL
+    {
         return None;
     }
     let problem = &situation.problem;

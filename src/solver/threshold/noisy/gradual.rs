@@ -18,7 +18,7 @@ const MOST_WIDTHS: usize = 24;
 /// More is right more often, and takes more probes. `benches/noisy.rs` shows both.
 const GRADUAL_TEMPERING: f64 = 0.5;
 /// The power has fallen halfway after so many drops.
-const GRADUAL_TEMPERING_DROPS: f64 = 42.0;
+const GRADUAL_TEMPERING_DROPS: f64 = 55.0;
 
 pub(super) struct Gradual<'a> {
     tally: &'a Tally,

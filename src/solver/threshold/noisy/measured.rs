@@ -117,10 +117,14 @@ impl<'a> Measured<'a> {
                     let miss = ((y - expected).powi(2) / 4.0) as f32;
                     for (part, variance) in part.iter_mut().zip(variances) {
                         let inverse = 1.0 / (variance + misfit + miss);
-                        *part *= WILD as f32 + 0.375 * ((variance + misfit) * inverse).powi(2) * inverse.sqrt();
+                        *part *= WILD as f32
+                            + 0.375 * ((variance + misfit) * inverse).powi(2) * inverse.sqrt();
                     }
                 }
-                products.iter_mut().zip(part).for_each(|(product, part)| *product *= f64::from(part));
+                products
+                    .iter_mut()
+                    .zip(part)
+                    .for_each(|(product, part)| *product *= f64::from(part));
             }
             logs.iter_mut().zip(products).for_each(|(log, product)| *log += product.ln());
         }

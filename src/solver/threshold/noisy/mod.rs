@@ -24,12 +24,8 @@ use self::tally::Tally;
 use super::problem::Noise;
 use super::situation::{Advice, Numbers, Situation};
 use super::step::{Note, Progress, Step};
-use crate::solver::inference::{Forecast, Picker, median};
+use crate::solver::inference::{Forecast, Picker};
 use crate::solver::pace::Pace;
-
-/// The eggs that are kept back to confirm an answer, where a break may be a false one. More concludes
-/// more often within a cap, and takes more probes. `benches/noisy.rs` shows both.
-const RESERVE: f64 = 2.0;
 
 /// A kind of noise, fitted to the drops so far.
 trait Model: Send + Sync {
@@ -70,10 +66,15 @@ pub(super) async fn advise(situation: &Situation<'_>, noise: Noise, pace: &mut P
         None => {}
     }
     if step.progress == Progress::Searching && situation.places > 0 {
-        let model = rival.as_ref().map_or(&*fitted.model, |rival| &rival.both);
+        let hopeful = fitted::hopeful(&claims, answer.low, pace).await;
+        let (model, noise): (&dyn Model, _) = match (&rival, &hopeful) {
+            (Some(rival), _) => (&rival.both, noise),
+            (None, Some((model, hoped_for))) => (model, *hoped_for),
+            (None, None) => (&*fitted.model, noise),
+        };
         match situation.numbers {
             Numbers::Limit(limit) if limit.predict => predict::advise(&claims, limit, &mut advice),
-            _ => step.floors = next_floors(&claims, model, &answer),
+            _ => step.floors = next_floors(&Claims { noise, ..claims }, model, &answer),
         }
     }
     advice
@@ -82,16 +83,13 @@ pub(super) async fn advise(situation: &Situation<'_>, noise: Noise, pace: &mut P
 /// What is known, with no drops chosen yet.
 fn standing(claims: &Claims<'_>, answer: &Answer) -> Advice {
     let Claims { situation, noise, tally, fitted, skips } = *claims;
-    let Answer { low, high, .. } = *answer;
+    let Answer { low, high, has_no_shift, .. } = *answer;
     let belief = fitted.model.belief();
     let top = situation.problem.top();
 
-    let is_placed = answer.is_found && (fitted.shifted.is_none() || high < top);
-    let has_no_shift = !is_placed
-        && !tally.floors.is_empty()
-        && fitted.shifted.is_some_and(|chance| chance <= 1.0 - noise.confidence);
+    let is_found = answer.is_found || answer.has_no_shift;
     let can_test = answer.needed.is_some() || skips.can_test(situation, low, high);
-    let progress = Progress::new(is_placed || has_no_shift, situation.eggs_left, can_test);
+    let progress = Progress::new(is_found, situation.eggs_left, can_test);
     let mut step =
         Step::new(progress, low, Some(high).filter(|_| answer.has_top), situation.eggs_left);
     step.likeliest = Some(belief.likeliest(low, high));
@@ -104,7 +102,8 @@ fn standing(claims: &Claims<'_>, answer: &Answer) -> Advice {
         if has_no_shift {
             step.confidence = Some(1.0 - shifted);
         }
-        advice.levels = levels(situation, belief.likeliest(low, high));
+        let [before, after] = claims.levels(belief.likeliest(low, high));
+        advice.levels = before.zip(after).map(<[f64; 2]>::from);
         return advice;
     }
     let testable = [skips.untried.around(1)[1], skips.untried.around(top)[0]];
@@ -122,16 +121,6 @@ fn standing(claims: &Claims<'_>, answer: &Answer) -> Advice {
     advice
 }
 
-/// The median numbers up to a floor and above it.
-fn levels(situation: &Situation<'_>, critical: u64) -> Option<[f64; 2]> {
-    let level = |is_after: bool| {
-        let side =
-            situation.readings.iter().filter(|reading| (reading.floor > critical) == is_after);
-        median(&mut side.map(|reading| reading.number).collect::<Vec<_>>())
-    };
-    Some([level(false)?, level(true)?])
-}
-
 fn next_floors(claims: &Claims<'_>, model: &dyn Model, answer: &Answer) -> Vec<u64> {
     let Claims { situation, noise, skips, .. } = *claims;
     let ceiling = ceiling(claims);
@@ -142,10 +131,8 @@ fn next_floors(claims: &Claims<'_>, model: &dyn Model, answer: &Answer) -> Vec<u
     }
     let problem = &situation.problem;
     let bits_left = model.belief().entropy() - (problem.tolerance as f64 + 1.0).log2();
-    let reserve = if noise.false_break_rate == Some(0.0) { 0.5 } else { RESERVE };
-    let picker = Picker::new(problem.costs, situation.eggs_left, bits_left, reserve);
-    let chooser =
-        Chooser { situation, model, allowed: &skips.worth_trying, ceiling, picker };
+    let picker = Picker::new(problem.costs, situation.eggs_left, bits_left, noise.rates());
+    let chooser = Chooser { situation, model, allowed: &skips.worth_trying, ceiling, picker };
     let mut floors = chooser.drops();
     for floor in &mut floors {
         let moved = skips.step_away(situation, *floor);
