@@ -44,6 +44,16 @@ impl ServerArgs {
         self.server.as_deref()
     }
 
+    /// The files that these flags name, each with its flag.
+    pub(super) fn inputs(&self) -> Vec<(&'static str, PathBuf)> {
+        let flags = [
+            ("--tls-ca", &self.tls_ca),
+            ("--tls-cert", &self.tls_cert),
+            ("--tls-key", &self.tls_key),
+        ];
+        flags.into_iter().filter_map(|(flag, path)| Some((flag, path.clone()?))).collect()
+    }
+
     pub(super) async fn backend(&self) -> Result<Backend> {
         Ok(match self.url() {
             Some(url) => Backend::new(self.connect(url).await?.map_err(BoxError::from)),

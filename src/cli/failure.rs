@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use tonic::{Code, Status};
 
-use super::output::tell;
+use super::output::{Overwrite, tell};
 
 /// A fault in what the user gave.
 #[derive(Debug, thiserror::Error)]
@@ -26,10 +26,16 @@ pub(super) use refuse;
 #[error("interrupted")]
 pub(super) struct Interrupted;
 
-/// A search that had to find a threshold ended with this status.
+/// A search's result is not what its flags require.
 #[derive(Debug, thiserror::Error)]
-#[error("no threshold was found: the status is {0}")]
-pub(super) struct NotFound(pub &'static str);
+pub(super) enum Unmet {
+    #[error("no threshold was found: the status is {0}")]
+    NotFound(&'static str),
+    #[error("the gate cannot tell whether there is a regression: the status is {0}")]
+    Undecided(&'static str),
+    #[error("the answer is worse than the baseline by more than --max-regression")]
+    Regressed,
+}
 
 /// Prints a failure as one line, and gives its exit code.
 pub(super) fn report(error: &anyhow::Error) -> ExitCode {
@@ -44,16 +50,19 @@ pub(super) fn report(error: &anyhow::Error) -> ExitCode {
     let mut causes: Vec<_> = error.chain().map(describe).collect();
     causes.dedup();
     tell(format_args!("error: {}", causes.join(": ")));
-    let refused = error.downcast_ref::<Status>().is_some_and(is_refusal);
-    ExitCode::from(match () {
-        () if error.is::<Interrupted>() => 130,
-        () if error.is::<NotFound>() => 3,
-        () if refused || error.is::<BadInput>() => 2,
-        () => 1,
+    let is_bad_input = error.is::<BadInput>()
+        || error.is::<Overwrite>()
+        || error.downcast_ref::<Status>().is_some_and(is_refusal);
+    ExitCode::from(match error.downcast_ref::<Unmet>() {
+        Some(Unmet::Regressed) => 4,
+        Some(Unmet::NotFound(_) | Unmet::Undecided(_)) => 3,
+        None if error.is::<Interrupted>() => 130,
+        None if is_bad_input => 2,
+        None => 1,
     })
 }
 
-fn is_refusal(status: &Status) -> bool {
+pub(super) fn is_refusal(status: &Status) -> bool {
     matches!(status.code(), Code::InvalidArgument | Code::OutOfRange)
 }
 

@@ -27,13 +27,15 @@ Examples:
   eggladder match --preset chutes-and-ladders --players 3 --capture
   eggladder design --squares 60 --ladders 5 --snakes 5 --rounds 15 --svg board.svg
   eggladder search --from 100 --to 10000 --step 100 --max-failures 2 -- ./load-test --rps {}
+  eggladder bisect v1.0..main --noise auto -- ./test.sh
   eggladder serve
 
 Exit codes:
   0    answered, also if the board cannot be won or the output's pipe was closed
   1    failed: a server, a stream, an output file or a probe's command
   2    bad arguments or input
-  3    a search with --require-found found no threshold
+  3    a search with --require-found found no threshold, or one with --max-regression could not decide
+  4    a search with --max-regression found a regression
   130  a search was interrupted";
 
 /// Egg drop and snakes and ladders: a gRPC service and its command line.
@@ -56,6 +58,9 @@ enum Command {
     Design(Box<board::design::Args>),
     /// Find the highest value that passes a test, even a noisy one, within a budget of failures
     Search(Box<search::Args>),
+    /// Find the commit that broke a test or slowed it, even a noisy one
+    #[command(mut_args = search::bisect::hide_others)]
+    Bisect(Box<search::bisect::Args>),
     /// Run the gRPC server
     #[command(mut_args = serve::with_env)]
     Serve(Box<serve::Args>),
@@ -86,6 +91,7 @@ fn run(command: Command) -> Result<()> {
             Command::Match(args) => board::play::run(*args).await,
             Command::Design(args) => board::design::run(*args).await,
             Command::Search(args) => search::run(*args).await,
+            Command::Bisect(args) => search::bisect::run(*args).await,
             Command::Serve(args) => serve::run(*args).await,
             Command::Health(args) => health::run(args).await,
             Command::Completions { shell } => {

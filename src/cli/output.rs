@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use futures_util::FutureExt;
 use prost::Name;
+use same_file::Handle;
 use tonic::Streaming;
 
 use crate::formats::proto_json;
@@ -50,6 +51,43 @@ pub(super) fn svg_path(text: &str) -> Result<PathBuf, String> {
         }
         _ => Ok(path),
     }
+}
+
+/// An output that would destroy an input. It is bad input.
+#[derive(Debug, thiserror::Error)]
+#[error("{output} {} would overwrite {input}, which is the same file; name another", path.display())]
+pub(super) struct Overwrite {
+    output: &'static str,
+    path: PathBuf,
+    input: &'static str,
+}
+
+/// Refuses to let the flag `output` write to `path` if that is one of `inputs`, by any name or link.
+/// Each input comes with its flag. `-` is standard output or input.
+pub(super) fn check_overwrite(
+    output: &'static str,
+    path: &Path,
+    inputs: &[(&'static str, impl AsRef<Path>)],
+) -> Result<(), Overwrite> {
+    match inputs.iter().find(|(_, input)| path != "-" && is_same_file(path, input.as_ref())) {
+        Some(&(input, _)) => Err(Overwrite { output, path: path.into(), input }),
+        None => Ok(()),
+    }
+}
+
+fn is_same_file(output: &Path, input: &Path) -> bool {
+    if !output.exists() {
+        // Such as a log that is about to be made.
+        let place = |path: &Path| {
+            let path = std::path::absolute(path).ok()?;
+            Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+        };
+        return place(output).is_some_and(|output| place(input) == Some(output));
+    }
+    // Only plain files are opened, since to open a pipe may wait for ever.
+    let open = |path: &Path| if path.is_file() { Handle::from_path(path).ok() } else { None };
+    let input = if input == "-" { Handle::stdin().ok() } else { open(input) };
+    input.is_some() && input == open(output)
 }
 
 /// Writes a document to a file, or to standard output for `-`.

@@ -18,9 +18,11 @@ pub(super) struct Seconds(pub Duration);
 impl Seconds {
     /// Parses a time limit, for which 0 would fail everything.
     pub(super) fn positive(text: &str) -> Result<Self, String> {
-        Some(text.parse::<Self>()?)
-            .filter(|seconds| !seconds.0.is_zero())
-            .ok_or_else(|| "must be more than 0".into())
+        let seconds: Self = text.parse()?;
+        if seconds.0.is_zero() {
+            return Err("must be more than 0".into());
+        }
+        Ok(seconds)
     }
 }
 

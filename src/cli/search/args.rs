@@ -1,10 +1,14 @@
-//! The commands and flags of `eggladder search`, apart from its [`Settings`].
+//! The commands and flags of `eggladder search`, apart from its [`Settings`]. `bisect` shares most.
 
 use std::path::PathBuf;
 
-use super::Verdict;
-use super::settings::Settings;
+use clap::value_parser;
+
+use super::ending::Verdict;
+use super::settings::{PROBE, Settings};
 use crate::cli::backend::ServerArgs;
+use crate::cli::seconds::Seconds;
+use crate::wire::limits;
 
 const AFTER_HELP: &str = "\
 It assumes one threshold: values up to it pass, and later ones fail. Without --noise it also assumes
@@ -16,10 +20,12 @@ start, stops the search. Anything else is a failure. With no command, it asks yo
 
 Examples:
   eggladder search --from 100 --to 10000 --step 100 --max-failures 2 -- ./load-test --rps {}
-  eggladder search --from 50 --to 500 --noise gradual --precision 30 -- ./load-test --rps {}
+  eggladder search --from 50 --to 500 --noise auto --precision 30 -- ./load-test --rps {}
   eggladder search --from 1 --precision 5% --max-failures 3 --margin 10% -- ./train --batch {}
   eggladder search --from 64Mi --to 4Gi --step 64Mi --lowest --jobs 4 -- ./run --memory {}
-  eggladder search --values 1.4,1.5,2.0-rc1,2.0 --noise flaky -- ./try-version {}
+  eggladder search --values 1.4,1.5,2.0-rc1,2.0 --noise auto -- ./try-version {}
+  eggladder search --from 100 --to 5000 --metric json:$.p99 --at-most 250 -- ./load-test --rps {}
+  eggladder search --values-file versions.txt --metric seconds --shift up -- ./benchmark {}
   eggladder search next --from 0.5 --to 2 --step 0.05 --max-failures 1 --log volts.jsonl";
 
 #[derive(clap::Args)]
@@ -41,6 +47,8 @@ pub(in crate::cli) struct Args {
 pub(super) struct RunArgs {
     #[command(flatten)]
     pub settings: Settings,
+    #[command(flatten)]
+    pub retries: Retries,
     /// Record each probe in this file, and resume from it
     #[arg(long, value_name = "FILE", help_heading = "The log")]
     pub log: Option<PathBuf>,
@@ -56,18 +64,38 @@ pub(super) struct RunArgs {
     pub server: ServerArgs,
 }
 
+/// These may differ from run to run of one search.
+#[derive(Clone, Copy, clap::Args)]
+pub(super) struct Retries {
+    /// The first pause after --retry-on. It doubles each time, to at most 64 times this
+    #[arg(long, value_name = "TIME", default_value = "1s", help_heading = PROBE)]
+    pub retry_pause: Seconds,
+    /// Stop when so many retries in a row have not helped
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = value_parser!(u32).range(..=100), help_heading = PROBE)]
+    pub max_retries: u32,
+}
+
 #[derive(clap::Subcommand)]
 pub(super) enum Step {
     /// Print the values to test, or nothing once the search has ended. The first call takes its flags
     #[command(allow_negative_numbers = true)]
     Next(Box<NextArgs>),
+    #[command(flatten)]
+    Later(LaterStep),
+}
+
+/// The steps that take the whole search from its log.
+#[derive(clap::Subcommand)]
+pub(super) enum LaterStep {
     /// Record how the test of a value went
+    #[command(allow_negative_numbers = true)]
     Record {
         /// The value that was tested
         #[arg(allow_hyphen_values = true)]
         value: String,
-        /// How it went
-        outcome: Verdict,
+        /// How it went: pass or good, fail or bad, skip, lost if it told nothing, or the numbers that it gave
+        #[arg(required = true)]
+        outcome: Vec<String>,
         #[command(flatten)]
         log: LogArg,
     },
@@ -101,9 +129,21 @@ pub(super) struct LogArg {
 pub(super) struct NextArgs {
     #[command(flatten)]
     pub log: LogArg,
+    /// Hand out up to this many new values, while those from before are still being tested
+    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=limits::SEARCH_PARALLEL as i64))]
+    pub count: Option<u8>,
     /// Change the log's settings to the flags that are given, and keep its outcomes
     #[arg(long)]
     pub change_settings: bool,
+    /// With --change-settings, take these flags away, as in max-failures
+    #[arg(
+        long,
+        value_name = "FLAG,...",
+        value_delimiter = ',',
+        allow_hyphen_values = true,
+        requires = "change_settings"
+    )]
+    pub unset: Vec<String>,
     #[command(flatten)]
     pub settings: Settings,
     #[command(flatten)]
@@ -119,7 +159,7 @@ pub(super) struct Output {
     /// Print the full result, with every probe
     #[arg(long, value_name = "FORMAT", conflicts_with = "json")]
     pub report: Option<Format>,
-    /// Draw the probes and the belief as SVG
+    /// Draw the probes, any numbers and the belief as SVG
     #[arg(long, value_name = "FILE", value_parser = crate::cli::output::svg_path)]
     pub plot: Option<PathBuf>,
     /// Exit 3 unless a threshold was found

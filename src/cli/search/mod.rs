@@ -1,12 +1,28 @@
-//! `eggladder search`: egg drop with a real test for the egg.
+//! `eggladder search` and `eggladder bisect`: clients of `EggDrop.Search` that run the probes, keep a
+//! log and tell the result. The RPC decides what to test, and what is known.
 //!
-//! [`settings`] and [`candidates`] say what is searched, [`log`] what has happened, and [`plan`] what
-//! to test next. [`run`] tests it, or [`steps`] leaves that to the caller. [`report`] tells the result.
+//! Each module imports only from those below it:
+//!
+//! | Module | Job |
+//! |---|---|
+//! | [`bisect`] | Turns revisions into settings |
+//! | [`run`], [`steps`] | Tests the values, or leaves that to the caller |
+//! | [`report`] | Tells the result |
+//! | [`client`] | Puts the question and the probes so far to the RPC |
+//! | [`log`] | Keeps what has happened |
+//! | [`question`] | Checks the settings, and writes them as a request |
+//! | [`args`], [`settings`], [`ending`] | The flags, and how a probe ended |
+//! | [`metric`], [`process`], [`git`] | A probe's number, its processes and its checkout |
 
 mod args;
-mod candidates;
+pub(super) mod bisect;
+mod client;
+mod ending;
+mod git;
 mod log;
-mod plan;
+mod metric;
+mod process;
+mod question;
 mod report;
 mod run;
 mod settings;
@@ -15,37 +31,13 @@ mod steps;
 use anyhow::Result;
 pub(super) use args::Args;
 use args::Step;
-use serde::{Deserialize, Serialize};
 
-/// How a probe went.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-enum Verdict {
-    Pass,
-    Fail,
-    Skip,
-}
-
-impl Verdict {
-    fn word(self) -> &'static str {
-        match self {
-            Self::Pass => "pass",
-            Self::Fail => "fail",
-            Self::Skip => "skip",
-        }
-    }
-}
+use super::signals::cancel_on_signal;
 
 pub(super) async fn run(args: Args) -> Result<()> {
     match args.step {
-        None => run::search(args.run).await,
+        None => run::search(args.run, None, cancel_on_signal()?).await,
         Some(Step::Next(args)) => steps::next(*args).await,
-        Some(Step::Record { value, outcome, log }) => {
-            steps::record(&log.log, &value, outcome).await
-        }
-        Some(Step::Undo { value, log }) => steps::undo(&log.log, value.as_deref()).await,
-        Some(Step::Status { log, output, server }) => {
-            steps::status(&log.log, &output, &server).await
-        }
+        Some(Step::Later(step)) => steps::later(step).await,
     }
 }

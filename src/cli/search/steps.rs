@@ -5,88 +5,162 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::Verdict;
-use super::args::{NextArgs, Output};
-use super::log::{Access, Ending, Event, Log, Probe};
-use super::plan::{Planner, Search};
+use super::args::{LaterStep, NextArgs, Output};
+use super::client::{Answer, Client};
+use super::ending::{Ending, Verdict};
+use super::log::{Access, Event, Log, Pending};
 use super::report::{self, Standing};
 use crate::cli::backend::ServerArgs;
-use crate::cli::failure::refuse;
-use crate::cli::output::tell;
+use crate::cli::failure::{BadInput, refuse};
+use crate::cli::output::{check_overwrite, tell};
+
+pub(super) async fn later(step: LaterStep) -> Result<()> {
+    match step {
+        LaterStep::Record { value, outcome, log } => record(&log.log, &value, &outcome).await,
+        LaterStep::Undo { value, log } => undo(&log.log, value.as_deref()).await,
+        LaterStep::Status { log, output, server } => status(&log.log, &output, &server).await,
+    }
+}
 
 pub(super) async fn next(args: NextArgs) -> Result<()> {
-    let (path, flags) = (&args.log.log, args.settings.with_values_read()?);
-    if !path.exists() {
-        // Bad flags must not leave an empty log behind.
-        Search::new(flags.clone())?;
-    }
-    let mut planner = Planner::new(&args.server).await?;
-    let mut log = Log::open_or_start(
-        path,
-        Access::FirstStep,
-        Some(&flags).filter(|flags| flags.has_candidates()),
-    )
-    .await?;
-    log.adopt(Search::new(log.search.settings.changed_by(&flags)?)?, args.change_settings)?;
+    let path = &args.log.log;
+    check_overwrite("--log", path, &args.settings.inputs())?;
+    let flags = args.settings.with_files_read()?;
+    let mut client = Client::new(&args.server).await?;
+    let mut log = if flags.has_candidates() || !path.exists() {
+        Log::open_or_start(path, Access::FirstStep, &flags).await?
+    } else {
+        Log::open(path, Access::Step).await?
+    };
+    log.adopt(log.question.settings.changed_by(&flags, &args.unset)?, args.change_settings)?;
 
-    let position = planner.position(&log.search, &log.history).await?;
-    let values = log.round(&position.next);
-    if log.history.pending.is_empty() {
-        log.record(values.iter().map(|value| Event::Ask { value: value.clone() }))?;
+    // This step holds the lock, so no search is running them.
+    for begun in log.history.pending.iter().filter(|pending| pending.has_begun) {
+        let story = Pending::warning(log.question.label(&begun.value));
+        tell(format_args!("Warning: {story}. If so, record that before you test it again."));
     }
-    if values.is_empty() {
-        tell("The search has ended; `search status` has the result.");
+    let is_first = log.history.probes.is_empty() && log.history.pending.is_empty();
+    let (answer, values) = match args.count {
+        Some(count) => more_values(&mut client, &mut log, count.into()).await?,
+        None => same_values(&mut client, &mut log).await?,
+    };
+    if !answer.is_searching() {
+        let program = log.question.settings.program();
+        tell(format_args!("The search has ended; `{program} status` has the result."));
+    } else if is_first {
+        report::warnings(&answer).for_each(tell);
     }
     Ok(values.iter().try_for_each(|value| writeln!(stdout(), "{value}"))?)
 }
 
-/// A value as the log spells it.
-fn canonical(log: &Log, value: &str) -> Option<String> {
-    let candidates = &log.search.candidates;
-    candidates.get(candidates.floor_of(value)?)
+/// The values that are out and still wanted, or else a new round.
+async fn same_values(client: &mut Client, log: &mut Log) -> Result<(Answer, Vec<String>)> {
+    let round = client.round(log).await?;
+    let new = if round.is_new { &round.values[..] } else { &[] };
+    log.record(round.withdrawals().chain(asks(new)))?;
+    if !round.withdrawn.is_empty() {
+        tell(format_args!("No longer needed: {}.", report::labels(log, &round.withdrawn)));
+    }
+    Ok((round.answer, round.values))
 }
 
-pub(super) async fn record(path: &Path, value: &str, outcome: Verdict) -> Result<()> {
-    let mut log = Log::open(path, Access::Step).await?;
-    let is_pending =
-        |log: &Log, value: &str| log.history.pending.iter().any(|pending| pending.value == value);
-    let Some(value) =
-        canonical(&log, value).or_else(|| is_pending(&log, value).then(|| value.into()))
-    else {
-        refuse!("{value} is not one of the candidates")
-    };
-    if !is_pending(&log, &value) {
-        let earlier = log.history.latest_outcomes(&value);
-        if earlier.contains(&outcome) {
-            tell(format_args!("Already recorded: {value} {}.", outcome.word()));
-            return Ok(());
-        }
-        let conflict = earlier.iter().find(|&&earlier| earlier != Verdict::Skip);
-        if let Some(earlier) = conflict.filter(|_| log.search.settings.noise.is_none()) {
-            refuse!(
-                "{value} is already recorded as {}. If that was a mistake, run `search undo {value}`; if the test is noisy, the search needs --noise",
-                earlier.word()
-            );
-        }
+/// New values. Those that are out stay out, since their tests may still run, and fail.
+async fn more_values(
+    client: &mut Client,
+    log: &mut Log,
+    count: usize,
+) -> Result<(Answer, Vec<String>)> {
+    let answer = client.answer(log, log.history.pending.len() + count).await?;
+    let values: Vec<_> = answer.response.next.iter().take(count).cloned().collect();
+    log.record(asks(&values))?;
+    let unwanted = answer.unwanted();
+    if !unwanted.is_empty() {
+        let unwanted = report::labels(log, &unwanted);
+        tell(format_args!("No longer needed: {unwanted}. Record a test that you stop as lost."));
     }
-    let told = format!("Recorded: {value} {}.", outcome.word());
-    log.record([Event::End(Probe { value, ending: Ending::by_hand(outcome) })])?;
-    tell(told);
+    if values.is_empty() && answer.is_searching() {
+        let out: Vec<_> = log.history.pending.iter().map(|pending| &pending.value).collect();
+        tell(format_args!(
+            "Nothing new to test until more is recorded of {}.",
+            report::labels(log, &out)
+        ));
+    }
+    Ok((answer, values))
+}
+
+fn asks(values: &[String]) -> impl Iterator<Item = Event> {
+    values.iter().map(|value| Event::Ask { value: value.clone() })
+}
+
+async fn record(path: &Path, text: &str, outcome: &[String]) -> Result<()> {
+    let mut log = Log::open(path, Access::Step).await?;
+    let question = &log.question;
+    let ending = Ending::typed(outcome).map_err(BadInput)?;
+    question.numbers(&ending)?;
+
+    let candidate = question.candidate(text);
+    let is_value = |logged: &str| match &candidate {
+        Some(candidate) => question.means(logged, candidate),
+        None => logged == text,
+    };
+    let pending = log.history.pending.iter().find(|pending| is_value(&pending.value));
+    let value = match (pending, &candidate) {
+        (Some(pending), _) => pending.value.clone(),
+        (None, Some(candidate)) => candidate.clone(),
+        (None, None) => refuse!("{text} is not one of the candidates"),
+    };
+    let told = format!("{} {}", question.label(&value), ending.words());
+    if pending.is_none() && is_repeat(&log, &value, &ending, &log.history.latest_endings(is_value))?
+    {
+        tell(format_args!("Already recorded: {told}."));
+        return Ok(());
+    }
+    log.record([Event::end(&value, ending)])?;
+    log.close();
+    tell(format_args!("Recorded: {told}."));
+    if let Err(error) = Client::Here.answer(&log, 1).await {
+        tell(format_args!("Warning: {error}."));
+    }
     Ok(())
 }
 
-pub(super) async fn undo(path: &Path, value: Option<&str>) -> Result<()> {
-    let mut log = Log::open(path, Access::Step).await?;
-    let value = value.map(|value| canonical(&log, value).unwrap_or_else(|| value.into()));
-    let Some(told) = log.undo(value.as_deref())? else {
+/// Whether an outcome that was not asked for is there already, as when a CI job is run again.
+fn is_repeat(log: &Log, value: &str, ending: &Ending, earlier: &[&Ending]) -> Result<bool> {
+    let question = &log.question;
+    let numbers = |ending| question.numbers(ending).ok();
+    if earlier.iter().any(|it| it.outcome == ending.outcome && numbers(it) == numbers(ending)) {
+        return Ok(true);
+    }
+    let is_verdict = |ending: &Ending| matches!(ending.outcome, Verdict::Pass | Verdict::Fail);
+    let must_agree = !question.settings.is_noisy() && ending.outcome != Verdict::Lost;
+    if let Some(conflict) = earlier.iter().find(|earlier| must_agree && is_verdict(earlier)) {
+        let value = question.label(value);
+        refuse!(
+            "{value} is already recorded as {}. If that was a mistake, run `{} undo {value}`; if the test is noisy, the search needs --noise",
+            conflict.words(),
+            question.settings.program()
+        );
+    }
+    Ok(false)
+}
+
+async fn undo(path: &Path, value: Option<&str>) -> Result<()> {
+    let Some(told) = Log::open(path, Access::Step).await?.undo(value)? else {
         refuse!("the log has no such outcome to take back")
     };
-    tell(told);
+    tell(format_args!("{told}."));
     Ok(())
 }
 
-pub(super) async fn status(path: &Path, output: &Output, server: &ServerArgs) -> Result<()> {
+async fn status(path: &Path, output: &Output, server: &ServerArgs) -> Result<()> {
     let log = Log::open(path, Access::Read).await?;
-    let position = Planner::new(server).await?.position(&log.search, &log.history).await?;
-    report::print(&Standing { log: &log, position }, output)
+    if let Some(plot) = &output.plot {
+        check_overwrite("--plot", plot, &server.inputs())?;
+        check_overwrite("--plot", plot, &[("--log", path)])?;
+    }
+    let mut client = Client::new(server).await?;
+    let round = client.round(&log).await?;
+    let standing =
+        Standing { log: &log, answer: &round.answer, next: &round.values, is_replay: true };
+    report::print(&standing, output, &mut client).await
 }

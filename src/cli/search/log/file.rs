@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
-use super::replay::{Past, replay};
+use super::replay::{Fault, Past, unreadable};
 use crate::cli::failure::{BadInput, refuse};
 use crate::cli::output::tell;
 
@@ -48,24 +48,15 @@ impl LogFile {
             .truncate(false)
             .open(path);
         let file = opened.with_context(|| BadInput(format!("cannot open the log {name}")))?;
-        let started = Instant::now();
-        while access != Access::Read
-            && let Err(error) = file.try_lock()
-        {
-            match error {
-                TryLockError::WouldBlock
-                    if access != Access::Run && started.elapsed() < STEP_WAIT =>
-                {
-                    tokio::time::sleep(Duration::from_millis(fastrand::u64(2..20))).await;
-                }
-                TryLockError::WouldBlock => refuse!("the log {name} is in use by another search"),
-                TryLockError::Error(error) => {
-                    return Err(error).with_context(|| format!("cannot lock the log {name}"));
-                }
-            }
-        }
-        let past = replay(BufReader::new(&file))
-            .map_err(|fault| BadInput(format!("the log {name} {fault}")))?;
+        let refusal = |fault| match fault {
+            Fault::InLog(words) => BadInput(format!("the log {name} {words}")).into(),
+            Fault::InRepository(error) => error,
+        };
+        // A whole first line never changes, and may be slow to read, so no other step waits for it.
+        // Anything else may be a write that is under way, and is read again under the lock.
+        let early = Past::from_header(&mut BufReader::new(&file)).ok().flatten();
+        lock(&file, path, access).await?;
+        let past = read(&file, early.filter(|past| past.ends_with_newline)).map_err(refusal)?;
         let (intact, ends_with_newline) =
             past.as_ref().map_or((0, true), |past| (past.intact, past.ends_with_newline));
         Ok((Self { file, path: path.into(), intact, ends_with_newline }, past))
@@ -96,7 +87,45 @@ impl LogFile {
             // A new file outlives a crash only once its directory is synced.
             File::open(self.path.canonicalize()?.with_file_name("."))?.sync_all()?;
         }
-        (self.intact, self.ends_with_newline) = (self.intact + text.len() as u64, true);
+        self.intact += text.len() as u64;
+        self.ends_with_newline = true;
         Ok(())
     }
+}
+
+async fn lock(file: &File, path: &Path, access: Access) -> Result<()> {
+    let name = path.display();
+    let started = Instant::now();
+    while access != Access::Read
+        && let Err(error) = file.try_lock()
+    {
+        match error {
+            TryLockError::WouldBlock if access != Access::Run && started.elapsed() < STEP_WAIT => {
+                tokio::time::sleep(Duration::from_millis(fastrand::u64(2..20))).await;
+            }
+            TryLockError::WouldBlock => refuse!("the log {name} is in use by another search"),
+            TryLockError::Error(error) => {
+                return Err(error).with_context(|| format!("cannot lock the log {name}"));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Reads the whole log, or the rest of it if its `header` has been read.
+fn read(file: &File, header: Option<Past>) -> Result<Option<Past>, Fault> {
+    // A first write that fails is taken back.
+    let length = file.metadata().map_err(unreadable)?.len();
+    let header = header.filter(|header| header.intact <= length);
+    let mut source = BufReader::new(file);
+    let start = header.as_ref().map_or(0, |header| header.intact);
+    source.seek(SeekFrom::Start(start)).map_err(unreadable)?;
+    let mut past = match header {
+        Some(header) => Some(header),
+        None => Past::from_header(&mut source)?,
+    };
+    if let Some(past) = &mut past {
+        past.read_events(&mut source)?;
+    }
+    Ok(past)
 }

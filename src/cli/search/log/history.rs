@@ -3,24 +3,38 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::cli::search::Verdict;
+use crate::cli::search::ending::{Ending, Verdict};
 
-/// A line of a log after the first. The last four need version 2.
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(tag = "event", rename_all = "lowercase")]
+/// A line of a log after the first.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Entry {
+    #[serde(flatten)]
+    pub event: Event,
+    pub unix_time: Option<u64>,
+}
+
+/// What happened. `Ask` and those after it need version 2.
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "lowercase", rename_all_fields = "camelCase")]
 pub(in crate::cli::search) enum Event {
     /// The probe is about to run.
     Begin { value: String },
     /// It has ended.
     End(Probe),
-    /// It was stopped with no outcome, and may run again.
+    /// It was stopped or withdrawn with no outcome, and may run again.
     Abandon { value: String },
     /// `search next` has handed out this value.
     Ask { value: String },
     /// This value's last outcome is taken back.
     Undo { value: String },
     /// The search goes on with these settings.
-    Settings { search: Map<String, Value> },
+    Settings {
+        search: Map<String, Value>,
+        /// The list is left out, being long and as it was. This needs version 3.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        same_values: bool,
+    },
     /// The later lines are of this version.
     Upgrade { version: u32 },
 }
@@ -31,72 +45,69 @@ pub(in crate::cli::search) struct Probe {
     #[serde(flatten)]
     pub ending: Ending,
     pub value: String,
+    /// Its place in the order in which probes began.
+    #[serde(skip)]
+    pub order: usize,
+    /// How many outcomes it was chosen from, if it was asked for.
+    #[serde(skip)]
+    basis: Option<usize>,
 }
 
-/// How a probe ended. Only a command has more than an outcome.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(in crate::cli::search) struct Ending {
-    pub outcome: Verdict,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub exit: Option<i32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub signal: Option<i32>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub timed_out: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub millis: Option<u64>,
-}
-
-impl Ending {
-    pub(in crate::cli::search) fn by_hand(outcome: Verdict) -> Self {
-        Self { outcome, exit: None, signal: None, timed_out: false, millis: None }
-    }
-
-    /// In a few words.
-    pub(in crate::cli::search) fn how(&self) -> String {
-        match (self.exit, self.signal) {
-            _ if self.timed_out => "timed out".into(),
-            (Some(code), _) => format!("exit {code}"),
-            (_, Some(signal)) => format!("signal {signal}"),
-            _ => "by hand".into(),
-        }
+impl Event {
+    pub(in crate::cli::search) fn end(value: &str, ending: Ending) -> Self {
+        Self::End(Probe { ending, value: value.into(), order: 0, basis: None })
     }
 }
 
 /// A value that was handed out or begun, and has no outcome yet.
+#[derive(Clone)]
 pub(in crate::cli::search) struct Pending {
     pub value: String,
     pub has_begun: bool,
+    /// Its place in the order in which probes began.
+    pub order: usize,
     /// How many outcomes it was chosen from.
     basis: usize,
 }
 
+impl Pending {
+    /// What to say of one that has begun, when no search is running it.
+    pub(in crate::cli::search) fn warning(label: &str) -> String {
+        format!("The probe of {label} began and never ended, and may have taken the machine down")
+    }
+}
+
 #[derive(Default)]
 pub(in crate::cli::search) struct History {
+    /// In the order in which they ended.
     pub probes: Vec<Probe>,
     pub pending: Vec<Pending>,
-    /// The basis of each of `probes`, if it had been pending.
-    bases: Vec<Option<usize>>,
+    /// When the last outcome was recorded, in seconds since 1970.
+    pub last_outcome_at: Option<u64>,
+    /// The probes whose `order` is below this began under other settings.
+    pub settings_since: usize,
+    events: usize,
 }
 
 impl History {
-    pub(in crate::cli::search) fn failures(&self) -> usize {
-        self.probes.iter().filter(|probe| probe.ending.outcome == Verdict::Fail).count()
+    /// How many probes told something.
+    pub(in crate::cli::search) fn spent(&self) -> usize {
+        self.probes.iter().filter(|probe| probe.ending.outcome != Verdict::Lost).count()
     }
 
-    /// The outcomes of a value since it was last asked for.
-    pub(in crate::cli::search) fn latest_outcomes(&self, value: &str) -> Vec<Verdict> {
-        let mut outcomes = Vec::new();
-        for (probe, basis) in
-            self.probes.iter().zip(&self.bases).rev().filter(|(probe, _)| probe.value == value)
-        {
-            outcomes.push(probe.ending.outcome);
-            if basis.is_some() {
+    /// The endings of a value since it was last asked for.
+    pub(in crate::cli::search) fn latest_endings(
+        &self,
+        is_value: impl Fn(&str) -> bool,
+    ) -> Vec<&Ending> {
+        let mut endings = Vec::new();
+        for probe in self.probes.iter().rev().filter(|probe| is_value(&probe.value)) {
+            endings.push(&probe.ending);
+            if probe.basis.is_some() {
                 break;
             }
         }
-        outcomes
+        endings
     }
 
     /// Whether a log of version 1, which has one probe at a time and nothing else, can hold `event` next.
@@ -110,34 +121,43 @@ impl History {
         }
     }
 
-    pub(super) fn apply(&mut self, event: Event) {
+    pub(super) fn apply(&mut self, entry: Entry) {
+        self.events += 1;
+        let order = self.events;
         let basis = self.probes.len();
-        match event {
-            Event::Ask { value } => self.pending.push(Pending { value, has_begun: false, basis }),
+        match entry.event {
+            Event::Ask { value } => {
+                self.pending.push(Pending { value, has_begun: false, order, basis })
+            }
             Event::Begin { value } => {
                 match self.pending.iter_mut().find(|asked| asked.value == value && !asked.has_begun)
                 {
                     Some(asked) => asked.has_begun = true,
-                    None => self.pending.push(Pending { value, has_begun: true, basis }),
+                    None => self.pending.push(Pending { value, has_begun: true, order, basis }),
                 }
             }
-            Event::End(probe) => {
-                let basis = self.settle(&probe.value);
-                self.bases.push(basis);
+            Event::End(mut probe) => {
+                let pending = self.settle(&probe.value);
+                probe.order = pending.as_ref().map_or(order, |pending| pending.order);
+                probe.basis = pending.map(|pending| pending.basis);
                 self.probes.push(probe);
+                self.last_outcome_at = entry.unix_time;
             }
             Event::Abandon { value } => drop(self.settle(&value)),
             Event::Undo { value } => self.undo(value),
-            Event::Settings { .. } => self.pending.retain(|pending| pending.has_begun),
+            Event::Settings { .. } => {
+                self.pending.retain(|pending| pending.has_begun);
+                self.settings_since = order;
+            }
             Event::Upgrade { .. } => {}
         }
     }
 
-    fn settle(&mut self, value: &str) -> Option<usize> {
+    fn settle(&mut self, value: &str) -> Option<Pending> {
         let matching =
             self.pending.iter().enumerate().filter(|(_, pending)| pending.value == value);
         let (index, _) = matching.min_by_key(|(_, pending)| !pending.has_begun)?;
-        Some(self.pending.remove(index).basis)
+        Some(self.pending.remove(index))
     }
 
     /// The value is asked for again, and what was asked on the strength of its outcome is not.
@@ -145,10 +165,10 @@ impl History {
         let Some(index) = self.probes.iter().rposition(|probe| probe.value == value) else {
             return;
         };
-        self.probes.remove(index);
+        let Probe { order, basis, .. } = self.probes.remove(index);
         self.pending.retain(|pending| pending.has_begun || pending.basis <= index);
-        if let Some(basis) = self.bases.remove(index) {
-            self.pending.insert(0, Pending { value, has_begun: false, basis });
+        if let Some(basis) = basis {
+            self.pending.insert(0, Pending { value, has_begun: false, order, basis });
         }
     }
 }

@@ -8,144 +8,161 @@ mod replay;
 use std::path::Path;
 use std::time::SystemTime;
 
-use anyhow::Result;
-use serde::Serialize;
+use anyhow::{Context, Result};
 
 pub(super) use self::file::Access;
 use self::file::LogFile;
-use self::header::{Header, VERSION, identity};
-pub(super) use self::history::{Ending, Event, History, Probe};
-use super::plan::Search;
+use self::header::{Header, VERSION, difference};
+use self::history::Entry;
+pub(super) use self::history::{Event, History, Pending, Probe};
+use self::replay::Past;
+use super::ending::{Ending, Verdict};
+use super::question::Question;
 use super::settings::Settings;
 use crate::cli::failure::refuse;
 
-/// The most characters of a setting that a refusal quotes.
-const QUOTED: usize = 200;
-
 pub(super) struct Log {
-    pub search: Search,
+    pub question: Question,
     pub history: History,
     file: Option<LogFile>,
     version: u32,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Entry<'a> {
-    #[serde(flatten)]
-    event: &'a Event,
-    unix_time: u64,
-}
-
 impl Log {
-    pub(super) fn in_memory(search: Search) -> Self {
-        Self { search, history: History::default(), file: None, version: VERSION }
+    pub(super) fn in_memory(question: Question) -> Self {
+        Self { question, history: History::default(), file: None, version: VERSION }
+    }
+
+    fn resumed(file: LogFile, past: Past) -> Self {
+        let Past { question, history, version, .. } = past;
+        Self { question, history, file: Some(file), version }
     }
 
     /// Opens a log that must hold a search.
     pub(super) async fn open(path: &Path, access: Access) -> Result<Self> {
-        Self::open_or_start(path, access, None).await
-    }
-
-    /// Opens a log, and starts it with the `fresh` settings if it holds no search yet.
-    pub(super) async fn open_or_start(
-        path: &Path,
-        access: Access,
-        fresh: Option<&Settings>,
-    ) -> Result<Self> {
-        let (mut file, past) = LogFile::open(path, access).await?;
-        match (past, fresh) {
-            (Some(past), _) => Ok(Self {
-                search: past.search,
-                history: past.history,
-                file: Some(file),
-                version: past.version,
-            }),
-            (None, Some(settings)) => {
-                let search = Search::new(settings.clone())?;
-                let header = Header::new(&search, access != Access::Run);
-                file.append(&(serde_json::to_string(&header)? + "\n"))?;
-                Ok(Self { file: Some(file), version: header.version, ..Self::in_memory(search) })
-            }
-            (None, None) => refuse!(
-                "the log {} holds no search; start one with `search next` and its flags",
+        match LogFile::open(path, access).await? {
+            (file, Some(past)) => Ok(Self::resumed(file, past)),
+            (_, None) => refuse!(
+                "the log {} holds no search; start one with `next` and its flags",
                 path.display()
             ),
         }
     }
 
-    /// Goes on with `search`, which must be the log's own unless it `may_differ`.
-    pub(super) fn adopt(&mut self, search: Search, may_differ: bool) -> Result<()> {
-        let (old, new) = (identity(&self.search), identity(&search));
-        match old.keys().chain(new.keys()).find(|&key| old.get(key) != new.get(key)) {
-            Some(_) if may_differ => {
-                self.record([Event::Settings { search: search.settings.to_json() }])?
-            }
-            Some(key) => {
-                let [old, new] = [&old, &new].map(|side| {
-                    side.get(key)
-                        .unwrap_or_default()
-                        .to_string()
-                        .chars()
-                        .take(QUOTED)
-                        .collect::<String>()
-                });
-                let name = self
-                    .file
-                    .as_ref()
-                    .map(|file| file.path.display().to_string())
-                    .unwrap_or_default();
-                refuse!(
-                    "the log {name} is from a different search: it has {key} {old}, and this one {new}; to keep its outcomes, add --change-settings"
-                );
-            }
-            // Nothing to add, but this mends a torn last line.
-            None => self.record([])?,
+    /// Opens a log, and starts it with `settings` if it holds no search yet.
+    pub(super) async fn open_or_start(
+        path: &Path,
+        access: Access,
+        settings: &Settings,
+    ) -> Result<Self> {
+        // Bad flags must not leave an empty log behind.
+        let checked = if path.exists() { None } else { Some(Question::checked(settings.clone())?) };
+        let (mut file, past) = LogFile::open(path, access).await?;
+        let question = match (past, checked) {
+            (Some(past), _) => return Ok(Self::resumed(file, past)),
+            (None, Some(question)) => question,
+            (None, None) => Question::checked(settings.clone())?,
+        };
+        let header = Header::new(&question, access != Access::Run);
+        file.append(&(serde_json::to_string(&header)? + "\n"))?;
+        Ok(Self { file: Some(file), version: header.version, ..Self::in_memory(question) })
+    }
+
+    pub(super) fn path(&self) -> Option<&Path> {
+        self.file.as_ref().map(|file| file.path.as_path())
+    }
+
+    /// Lets other steps have the file. Nothing that is recorded after this reaches it.
+    pub(super) fn close(&mut self) {
+        self.file = None;
+    }
+
+    /// Goes on with `settings`, which must be the log's own unless they `may_differ`.
+    pub(super) fn adopt(&mut self, settings: Settings, may_differ: bool) -> Result<()> {
+        let old = &self.question.settings;
+        let has_same_list = settings.list == old.list;
+        if has_same_list && settings.to_json() == old.to_json() {
+            // Even with nothing to add, a write mends a torn last line.
+            return self.record([]);
         }
-        self.search = search;
+        let question = Question::new(settings)?;
+        match difference(&self.question, &question) {
+            None => self.record([])?,
+            Some(_) if may_differ => {
+                question.check()?;
+                let settings = &question.settings;
+                let same_values = has_same_list && settings.list.is_long();
+                let search =
+                    if same_values { settings.to_json() } else { settings.to_json_with_list() };
+                let version = if same_values || settings.needs_version_3() { 3 } else { 2 };
+                self.write(version, vec![Event::Settings { search, same_values }])?;
+            }
+            Some(difference) => refuse!(
+                "the log {} is from a different search: {difference}; to keep its outcomes, add --change-settings",
+                self.path().unwrap_or(Path::new("")).display()
+            ),
+        }
+        self.question = question;
         Ok(())
     }
 
     /// Returns once the events are on the disk. If that fails, none of them has happened.
     pub(super) fn record(&mut self, events: impl IntoIterator<Item = Event>) -> Result<()> {
-        let mut events: Vec<_> = events.into_iter().collect();
-        let upgrades = self.version == 1
-            && (events.len() > 1 || events.iter().any(|event| !self.history.fits_version_1(event)));
-        if upgrades {
-            events.insert(0, Event::Upgrade { version: VERSION });
+        let events: Vec<_> = events.into_iter().collect();
+        let is_new = |event: &Event| {
+            let Event::End(probe) = event else { return false };
+            matches!(probe.ending.outcome, Verdict::Lost | Verdict::Measured)
+        };
+        let version = match &events[..] {
+            events if events.iter().any(is_new) => 3,
+            [] => 1,
+            [event] if self.history.fits_version_1(event) => 1,
+            _ => 2,
+        };
+        self.write(version, events)
+    }
+
+    /// Ends a probe that has begun, with an outcome or with none.
+    pub(super) fn conclude(&mut self, value: &str, ending: Option<Ending>) -> Result<()> {
+        let Some(ending) = ending else {
+            return self.record([Event::Abandon { value: value.into() }]);
+        };
+        let unrecorded =
+            format!("the outcome of {value} is {}, but is not recorded", ending.words());
+        self.record([Event::end(value, ending)]).context(unrecorded)
+    }
+
+    /// Records events that need at least `version`.
+    fn write(&mut self, version: u32, mut events: Vec<Event>) -> Result<()> {
+        if version > self.version {
+            events.insert(0, Event::Upgrade { version });
         }
+        let unix_time = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_secs());
+        let entries: Vec<_> =
+            events.into_iter().map(|event| Entry { event, unix_time: Some(unix_time) }).collect();
         if let Some(file) = &mut self.file {
-            let unix_time = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_secs());
-            let lines = events
-                .iter()
-                .map(|event| Ok(serde_json::to_string(&Entry { event, unix_time })? + "\n"));
+            let lines = entries.iter().map(|entry| Ok(serde_json::to_string(entry)? + "\n"));
             file.append(&lines.collect::<Result<String>>()?)?;
         }
-        if upgrades {
-            self.version = VERSION;
-        }
-        events.into_iter().for_each(|event| self.history.apply(event));
+        self.version = self.version.max(version);
+        entries.into_iter().for_each(|entry| self.history.apply(entry));
         Ok(())
     }
 
-    /// The values to test now: those still asked for, or else `planned`. None if nothing is planned.
-    pub(super) fn round(&self, planned: &[String]) -> Vec<String> {
-        if planned.is_empty() || self.history.pending.is_empty() {
-            return planned.to_vec();
-        }
-        self.history.pending.iter().map(|pending| pending.value.clone()).collect()
-    }
-
-    /// Takes back the last outcome, or that of `value`, and says what it was.
+    /// Takes back the last outcome, or the last of `value` in any spelling, and says what it was.
     pub(super) fn undo(&mut self, value: Option<&str>) -> Result<Option<String>> {
-        let last = self
-            .history
-            .probes
-            .iter()
-            .rfind(|probe| value.is_none_or(|value| probe.value == value));
-        let Some(Probe { value, ending }) = last.cloned() else { return Ok(None) };
-        let told = format!("Took back: {value} {}.", ending.outcome.word());
-        self.record([Event::Undo { value }])?;
+        let probes = &self.history.probes;
+        let last = match value {
+            None => probes.last(),
+            Some(text) => {
+                let value = self.question.candidate(text).unwrap_or_else(|| text.into());
+                let is_meant = |logged: &str| logged == text || self.question.means(logged, &value);
+                probes.iter().rfind(|probe| is_meant(&probe.value))
+            }
+        };
+        let Some(Probe { value, ending, .. }) = last else { return Ok(None) };
+        let told = format!("Took back: {} {}", self.question.label(value), ending.words());
+        self.record([Event::Undo { value: value.clone() }])?;
         Ok(Some(told))
     }
 }

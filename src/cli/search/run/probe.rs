@@ -1,117 +1,213 @@
-//! Runs the user's command on one value.
+//! Tests one value: checks it out, sets it up, runs the command, and says what its ending means.
 
-use std::fs::File;
-use std::io::{self, Seek, Write, stderr};
-use std::process::{ExitStatus, Stdio};
-use std::time::{Duration, Instant};
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use tokio::process::{Child, Command};
 use tokio_util::sync::CancellationToken;
 
-use crate::cli::failure::Interrupted;
-use crate::cli::output::tell;
-use crate::cli::search::Verdict;
-use crate::cli::search::log::Ending;
-use crate::cli::search::settings::Settings;
+use crate::cli::output::check_overwrite;
+use crate::cli::search::ending::{Ending, Verdict};
+use crate::cli::search::git::{Checkout, Checkouts, Scripts};
+use crate::cli::search::metric::{Gauge, MetricFile};
+use crate::cli::search::process::{self, End, Finished, Options};
+use crate::cli::search::question::Question;
+use crate::cli::search::settings::{SLOT, Settings};
 
-/// How the command ended. An error means that the value was not tested.
-pub(super) async fn run(
-    settings: &Settings,
-    value: &str,
-    slot: usize,
-    stop: &CancellationToken,
-) -> Result<Ending> {
-    let placeholder = settings.placeholder.as_deref().unwrap_or("{}");
-    let words: Vec<String> =
-        settings.command.iter().map(|word| word.replace(placeholder, value)).collect();
-    let mut command = Command::new(&words[0]);
-    command.args(&words[1..]).env("EGGLADDER_VALUE", value).env("EGGLADDER_SLOT", slot.to_string());
-    command.stdin(Stdio::null()).stdout(stderr());
-    let is_alone = settings.jobs.unwrap_or(1) == 1;
-    let output = (!is_alone)
-        .then(tempfile::tempfile)
-        .transpose()
-        .context("cannot make a file for a probe's output")?;
-    if let Some(file) = &output {
-        command.stdout(file.try_clone()?).stderr(file.try_clone()?);
-    }
-    // A group of its own, so that whatever it starts can be ended with it.
-    #[cfg(unix)]
-    command.process_group(0);
-
-    let started = Instant::now();
-    let mut child = command.spawn().with_context(|| format!("cannot start {}", words[0]))?;
-    let limit = settings.timeout_millis.map_or(Duration::MAX, Duration::from_millis);
-    let waited = tokio::select! {
-        biased;
-        () = stop.cancelled() => Err(Interrupted.into()),
-        waited = tokio::time::timeout(limit, wait(&mut child, is_alone)) => waited.ok().transpose(),
-    };
-    let millis = Some(started.elapsed().as_millis() as u64);
-    if !matches!(waited, Ok(Some(_))) {
-        end(&mut child).await?;
-    }
-    if let Some(file) = output {
-        show(file, value, slot).ok();
-    }
-    let Some(status) = waited? else {
-        return Ok(Ending { timed_out: true, millis, ..Ending::by_hand(Verdict::Fail) });
-    };
-    let outcome = match status.code() {
-        Some(0) => Verdict::Pass,
-        Some(125) => Verdict::Skip,
-        Some(code @ (126 | 127)) => bail!(
-            "{} exited {code}, which means that a command could not be run; no failure is spent",
-            words[0]
-        ),
-        _ => Verdict::Fail,
-    };
-    #[cfg(unix)]
-    let signal = std::os::unix::process::ExitStatusExt::signal(&status);
-    #[cfg(not(unix))]
-    let signal = None;
-    Ok(Ending { outcome, exit: status.code(), signal, timed_out: false, millis })
+/// What all the probes of a search share.
+pub(super) struct Tester {
+    /// Cancelled by a signal.
+    pub interrupt: CancellationToken,
+    settings: Settings,
+    gauge: Gauge,
+    git: Option<Git>,
+    /// The files that a metric file must not be, each with its flag.
+    inputs: Vec<(&'static str, PathBuf)>,
 }
 
-#[cfg_attr(not(unix), expect(unused_variables))]
-async fn wait(child: &mut Child, is_alone: bool) -> Result<ExitStatus> {
-    #[cfg(unix)]
-    return super::terminal::wait(child, is_alone).await;
-    #[cfg(not(unix))]
-    return Ok(child.wait().await?);
+struct Git {
+    checkouts: Checkouts,
+    for_setup: Scripts,
+    for_command: Scripts,
+    /// What each slot holds.
+    last: RefCell<HashMap<usize, Checkout>>,
 }
 
-/// Prints what a probe wrote in one piece, so that it does not mix with the others'.
-fn show(mut output: File, value: &str, slot: usize) -> io::Result<()> {
-    let length = output.metadata()?.len();
-    if length > 0 {
-        tell(format_args!("--- {value}, in slot {slot} ---"));
-        output.rewind()?;
-        io::copy(&mut io::Read::take(output, length), &mut stderr())?;
-        writeln!(stderr())?;
+/// One test to make.
+pub(super) struct Task {
+    pub value: String,
+    pub label: String,
+    pub slot: usize,
+    /// The slot's last setup was for this value.
+    is_set_up: bool,
+    /// Cancel this to stop it with no outcome.
+    pub unwanted: CancellationToken,
+}
+
+pub(super) enum Setup {
+    /// The test may go on. There is no time if no setup was needed.
+    Ready { millis: Option<u64> },
+    /// The test ends here, with a skip or as lost. With no ending, it was stopped.
+    Over(Option<Ending>),
+}
+
+impl Task {
+    pub(super) fn new(question: &Question, value: &str, slot: usize, is_set_up: bool) -> Self {
+        let label = question.label(value).into();
+        Self { value: value.into(), label, slot, is_set_up, unwanted: CancellationToken::new() }
     }
-    Ok(())
 }
 
-/// Asks the probe's process group to stop, and then kills what is left of it.
-async fn end(child: &mut Child) -> Result<()> {
-    #[cfg(unix)]
-    {
-        use rustix::process::{Pid, Signal, kill_process_group};
-        /// How long the probe has to clean up.
-        const GRACE: Duration = Duration::from_secs(2);
-
-        if let Some(group) = child.id().and_then(|id| Pid::from_raw(id.cast_signed())) {
-            // These fail only when the group is already gone.
-            kill_process_group(group, Signal::TERM).ok();
-            kill_process_group(group, Signal::CONT).ok();
-            tokio::time::timeout(GRACE, child.wait()).await.ok();
-            kill_process_group(group, Signal::KILL).ok();
+impl Tester {
+    pub(super) fn new(
+        question: &Question,
+        checkouts: Option<Checkouts>,
+        inputs: Vec<(&'static str, PathBuf)>,
+        interrupt: CancellationToken,
+    ) -> Result<Self> {
+        let settings = question.settings.clone();
+        let mut git = None;
+        if let (Some(checkouts), Some(commits), Some(newest)) =
+            (checkouts, &question.commits, &settings.new_end)
+        {
+            let find = |words: &[String]| Scripts::find(&commits.repository, newest, words);
+            git = Some(Git {
+                for_setup: find(&settings.setup.as_deref().map(in_shell).unwrap_or_default())?,
+                for_command: find(&settings.command)?,
+                checkouts,
+                last: RefCell::default(),
+            });
         }
+        Ok(Self { interrupt, settings, gauge: question.gauge.clone(), git, inputs })
     }
-    if child.try_wait()?.is_none() {
-        child.kill().await?;
+
+    /// `None` if it was stopped as unwanted. An error means that the value was not tested.
+    pub(super) async fn test(&self, task: &Task) -> Result<Option<Ending>> {
+        let checkout = self.check_out(task).await?;
+        let setup_millis = match self.set_up(task, checkout.as_ref()).await? {
+            Setup::Ready { millis } => millis,
+            Setup::Over(ending) => return Ok(ending),
+        };
+        let fill = |word: &String| word.replace(self.settings.placeholder(), &task.value);
+        let words: Vec<_> = self.settings.command.iter().map(fill).collect();
+        let metric_file = self.metric_file(task, checkout.as_ref())?;
+        let mut options = self.gauge.options(metric_file.is_some());
+        options.timeout = self.settings.timeout_millis.map(Duration::from_millis);
+        let place = self.git.as_ref().map(|git| &git.for_command).zip(checkout.as_ref());
+        let finished = self.run(&words, task, place, options).await?;
+
+        let Some(mut ending) = self.ending(&finished, &words[0])? else { return Ok(None) };
+        ending.millis = Some(finished.time.as_millis() as u64);
+        ending.setup_millis = setup_millis;
+        if ending.outcome == Verdict::Pass && self.settings.takes_numbers() {
+            let numbers = self.gauge.measure(&finished, metric_file.as_ref());
+            ending.measurements =
+                numbers.with_context(|| format!("the probe of {} has no outcome", task.label))?;
+            ending.outcome = Verdict::Measured;
+        }
+        Ok(Some(ending))
     }
-    Ok(())
+
+    /// For `bisect`, puts the commit in the task's slot.
+    pub(super) async fn check_out(&self, task: &Task) -> Result<Option<Checkout>> {
+        let Some(git) = &self.git else { return Ok(None) };
+        // To check it out again would undo whatever the setup changed.
+        if task.is_set_up && self.settings.setup.is_some() {
+            return Ok(git.last.borrow().get(&task.slot).cloned());
+        }
+        let checkout = git.checkouts.check_out(task.slot, &task.value, &self.interrupt).await?;
+        git.last.borrow_mut().insert(task.slot, checkout.clone());
+        Ok(Some(checkout))
+    }
+
+    pub(super) async fn set_up(&self, task: &Task, checkout: Option<&Checkout>) -> Result<Setup> {
+        let Some(script) = self.settings.setup.as_ref().filter(|_| !task.is_set_up) else {
+            return Ok(Setup::Ready { millis: None });
+        };
+        let script = script.replace(self.settings.placeholder(), for_shell(&task.value));
+        let place = self.git.as_ref().map(|git| &git.for_setup).zip(checkout);
+        let finished = self.run(&in_shell(&script), task, place, Options::default()).await?;
+        let setup_millis = Some(finished.time.as_millis() as u64);
+        let Some(ending) = self.ending(&finished, "--setup")? else { return Ok(Setup::Over(None)) };
+        let outcome = match ending.outcome {
+            Verdict::Pass => return Ok(Setup::Ready { millis: setup_millis }),
+            Verdict::Lost => Verdict::Lost,
+            _ => Verdict::Skip,
+        };
+        Ok(Setup::Over(Some(Ending { outcome, setup_millis, ..ending })))
+    }
+
+    fn metric_file(&self, task: &Task, checkout: Option<&Checkout>) -> Result<Option<MetricFile>> {
+        let Some(name) = &self.settings.metric_file else { return Ok(None) };
+        let name = name.replace(SLOT, &task.slot.to_string());
+        let name = name.replace(self.settings.placeholder(), &task.value);
+        let path = checkout.map_or(Path::new(""), |checkout| &checkout.folder).join(name);
+        check_overwrite("--metric-file", &path, &self.inputs)?;
+        MetricFile::clear(&path).map(Some)
+    }
+
+    async fn run(
+        &self,
+        words: &[String],
+        task: &Task,
+        place: Option<(&Scripts, &Checkout)>,
+        mut options: Options,
+    ) -> Result<Finished> {
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]);
+        // Any scripts that the commit lacks stay in its checkout for as long as this lives.
+        let mut _copies = None;
+        if let Some((scripts, checkout)) = place {
+            let prepared = scripts.prepare(checkout, words)?;
+            command = prepared.command;
+            _copies = Some(prepared.copies);
+        }
+        command.env("EGGLADDER_VALUE", &task.value).env("EGGLADDER_SLOT", task.slot.to_string());
+        if self.settings.jobs() > 1 {
+            options.heading = Some(format!("{}, in slot {}", task.label, task.slot));
+        }
+        process::run(command, &options, &self.interrupt, &task.unwanted).await
+    }
+
+    /// What the way in which `program` ended means. `None` if it was stopped.
+    fn ending(&self, finished: &Finished, program: &str) -> Result<Option<Ending>> {
+        let failure = Ending::by_hand(Verdict::Fail);
+        Ok(Some(match finished.end {
+            End::Stopped => return Ok(None),
+            End::TimedOut => Ending { timed_out: true, ..failure },
+            End::Signalled(signal) => Ending { signal: Some(signal), ..failure },
+            End::Exited(code) => {
+                Ending { outcome: self.verdict(code, program)?, exit: Some(code), ..failure }
+            }
+        }))
+    }
+
+    fn verdict(&self, code: i32, program: &str) -> Result<Verdict> {
+        Ok(match code {
+            0 => Verdict::Pass,
+            _ if self.settings.retry_on.contains(&code) => Verdict::Lost,
+            _ if self.settings.skip_on.contains(&code) => Verdict::Skip,
+            _ if self.settings.stop_on.contains(&code) => {
+                bail!("{program} exited {code}, which is in --stop-on; no failure is spent")
+            }
+            125 => Verdict::Skip,
+            126 | 127 => bail!(
+                "{program} exited {code}, which means that a command could not be run; no failure is spent"
+            ),
+            _ => Verdict::Fail,
+        })
+    }
+}
+
+fn in_shell(script: &str) -> Vec<String> {
+    vec!["sh".into(), "-c".into(), script.into()]
+}
+
+/// What to write for a value in a shell's script, so that it is never run, whatever quotes are around it.
+fn for_shell(value: &str) -> &str {
+    let is_plain = value.chars().all(|c| c.is_ascii_alphanumeric() || "+-./:@_".contains(c));
+    if is_plain { value } else { r#""$EGGLADDER_VALUE""# }
 }

@@ -5,54 +5,62 @@ use std::io::{IsTerminal, Write, stderr, stdin};
 use anyhow::{Result, bail};
 use tokio_util::sync::CancellationToken;
 
-use crate::cli::failure::Interrupted;
+use crate::cli::failure::{BadInput, Interrupted};
 use crate::cli::output::{printable, tell};
-use crate::cli::search::Verdict;
+use crate::cli::search::ending::{Ending, Verdict};
+use crate::cli::search::question::Question;
 
-/// Asks how a test by hand went. `None` to take back the last outcome instead.
-pub(super) async fn verdict(value: &str, stop: &CancellationToken) -> Result<Option<Verdict>> {
-    let choices = choices("undo");
-    choose(&format!("Test {value} now."), &choices, stop).await
-}
-
-/// Asks about a probe that never ended. `None` to run it again.
-pub(super) async fn unfinished(story: &str, stop: &CancellationToken) -> Result<Option<Verdict>> {
-    let choices = choices("retry");
-    choose(&format!("{story}."), &choices, stop).await
-}
-
-fn choices(other: &str) -> [(&str, Option<Verdict>); 4] {
-    let choice = |verdict: Verdict| (verdict.word(), Some(verdict));
-    [choice(Verdict::Pass), choice(Verdict::Fail), choice(Verdict::Skip), (other, None)]
-}
-
-/// Asks until the answer is a choice or the start of one.
-async fn choose<T: Copy>(
-    question: &str,
-    choices: &[(&str, T)],
-    stop: &CancellationToken,
-) -> Result<T> {
-    let words: Vec<_> = choices.iter().map(|&(word, _)| word).collect();
+/// Asks until the answer is an outcome, or the word `other`, which gives `None`. The start of a word will do.
+pub(super) async fn outcome(
+    lead: &str,
+    other: &str,
+    question: &Question,
+    interrupt: &CancellationToken,
+) -> Result<Option<Ending>> {
+    let takes_numbers = question.settings.takes_numbers();
+    let success = if takes_numbers { "NUMBER" } else { "pass" };
     loop {
-        write!(stderr(), "{} [{}/quit] ", printable(question), words.join("/")).ok();
-        let line = tokio::select! {
-            () = stop.cancelled() => None,
-            line = tokio::task::spawn_blocking(|| stdin().lines().next()) => Some(line?.transpose()?),
-        };
-        // Only a line typed at a terminal ends the prompt's line by itself.
-        if !(matches!(line, Some(Some(_))) && stdin().is_terminal()) {
-            tell("");
-        }
-        let Some(line) = line.ok_or(Interrupted)? else {
-            bail!("the input ended before the search did")
-        };
+        write!(stderr(), "{} [{success}/fail/skip/{other}/quit] ", printable(lead)).ok();
+        let line = read_line(interrupt).await?;
         let answer = line.trim().to_lowercase();
-        let means = |word: &str| !answer.is_empty() && word.starts_with(&answer);
-        if means("quit") {
+        if answer.is_empty() {
+            continue;
+        }
+        if "quit".starts_with(&answer) {
             return Err(Interrupted.into());
         }
-        if let Some(&(_, choice)) = choices.iter().find(|(word, _)| means(word)) {
-            return Ok(choice);
+        if other.starts_with(&answer) {
+            return Ok(None);
+        }
+        let words = match Verdict::WORDS.iter().find(|(word, _)| word.starts_with(&answer)) {
+            Some(&(word, _)) => vec![word.into()],
+            None if takes_numbers => line.split_whitespace().map(String::from).collect(),
+            None => continue,
+        };
+        match checked(&words, question) {
+            Ok(ending) => return Ok(Some(ending)),
+            Err(fault) => tell(fault),
         }
     }
+}
+
+fn checked(words: &[String], question: &Question) -> Result<Ending> {
+    let ending = Ending::typed(words).map_err(BadInput)?;
+    question.numbers(&ending)?;
+    Ok(ending)
+}
+
+async fn read_line(interrupt: &CancellationToken) -> Result<String> {
+    let line = tokio::select! {
+        () = interrupt.cancelled() => None,
+        line = tokio::task::spawn_blocking(|| stdin().lines().next()) => Some(line?.transpose()?),
+    };
+    // Only a line typed at a terminal ends the prompt's line by itself.
+    if !(matches!(line, Some(Some(_))) && stdin().is_terminal()) {
+        tell("");
+    }
+    let Some(line) = line.ok_or(Interrupted)? else {
+        bail!("the input ended before the search did")
+    };
+    Ok(line)
 }
