@@ -5,9 +5,14 @@ mod board_forms;
 mod matches;
 mod output;
 mod search;
+mod search_answers;
+mod search_gate;
 mod search_jobs;
 mod search_log;
 mod search_noise;
+mod search_numbers;
+mod search_outages;
+mod search_rpc;
 mod search_steps;
 mod serve;
 mod telemetry;
@@ -67,6 +72,13 @@ impl Run {
         self.out
     }
 
+    /// Checks that it succeeded, and said `words` on standard error.
+    #[track_caller]
+    fn tells(self, words: &str) -> String {
+        assert!(self.err.contains(words), "{self:?} lacks {words:?}");
+        self.ok()
+    }
+
     #[track_caller]
     fn fails(self, code: i32, words: &str) {
         assert!(
@@ -86,6 +98,10 @@ fn signal(child: &Child, signal: Signal) {
 
 fn read(folder: &TempDir, name: impl AsRef<Path>) -> String {
     std::fs::read_to_string(folder.path().join(name)).unwrap_or_default()
+}
+
+fn write(folder: &TempDir, name: &str, content: impl AsRef<[u8]>) {
+    std::fs::write(folder.path().join(name), content).unwrap();
 }
 
 /// `eggladder serve` on a free port. It is killed if dropped.

@@ -114,19 +114,66 @@ fn jobs_run_together_within_the_failures_left_and_keep_their_output_apart() {
     // No probe ends until all four slots have begun.
     let script = "echo begin $1; touch slot$EGGLADDER_SLOT; until [ $(ls slot? | wc -l) = 4 ]; do sleep 0.01; done; echo end $1 >&2; [ $1 -le 30 ]";
     let ran = Run::of(
-        &mut search(&folder, "--from 1 --to 69 --jobs 4 --max-failures 4 --timeout 60", script),
+        &mut search(
+            &folder,
+            "--from 1 --to 69 --jobs 4 --max-failures 4 --timeout 60 --log log",
+            script,
+        ),
         "",
     );
     assert!(ran.err.starts_with("69 candidates left: 1 to 69. This takes 4 rounds at most.\nProbes 1 to 4: 1, 5, 15, 35\n"), "{ran:?}");
+    // A pass of 15 may stop 1 and 5, but nothing can settle 15 or 35 this early.
     assert!(
-        ["1", "5", "15", "35"]
-            .iter()
-            .all(|value| ran.err.contains(&format!("begin {value}\nend {value}\n")))
+        ["15", "35"].iter().all(|value| ran.err.contains(&format!("begin {value}\nend {value}\n")))
     );
-    assert!(ran.err.contains("Probes 5 to 7: ") && ran.ok().contains("\"highestPass\":30,"));
+    assert!(ran.ok().contains("\"highestPass\":30,"));
+    let mut running = 0;
+    let mut failed = 0;
+    for line in read(&folder, "log").lines().skip(1) {
+        let entry: Value = serde_json::from_str(line).unwrap();
+        running += if entry["event"] == "begin" { 1 } else { -1 };
+        failed += i32::from(entry["outcome"] == "fail");
+        assert!(running + failed <= 4, "{line}");
+    }
 
-    Run::of(&mut search(&folder, "--from 1 --to 2 --jobs 2", "[ $1 = 2 ]"), "")
+    // By hand, since a command's failure at 1 may stop its probe of 2.
+    Run::of(&mut eggladder_in(&folder, "search --from 1 --to 2 --jobs 2"), "fail\npass\n")
         .fails(2, "2 passed but 1 failed");
+}
+
+#[test]
+fn a_slot_is_refilled_while_another_runs_and_an_obsolete_probe_is_stopped() {
+    // The lowest of the first probes never ends, so a search in whole rounds would not either.
+    let script = "[ $EGGLADDER_SLOT = 0 ] && mkdir hung 2>&- && exec sleep 1000; \
+        until [ -e hung ]; do sleep 0.01; done; [ $1 -le 900 ]";
+    let folder = tempfile::tempdir().unwrap();
+    let found = Run::of(&mut search(&folder, "--from 1 --to 1000 --jobs 3 --log log", script), "")
+        .tells("was stopped as no longer needed");
+    assert!(found.starts_with(r#"{"highestPass":900,"lowestFail":901,"#), "{found}");
+    assert!(read(&folder, "log").contains("abandon"));
+}
+
+#[test]
+fn with_climb_a_ceiling_keeps_the_probes_gentle() {
+    let found = report("--from 1 --to 100000 --climb", "[ $1 -le 700 ]");
+    assert_eq!(found["highestPass"], 700);
+    let mut highest_pass = 1;
+    for value in values(&found) {
+        assert!(value <= 2 * highest_pass, "{found}");
+        if value <= 700 {
+            highest_pass = highest_pass.max(value);
+        }
+    }
+}
+
+#[test]
+fn a_file_of_values_may_have_any_line_ending() {
+    for ending in ["\n", "\r\n", "\r"] {
+        let folder = tempfile::tempdir().unwrap();
+        let mut command = search(&folder, "--values-file -", "[ $1 != c ]");
+        let found = Run::of(&mut command, ["a", "b", "c", ""].join(ending)).ok();
+        assert!(found.starts_with(r#"{"highestPass":"b","lowestFail":"c","#), "{found}");
+    }
 }
 
 #[tokio::test]

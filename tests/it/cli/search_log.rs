@@ -5,7 +5,9 @@ use std::fs::{File, write};
 use serde_json::json;
 
 use super::search::{result, search};
-use super::{Run, read};
+use super::search_noise::told_in;
+use super::search_steps::{finish_with, status, step};
+use super::{Run, Served, eggladder, read};
 
 const ARGS: &str = "--from 1 --to 20 --max-failures 2 --log log";
 /// Notes each value, and kills the search outright on the probe whose number is in `crash`.
@@ -96,7 +98,7 @@ fn a_foreign_damaged_or_busy_log_is_refused_and_left_untouched() {
     );
     refused(&log, ARGS, "true", "different search: it has command");
     refused("my only notes", ARGS, PROBE, "is not a search log");
-    refused(&log.replace("\"version\":1", "\"version\":3"), ARGS, PROBE, "has version 3");
+    refused(&log.replace("\"version\":1", "\"version\":4"), ARGS, PROBE, "has version 4");
     refused(&log.replacen("begin", "bogus", 1), ARGS, PROBE, "damaged at line 2");
     let holder = File::open(folder.path().join("log")).unwrap();
     holder.lock().unwrap();
@@ -111,4 +113,108 @@ fn a_version_1_log_opens() {
     let args = "--from 0.5 --to 10 --step 0.5 --max-failures 2 --failure-cost 3 --known-pass 1 --timeout 60 --log log --unfinished fail";
     let found = result(&mut search(&folder, args, ". ./probe"));
     assert_eq!(found, json!({"highestPass": 5.0, "lowestFail": 5.5, "probes": 5, "failures": 2}));
+}
+
+/// The fixture is a promise: it must open in every later release, and is never to be regenerated.
+#[test]
+fn a_version_3_log_opens_whole_or_torn_anywhere() {
+    let folder = tempfile::tempdir().unwrap();
+    let whole = include_str!("../../data/search-log-v3.jsonl");
+    write(folder.path().join("log"), whole).unwrap();
+    let found = status(&folder);
+    assert_eq!([&found["highestPass"], &found["lowestFail"], &found["probes"]], [400, 500, 5]);
+    let history = found["history"].as_array().unwrap();
+    let outcomes: Vec<_> = history.iter().map(|probe| &probe["outcome"]).collect();
+    assert_eq!(outcomes, ["measured", "lost", "fail", "skip", "measured", "measured"]);
+    assert_eq!(history[4]["measurements"], json!([0.21, 0.24, 1.2]));
+
+    for (end, _) in whole.match_indices('\n').skip(1) {
+        write(folder.path().join("log"), &whole[..end - 9]).unwrap();
+        assert_eq!(status(&folder)["unit"].as_str().map(|unit| unit.ends_with('s')), Some(true));
+    }
+}
+
+#[test]
+fn a_log_has_version_3_only_from_the_first_thing_that_needs_it() {
+    for (flags, version) in [("--max-failures 2", 1), ("--noise flaky", 2), ("--noise auto", 3)] {
+        let folder = tempfile::tempdir().unwrap();
+        told_in(&folder, &format!("--from 1 --to 9 {flags} --log log"), "[ $1 -le 5 ]").ok();
+        let log = read(&folder, "log");
+        assert!(log.contains(&format!(r#""version":{version}"#)), "{log}");
+        assert!(!log.contains("upgrade"), "{log}");
+    }
+    for newer in ["record 5 lost", "next --climb --change-settings"] {
+        let folder = tempfile::tempdir().unwrap();
+        step(&folder, "next --from 1 --to 9 --count 2").ok();
+        assert!(!read(&folder, "log").contains(r#""version":3"#));
+        step(&folder, newer).ok();
+        assert!(read(&folder, "log").contains(r#"{"event":"upgrade","version":3"#));
+        assert_eq!(status(&folder)["status"], "searching");
+    }
+}
+
+#[test]
+fn next_warns_of_a_probe_that_never_ended() {
+    let folder = tempfile::tempdir().unwrap();
+    write(folder.path().join("crash"), "1").unwrap();
+    assert_eq!(Run::of(&mut search(&folder, ARGS, PROBE), "").code, None);
+    assert_eq!(step(&folder, "next").tells("The probe of 6 began and never ended"), "6\n");
+}
+
+#[test]
+fn no_output_overwrites_an_input() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name| folder.path().join(name);
+    write(path("values"), "1\n2\n").unwrap();
+    told_in(&folder, "--values 1 --log new --plot ./new", "true").fails(2, "would overwrite --log");
+    assert!(!path("new").exists());
+    told_in(&folder, "--values-file values --log log", "true").ok();
+    std::os::unix::fs::symlink("log", path("soft")).unwrap();
+    std::fs::hard_link(path("log"), path("hard")).unwrap();
+
+    let log = read(&folder, "log");
+    for name in ["log", "./log", "soft", "hard"] {
+        step(&folder, &format!("status --plot {name}")).fails(2, "would overwrite --log");
+        told_in(&folder, &format!("--values-file values --log log --plot {name}"), "true")
+            .fails(2, "would overwrite --log");
+    }
+    for output in ["--plot", "--log", "--at-most 1 --metric last-line --metric-file"] {
+        told_in(&folder, &format!("--values-file values {output} values"), "true")
+            .fails(2, "would overwrite --values-file");
+    }
+    assert_eq!([read(&folder, "log"), read(&folder, "values")], [&log, "1\n2\n"]);
+}
+
+#[test]
+fn a_log_of_any_length_has_a_status() {
+    for (flags, outcomes) in [("--noise gradual", 10_001), ("", 100_001)] {
+        let folder = tempfile::tempdir().unwrap();
+        step(&folder, &format!("next --from 1 --to 9 {flags}")).ok();
+        let line = "{\"event\":\"end\",\"outcome\":\"pass\",\"value\":\"3\"}\n";
+        write(folder.path().join("log"), read(&folder, "log") + &line.repeat(outcomes)).unwrap();
+        step(&folder, "record 8 fail").ok();
+        let found = step(&folder, "status --json").ok();
+        assert!(found.contains(&format!(r#""probes":{},"#, outcomes + 1)), "{found}");
+    }
+}
+
+#[test]
+fn a_long_list_is_logged_once_and_fits_a_server() {
+    // The list is twice as long as a request may be.
+    let server = Served::start(&mut eggladder("serve"));
+    let name = |position: usize| format!("{position:0800}");
+    let list: String = (0..10_000).map(|position| name(position) + "\n").collect();
+    let folder = tempfile::tempdir().unwrap();
+    write(folder.path().join("values"), &list).unwrap();
+    let remote = format!("--server {}", server.address);
+    step(&folder, &format!("next --values-file values {remote}")).ok();
+    step(&folder, &format!("next --guess {} --change-settings {remote}", name(777))).ok();
+    finish_with(&folder, |value| if *value <= *name(777) { "pass" } else { "fail" }.into());
+
+    assert!(read(&folder, "log").len() < list.len() * 11 / 10);
+    let found = step(&folder, &format!("status --json {remote}")).ok();
+    assert_eq!(
+        serde_json::from_str::<serde_json::Value>(&found).unwrap(),
+        json!({"highestPass": name(777), "lowestFail": name(778), "probes": 2, "failures": 1})
+    );
 }

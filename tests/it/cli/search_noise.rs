@@ -1,19 +1,23 @@
 //! `eggladder search` with a noisy test, and its reports.
 
 use serde_json::{Value, json};
+use tempfile::TempDir;
 
 use super::search::{result, search};
+use super::search_steps::{finish_with, status, step};
 use super::{Run, eggladder_in, read, run};
 
 /// Passes up to 60, but every seventh run gives the wrong outcome.
 const FLAKY: &str = "echo >>runs; [ $(($1 <= 60)) != $(($(wc -l <runs) % 7 == 1)) ]";
 
-fn told(args: &str, script: &str) -> Run {
-    let folder = tempfile::tempdir().unwrap();
-    Run::of(
-        eggladder_in(&folder, &format!("search {args} -- sh -c")).args([script, "probe", "{}"]),
-        "",
-    )
+/// A whole search whose probe is a script, with the value in `$1`.
+pub(super) fn told_in(folder: &TempDir, args: &str, script: &str) -> Run {
+    let mut command = eggladder_in(folder, &format!("search {args} -- sh -c"));
+    Run::of(command.args([script, "probe", "{}"]), "")
+}
+
+pub(super) fn told(args: &str, script: &str) -> Run {
+    told_in(&tempfile::tempdir().unwrap(), args, script)
 }
 
 pub(super) fn report(args: &str, script: &str) -> Value {
@@ -47,10 +51,13 @@ fn a_flaky_test_fools_a_plain_search_but_not_a_noisy_one() {
 
 #[test]
 fn a_gradual_search_stops_at_its_precision_and_names_a_safe_value() {
-    let found = report(
-        "--from 0.5 --to 50 --step 0.5 --noise gradual --precision 4 --jobs 2",
-        "[ ${1%.*} -lt 20 ]",
-    );
+    // In steps, so that the order in which the two jobs end is fixed.
+    let folder = tempfile::tempdir().unwrap();
+    step(&folder, "next --from 0.5 --to 50 --step 0.5 --noise gradual --precision 4 --jobs 2").ok();
+    finish_with(&folder, |value| {
+        if value.parse::<f64>().unwrap() < 20.0 { "pass" } else { "fail" }.into()
+    });
+    let found = status(&folder);
     let value = |key: &str| found[key].as_f64().unwrap();
     assert!(
         value("highestPass") <= 19.5
@@ -90,8 +97,13 @@ fn each_ending_has_its_status_and_only_found_is_found() {
 fn a_report_has_every_probe_and_keeps_values_as_text() {
     let script =
         "case $1 in a) exit 0;; '<b>|') exit 125;; c) sleep 100;; d) kill -9 $$;; *) exit 7;; esac";
-    let args = "--values a,<b>|,c,d,e,f,g,h,i --timeout 500ms";
-    let mut found = report(args, script);
+    // Only the probe that hangs has a time limit, so that a slow machine changes no outcome.
+    let folder = tempfile::tempdir().unwrap();
+    told_in(&folder, "--values d --log log", script).ok();
+    told_in(&folder, "--values c --timeout 100ms --log log --change-settings", script).ok();
+    let args = "--values a,<b>|,c,d,e,f,g,h,i --log log --change-settings";
+    let found = told_in(&folder, &format!("{args} --report json"), script).ok();
+    let mut found: Value = serde_json::from_str(&found).unwrap();
     assert_eq!([&found["skipped"], &found["confidence"]], [&json!(["<b>|"]), &Value::Null]);
     let history = found["history"].as_array_mut().unwrap();
     assert!(history.iter_mut().all(|probe| probe["seconds"].take().is_f64()));
@@ -99,7 +111,7 @@ fn a_report_has_every_probe_and_keeps_values_as_text() {
         let expected = json!({"value": value, "outcome": "fail", "exit": null, "signal": signal, "timedOut": timed_out, "seconds": null});
         assert!(history.contains(&expected), "{history:?}");
     }
-    let markdown = told(&format!("{args} --report markdown"), script).ok();
+    let markdown = told_in(&folder, &format!("{args} --report markdown"), script).ok();
     assert!(
         markdown.starts_with("## Search: skipped-at-threshold")
             && markdown.contains(r"| \<b\>\| | skip | exit 125 |"),
@@ -141,7 +153,33 @@ fn flags_that_make_no_sense_together_are_refused() {
         ("--from 1 --plot a.png", "rsvg-convert"),
         ("--to 5", "give the candidates"),
         ("--values-file /dev/zero", "at most 16 MiB"),
+        ("--from 1 --retry-on 3,255 --skip-on 255", "both --retry-on and --skip-on"),
+        ("--from 1 --retry-on 0", "--retry-on"),
+        ("--from 1 --max-regression 5%", "needs --baseline"),
+        ("--from 1 --baseline soon", "--baseline is soon"),
+        ("--from 1 --baseline 5 --max-regression lots", "--max-regression is lots"),
+        ("--from 1 --metric seconds", "need --at-most, --at-least or --shift"),
+        ("--from 1 --at-most 5", "say where the probe's number is"),
+        ("--from 1 --metric seconds --at-most 5 --at-least 1", "only one of"),
+        ("--from 1 --to 9 --metric seconds --at-most 5 --shift up", "--shift"),
+        ("--from 1 --metric seconds --at-most 5Mi", "cannot be measured in Mi"),
+        ("--from 1 --predict", "--predict needs"),
+        ("--from 1 --least-change 5%", "needs --shift"),
+        ("--from 1 --to 9 --metric seconds --shift --least-change 0", "--least-change"),
+        ("--from 1 --metric last-line --at-most 5 --metric-file out --jobs 2", "would share"),
     ] {
         run(&format!("search {args} -- true")).fails(2, words);
     }
+}
+
+#[test]
+fn auto_needs_no_model_and_only_it_adds_keys_to_the_report() {
+    let keys = |report: &Value| report.as_object().unwrap().keys().cloned().collect::<Vec<_>>();
+    let released = "confidence failures highestPass history likeliest lowestFail next notes probes \
+        recommended safe skipped status";
+    assert_eq!(keys(&report("--from 1 --to 100 --noise flaky", FLAKY)).join(" "), released);
+
+    let found = report("--from 1 --to 100 --noise auto", FLAKY);
+    assert_eq!([&found["likeliest"], &found["likeliestFail"]], [60, 61]);
+    assert!(found["status"] == "found" && found.get("noiseSeen").is_some(), "{found}");
 }

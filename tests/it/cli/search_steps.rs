@@ -1,5 +1,6 @@
 //! A search one command at a time, undo, and changed settings.
 
+use std::collections::BTreeSet;
 use std::fs::write;
 use std::process::{Command, Stdio};
 
@@ -10,25 +11,34 @@ use super::search::{result, search};
 use super::{Run, eggladder_in, read};
 
 /// Runs a step, and checks that the log has only grown.
-fn step(folder: &TempDir, args: &str) -> Run {
+pub(super) fn step(folder: &TempDir, args: &str) -> Run {
     let before = read(folder, "log");
     let ran = Run::of(&mut eggladder_in(folder, &format!("search {args} --log log")), "");
     assert!(read(folder, "log").starts_with(&before));
     ran
 }
 
-fn status(folder: &TempDir) -> Value {
+pub(super) fn status(folder: &TempDir) -> Value {
     serde_json::from_str(&step(folder, "status --report json").ok()).unwrap()
 }
 
 /// Records whole rounds until the search ends.
-fn finish(folder: &TempDir, passes: impl Fn(i32) -> bool) {
-    while let Some(round) = Some(step(folder, "next").ok()).filter(|round| !round.is_empty()) {
+pub(super) fn finish_with(folder: &TempDir, outcome: impl Fn(&str) -> String) {
+    loop {
+        let round = step(folder, "next").ok();
+        if round.is_empty() {
+            return;
+        }
         for value in round.lines() {
-            let outcome = if passes(value.parse().unwrap()) { "pass" } else { "fail" };
-            step(folder, &format!("record {value} {outcome}")).ok();
+            step(folder, &format!("record {value} {}", outcome(value))).ok();
         }
     }
+}
+
+fn finish(folder: &TempDir, passes: impl Fn(i32) -> bool) {
+    finish_with(folder, |value| {
+        if passes(value.parse().unwrap()) { "pass" } else { "fail" }.into()
+    });
 }
 
 #[test]
@@ -84,6 +94,98 @@ fn parallel_jobs_record_at_once() {
     }
     assert_eq!(status(&folder)["probes"], 15);
     assert_eq!(step(&folder, "next").ok(), format!("{first}\n"));
+}
+
+#[test]
+fn count_hands_out_new_values_within_the_failures_left() {
+    let folder = tempfile::tempdir().unwrap();
+    let first = step(&folder, "next --from 1 --to 1000 --max-failures 5 --count 3").ok();
+    let second = step(&folder, "next --count 3").ok();
+    let out: BTreeSet<_> = first.lines().chain(second.lines()).collect();
+    assert_eq!([first.lines().count(), second.lines().count(), out.len()], [3, 2, 5]);
+    assert_eq!(step(&folder, "next --count 1").tells("Nothing new to test"), "");
+
+    let lowest = out.iter().min_by_key(|value| value.parse::<i32>().unwrap()).unwrap();
+    step(&folder, &format!("record {lowest} pass")).ok();
+    let third = step(&folder, "next --count 3").ok();
+    assert!(third.lines().count() == 1 && !out.contains(third.trim()), "{third}");
+}
+
+#[test]
+fn values_that_are_settled_or_cannot_be_afforded_are_no_longer_asked_for() {
+    let folder = tempfile::tempdir().unwrap();
+    let start = "next --from 1 --to 100 --max-failures 2 --jobs 2";
+    assert_eq!(step(&folder, start).ok().lines().count(), 2);
+    step(&folder, "record 90 fail").ok();
+    assert_eq!(step(&folder, "next").tells("No longer needed"), "1\n");
+
+    let folder = tempfile::tempdir().unwrap();
+    step(&folder, "next --from 1 --to 100 --jobs 2").ok();
+    step(&folder, "record 90 pass").ok();
+    let round = step(&folder, "next").ok();
+    assert!(round.lines().count() == 2 && round.lines().all(|it| it.parse::<i32>().unwrap() > 90));
+}
+
+#[test]
+fn a_contradiction_is_told_at_once_with_the_ways_out() {
+    for way_out in ["undo 70", "next --noise auto --change-settings"] {
+        let folder = tempfile::tempdir().unwrap();
+        step(&folder, "next --from 1 --to 100").ok();
+        step(&folder, "record 50 fail").ok();
+        let recorded = step(&folder, "record 70 pass");
+        assert!(recorded.err.contains("undo") && recorded.err.contains("--noise"), "{recorded:?}");
+        recorded.tells("70 passed but 50 failed");
+        step(&folder, "status").fails(2, "70 passed but 50 failed");
+        step(&folder, way_out).ok();
+        assert_eq!(status(&folder)["status"], "searching");
+    }
+}
+
+#[test]
+fn good_and_bad_mean_pass_and_fail() {
+    let folder = tempfile::tempdir().unwrap();
+    step(&folder, "next --from 1 --to 10").ok();
+    step(&folder, "record 5 good").tells("Recorded: 5 pass");
+    step(&folder, "record 6 bad").tells("Recorded: 6 fail");
+    step(&folder, "record 6 worse").fails(2, "worse is no outcome");
+    let mut asking = eggladder_in(&folder, "search --from 1 --to 10 --max-failures 2");
+    let found = Run::of(&mut asking, "good\nbad\ng\nb\n").ok();
+    assert!(found.starts_with("Highest pass: 5\nLowest fail:  6\n"), "{found}");
+}
+
+#[test]
+fn a_flag_can_be_taken_away() {
+    let folder = tempfile::tempdir().unwrap();
+    step(&folder, "next --from 1 --to 100 --max-failures 1").ok();
+    step(&folder, "record 50 fail").ok();
+    assert_eq!(step(&folder, "next").tells("has ended"), "");
+    step(&folder, "next --change-settings --unset colour").fails(2, "--unset is colour");
+    step(&folder, "next --change-settings --unset max-failures").ok();
+    finish(&folder, |value| value <= 17);
+    assert_eq!(status(&folder)["highestPass"], 17);
+}
+
+#[test]
+fn an_outcome_keeps_the_unit_that_it_had() {
+    let folder = tempfile::tempdir().unwrap();
+    step(&folder, "next --from 0 --to 5000").ok();
+    step(&folder, "record 2500 pass").ok();
+    step(&folder, "next --to 5000k --change-settings").ok();
+    assert_ne!(status(&folder)["highestPass"], "2500k");
+    step(&folder, "record 2500 fail").tells("Recorded: 2500k fail");
+    assert_eq!(status(&folder)["lowestFail"], "2500k");
+}
+
+#[test]
+fn an_outcome_is_found_again_in_another_spelling() {
+    let folder = tempfile::tempdir().unwrap();
+    step(&folder, "next --from 1Gi --to 8Gi").ok();
+    step(&folder, "record 2Gi pass").ok();
+    step(&folder, "next --from 1024Mi --step 1024Mi --change-settings").ok();
+    step(&folder, "record 2048Mi pass").tells("Already recorded");
+    step(&folder, "record 2Gi fail").fails(2, "already recorded as pass");
+    step(&folder, "undo 2048Mi").tells("Took back: 2Gi pass");
+    assert_eq!(status(&folder)["probes"], 0);
 }
 
 #[test]

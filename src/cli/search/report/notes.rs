@@ -20,7 +20,7 @@ pub(in crate::cli::search) fn warnings(answer: &Answer) -> impl Iterator<Item = 
 }
 
 pub(super) fn all(standing: &Standing<'_>) -> Vec<String> {
-    let own = [one_sided(standing), unlike_failures(standing), lost(standing), replay(standing)];
+    let own = [one_sided, unlike_failures, lost, unreadable, replay].map(|note| note(standing));
     let from_rpc = standing.response().notes.iter().map(|note| with_flags(standing, note));
     own.into_iter().flatten().chain(from_rpc).collect()
 }
@@ -107,6 +107,19 @@ fn lost(standing: &Standing<'_>) -> Option<String> {
     match history.probes.len() - history.spent() {
         0 => None,
         lost => Some(format!("Lost, and not counted: {}.", counted(lost, "probe"))),
+    }
+}
+
+/// Such as numbers in a search that no longer has a limit.
+fn unreadable(standing: &Standing<'_>) -> Option<String> {
+    let log = standing.log;
+    let probes = log.history.probes.iter();
+    match probes.filter(|probe| log.question.numbers(&probe.ending).is_err()).count() {
+        0 => None,
+        count => Some(format!(
+            "Left out, since these settings cannot read them: {} from earlier settings.",
+            counted(count, "outcome")
+        )),
     }
 }
 
