@@ -1,8 +1,7 @@
-//! Signals: SIGINT and SIGTERM, which ask to stop, and SIGHUP.
+//! Signals: SIGINT and SIGTERM, which ask to stop, SIGHUP and SIGQUIT.
 
 use std::io;
 
-use futures_util::future::OptionFuture;
 #[cfg(unix)]
 use tokio::signal::unix::{Signal, SignalKind, signal};
 #[cfg(windows)]
@@ -50,25 +49,41 @@ impl Hangups {
     }
 }
 
-/// A token that is cancelled when the process is asked to stop, or loses its terminal.
+/// A token that is cancelled when the process is asked to stop or quit, or loses its terminal.
 pub(super) fn cancel_on_signal() -> io::Result<CancellationToken> {
-    let (mut stops, token) = (StopSignals::new()?, CancellationToken::new());
-    // Listening would undo `nohup`.
-    let mut hangups = (!ignores_hangups()).then(Hangups::new).transpose()?;
-    let cancel = token.clone().drop_guard();
+    let token = CancellationToken::new();
+    let mut stops = StopSignals::new()?;
+    let cancel = token.clone();
     tokio::spawn(async move {
-        let _cancel = cancel;
-        tokio::select! {
-            () = stops.next() => {}
-            Some(()) = OptionFuture::from(hangups.as_mut().map(Hangups::next)) => {}
-        }
+        stops.next().await;
+        cancel.cancel();
     });
+    #[cfg(unix)]
+    for kind in [SignalKind::hangup(), SignalKind::quit()] {
+        // Listening would undo `nohup`.
+        if is_ignored(kind) {
+            continue;
+        }
+        let mut signals = signal(kind)?;
+        let cancel = token.clone();
+        tokio::spawn(async move {
+            signals.recv().await;
+            cancel.cancel();
+        });
+    }
     Ok(token)
 }
 
-/// Only Linux tells this to safe code. SIGHUP is the lowest bit of the mask.
-fn ignores_hangups() -> bool {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
-    mask.and_then(|mask| mask.chars().last()?.to_digit(16)).is_some_and(|lowest| lowest % 2 == 1)
+/// Only Linux tells this to safe code. Signal 1 is the lowest bit of the mask.
+#[cfg(unix)]
+fn is_ignored(kind: SignalKind) -> bool {
+    let mask = own_status("SigIgn").and_then(|mask| u128::from_str_radix(&mask, 16).ok());
+    mask.is_some_and(|mask| mask & (1 << (kind.as_raw_value() - 1)) != 0)
+}
+
+/// A field of what Linux says about this process.
+pub(super) fn own_status(field: &str) -> Option<String> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let value = status.lines().find_map(|line| line.strip_prefix(field)?.strip_prefix(':'))?;
+    Some(value.trim().into())
 }

@@ -5,8 +5,14 @@
 
 mod args;
 mod candidates;
+#[allow(dead_code, unused_imports)]
+mod git;
 mod log;
+#[allow(dead_code, unused_imports)]
+mod metric;
 mod plan;
+#[allow(dead_code, unused_imports)]
+mod process;
 mod report;
 mod run;
 mod settings;

@@ -4,6 +4,8 @@ mod board_files;
 mod board_forms;
 mod matches;
 mod output;
+#[cfg(target_os = "linux")]
+mod processes;
 mod search;
 mod search_jobs;
 mod search_log;

@@ -2,8 +2,6 @@
 
 mod probe;
 mod prompt;
-#[cfg(unix)]
-mod terminal;
 
 use std::io::{IsTerminal, stdin};
 
