@@ -162,6 +162,9 @@ impl Range {
         settings.first_parent = self.first_parent;
         settings.trust_ends = self.trust_ends;
         settings.path = [self.paths, self.path].concat();
+        if !settings.path.is_empty() {
+            settings.path_base = Some(repository.prefix().into());
+        }
         let known = [&mut settings.known_pass, &mut settings.known_fail, &mut settings.known_skip];
         for revision in known.into_iter().flatten().chain(&mut settings.guess) {
             *revision = repository.resolve(revision)?;

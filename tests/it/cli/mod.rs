@@ -8,6 +8,7 @@ mod output;
 mod processes;
 mod search;
 mod search_answers;
+mod search_commits;
 mod search_gate;
 mod search_jobs;
 mod search_log;

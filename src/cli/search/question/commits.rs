@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use crate::cli::failure::refuse;
 use crate::cli::search::ending::Verdict;
 use crate::cli::search::git::{Ends, History, Repository};
 use crate::cli::search::settings::Settings;
@@ -31,6 +32,16 @@ impl Commits {
     pub(super) fn of(settings: &Settings) -> Result<Option<Self>> {
         let Some(new_end) = &settings.new_end else { return Ok(None) };
         let repository = Repository::open(Path::new("."))?;
+        if let Some(base) = &settings.path_base
+            && !settings.path.is_empty()
+            && base != repository.prefix()
+        {
+            let base = Path::new(".").join(base);
+            refuse!(
+                "this search's paths are relative to the repository's folder {}; run it from there",
+                base.display()
+            );
+        }
         let ends = Ends { good: settings.old_ends.clone(), bad: new_end.clone() };
         let history = repository.history(&ends, settings.first_parent, &settings.path)?;
 

@@ -62,6 +62,7 @@ impl Settings {
         let mut words = vec!["eggladder".to_string(), self.program().into()];
         let mut fields = self.to_json();
         fields.remove("command");
+        fields.remove("pathBase");
         if let Some(millis) = self.timeout_millis {
             fields.insert("timeoutMillis".into(), format!("{millis}ms").into());
         }

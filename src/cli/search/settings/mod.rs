@@ -87,6 +87,9 @@ pub(super) struct Settings {
     pub first_parent: bool,
     #[arg(skip)]
     pub path: Vec<String>,
+    /// The folder of the repository that the paths are relative to.
+    #[arg(skip)]
+    pub path_base: Option<PathBuf>,
     #[arg(skip)]
     pub trust_ends: bool,
 
