@@ -112,7 +112,7 @@ impl Case {
         let number: f64 = value.trim_matches(char::is_alphabetic).parse().unwrap();
         let is_fluke = rng.f64() < self.fluke_rate;
         let passes = (number <= self.threshold) ^ self.has("lowest") ^ is_fluke;
-        let mut probe = Probe { value: value.into(), ..Probe::default() };
+        let mut probe: Probe = message(json!({"value": value}));
         if self.skipped.contains(&number) {
             probe.set_outcome(ProbeOutcome::Skip);
         } else if self.has("shift") {
