@@ -7,10 +7,10 @@ use tokio_util::sync::CancellationToken;
 
 use super::Repository;
 use super::in_place::InPlace;
-use super::worktrees::Worktrees;
+use super::worktrees::{self, Worktrees};
 
 /// Where probes run. Dropping it undoes all that it did, so keep it until every probe has ended,
-/// and listen for signals before making it.
+/// and listen for signals before making it. Making it clears the worktrees of a search that was killed.
 pub(crate) struct Checkouts {
     place: Place,
     prefix: PathBuf,
@@ -31,8 +31,9 @@ pub(crate) struct Checkout {
 }
 
 impl Checkouts {
-    /// A temporary worktree for each slot. First clears those of any search that was killed.
+    /// A temporary worktree for each slot.
     pub(crate) fn in_worktrees(repository: &Repository) -> Result<Self> {
+        worktrees::clear_abandoned(repository)?;
         let place = Place::Worktrees(Worktrees::new(repository)?);
         Ok(Self { place, prefix: repository.prefix.clone() })
     }
@@ -42,6 +43,7 @@ impl Checkouts {
     /// This puts HEAD back if a search that was killed left it astray, so call it before
     /// [`Repository::ends`].
     pub(crate) fn in_place(repository: &Repository) -> Result<Self> {
+        worktrees::clear_abandoned(repository)?;
         let place = Place::InPlace(InPlace::new(repository)?);
         Ok(Self { place, prefix: repository.prefix.clone() })
     }

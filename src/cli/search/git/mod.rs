@@ -19,9 +19,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 pub(crate) use self::checkouts::{Checkout, Checkouts};
-pub(crate) use self::history::{Ends, GoodEnd, History, Revisions, Suspect};
+pub(crate) use self::history::{Ends, History, Revisions};
 use self::program::Git;
-pub(crate) use self::scripts::{Prepared, Scripts};
+pub(crate) use self::scripts::Scripts;
 use crate::cli::failure::refuse;
 
 /// The user's repository, as seen from one folder of it.
@@ -40,7 +40,6 @@ pub(crate) struct Repository {
 /// A commit as people know it. The subject is anyone's text, so escape it wherever it is shown.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Summary {
-    pub id: String,
     pub short_id: String,
     /// The day on which it was committed, as 2026-01-31.
     pub date: String,
@@ -94,7 +93,7 @@ impl Repository {
         let line = shown.split_once('\n').context("git did not describe the commit")?.1;
         let mut fields = line.splitn(3, ' ');
         let mut field = || fields.next().unwrap_or_default().to_owned();
-        Ok(Summary { id: id.into(), short_id: field(), date: field(), subject: field() })
+        Ok(Summary { short_id: field(), date: field(), subject: field() })
     }
 
     fn git(&self) -> Git {

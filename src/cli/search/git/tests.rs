@@ -4,6 +4,7 @@ use std::process::Command;
 use tempfile::TempDir;
 use tokio_util::sync::CancellationToken;
 
+use super::history::{GoodEnd, Suspect};
 use super::*;
 use crate::cli::failure::BadInput;
 

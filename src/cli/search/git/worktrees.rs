@@ -26,11 +26,6 @@ pub(super) struct Worktrees {
 
 impl Worktrees {
     pub(super) fn new(repository: &Repository) -> Result<Self> {
-        for (home, top) in registered(repository)? {
-            if is_abandoned(&home) {
-                remove(repository, &home, [top]);
-            }
-        }
         let home = tempfile::Builder::new().prefix(PREFIX).tempdir();
         let home = home.context("cannot make a folder for the worktrees")?.keep();
         let lock = File::create(home.join(LOCK))?;
@@ -67,6 +62,16 @@ impl Drop for Worktrees {
         let ours = all.filter(|(home, _)| home.file_name() == self.home.file_name());
         remove(&self.repository, &self.home, ours.map(|(_, top)| top));
     }
+}
+
+/// Removes the worktrees of any search that was killed.
+pub(super) fn clear_abandoned(repository: &Repository) -> Result<()> {
+    for (home, top) in registered(repository)? {
+        if is_abandoned(&home) {
+            remove(repository, &home, [top]);
+        }
+    }
+    Ok(())
 }
 
 /// The worktrees that any search has added to the repository, each after its search's folder.

@@ -26,7 +26,7 @@ pub(crate) use self::number::Number;
 use self::scale::Scale;
 pub(crate) use self::scale::{double, parse_unit};
 use super::process::{Finished, Options};
-use crate::cli::failure::{BadInput, refuse};
+use crate::cli::failure::refuse;
 use crate::formats::quantity::{Quantity, Unit};
 
 /// The most numbers that one probe may give, as in the `Search` RPC.
@@ -147,11 +147,6 @@ impl Gauge {
         self.scale.unit()
     }
 
-    /// A number as a user types it, such as `1.2s`, or why it cannot be taken.
-    pub(crate) fn number(&self, text: &str) -> Result<f64> {
-        self.value(&text.parse().map_err(BadInput)?)
-    }
-
     /// The number in [`unit`](Self::unit). One whose unit does not fit is refused as bad input.
     pub(crate) fn value(&self, number: &Number) -> Result<f64> {
         self.scale.value(number)
@@ -165,11 +160,6 @@ impl Gauge {
             watch_memory: matches!(metric.place, Place::PeakMemory),
             ..Options::default()
         }
-    }
-
-    /// The [`value`](Self::value) of each number of [`measure`](Self::measure).
-    pub(crate) fn read(&self, probe: &Finished, file: Option<&MetricFile>) -> Result<Vec<f64>> {
-        self.measure(probe, file)?.iter().map(|number| self.value(number)).collect()
     }
 
     /// The 1 to 1,000 numbers that a probe gave, each of which has a [`value`](Self::value). An error

@@ -5,6 +5,7 @@ use proptest::prelude::*;
 
 use super::super::process::{End, Output};
 use super::*;
+use crate::cli::failure::BadInput;
 
 /// A probe that printed this.
 fn probe(stdout: &str, stderr: &str) -> Finished {
