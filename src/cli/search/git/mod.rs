@@ -61,6 +61,11 @@ impl Repository {
         Ok(Self { folder, top, prefix, store })
     }
 
+    /// The way from the top of the checkout to the user's folder.
+    pub(crate) fn prefix(&self) -> &Path {
+        &self.prefix
+    }
+
     /// The full hash of the commit that a tag, branch, short hash or other revision means.
     pub(crate) fn resolve(&self, revision: &str) -> Result<String> {
         let verify = |name: &str| {
