@@ -58,7 +58,8 @@ fn flag(path: &str, settings: &Settings) -> String {
     let name = match field {
         "range" => "--from",
         "list" | "list.values" => "--values",
-        "graph" | "graph.commits" => "the range of commits",
+        "graph" => "bisect",
+        "graph.commits" => "the range of commits",
         "graph.good" => "--good",
         "lowest" if settings.is_bisect() => "--fixed",
         "parallel" => "--jobs",

@@ -6,7 +6,6 @@ use super::commits::Commits;
 use crate::cli::search::ending::Verdict;
 use crate::cli::search::metric::{Gauge, double};
 use crate::cli::search::settings::{Direction, List, Noise, Settings};
-use crate::formats::quantity::Quantity;
 use crate::v1::limit::Bound;
 use crate::v1::search_request::Candidates;
 use crate::v1::{self, ProbeOutcome, SearchRequest};
@@ -113,11 +112,7 @@ fn shift(settings: &Settings) -> Option<v1::Shift> {
 }
 
 fn baseline(settings: &Settings) -> Option<v1::Baseline> {
-    let mut tolerance = text(&settings.max_regression);
-    // The RPC spells a tolerance of 0 as none.
-    if tolerance.trim_end_matches('%').parse::<Quantity>().is_ok_and(|it| it.number.is_zero()) {
-        tolerance.clear();
-    }
+    let tolerance = text(&settings.max_regression);
     Some(v1::Baseline { value: settings.baseline.clone()?, tolerance })
 }
 
