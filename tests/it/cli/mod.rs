@@ -1,11 +1,16 @@
 //! The real binary, run as a user would.
 
+mod bisect;
+mod bisect_checkouts;
+mod bisect_random;
 mod board_files;
 mod board_forms;
 mod matches;
+mod metrics;
 mod output;
 #[cfg(target_os = "linux")]
 mod processes;
+mod project;
 mod search;
 mod search_answers;
 mod search_commits;

@@ -3,13 +3,14 @@
 //! `git submodule update --init --recursive` would write to the user's configuration, and would
 //! download for each slot what the user already has.
 
+use std::collections::HashMap;
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use tokio_util::sync::CancellationToken;
 
-use super::program::{self, Git};
+use super::program::Git;
 
 /// Brings each submodule under `top`, however deep, to the commit that is recorded for it. `store` is
 /// the user's `.git` folder for the same project.
@@ -18,7 +19,14 @@ pub(super) async fn update(top: &Path, store: &Path, interrupt: &CancellationTok
     while let Some((top, store)) = projects.pop() {
         for Submodule { name, path, commit } in submodules(&top)? {
             let users_copy = store.join("modules").join(&name);
-            let mut git = Git::in_ours(&top).args(["-c", "submodule.active=."]);
+            let folder = top.join(&path);
+            // Git clones only into an empty folder, and this may hold an earlier commit's build.
+            if !folder.join(".git").exists() {
+                remove(&folder)?;
+            }
+            // A default branch only spares the user a page of advice on choosing one.
+            let settings = ["-c", "submodule.active=.", "-c", "init.defaultBranch=main"];
+            let mut git = Git::in_ours(&top).args(settings);
             if has_commit(&users_copy, &commit)? {
                 let mut source = OsString::from(format!("submodule.{name}.url="));
                 source.push(&users_copy);
@@ -28,10 +36,31 @@ pub(super) async fn update(top: &Path, store: &Path, interrupt: &CancellationTok
             let update = ["--literal-pathspecs", "submodule", "--quiet", "update", "--force", "--"];
             let updated = git.args(update).arg(&path).run(interrupt).await;
             updated.with_context(|| format!("cannot update the submodule {path}"))?;
-            projects.push((top.join(path), users_copy));
+            projects.push((folder, users_copy));
         }
     }
     Ok(())
+}
+
+/// The folders of the submodules that are under `top` now, however deep.
+pub(super) fn folders(top: &Path) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for submodule in submodules(top)? {
+        let folder = top.join(submodule.path);
+        if folder.join(".git").exists() {
+            found.extend(folders(&folder)?);
+            found.push(folder);
+        }
+    }
+    Ok(found)
+}
+
+/// Removes a submodule's folder, if it is there.
+pub(super) fn remove(folder: &Path) -> Result<()> {
+    if !folder.is_dir() {
+        return Ok(());
+    }
+    std::fs::remove_dir_all(folder).with_context(|| format!("cannot remove {}", folder.display()))
 }
 
 struct Submodule {
@@ -46,6 +75,13 @@ fn submodules(top: &Path) -> Result<Vec<Submodule>> {
     }
     let settings =
         Git::in_ours(top).args(["config", "-z", "--file=.gitmodules", "--list"]).text()?;
+    let index = Git::in_ours(top).args(["ls-files", "--stage", "-z"]).text()?;
+    // An entry is a mode, a hash, a stage and a path. This mode marks a submodule.
+    let entries = index.split('\0').filter_map(|entry| entry.strip_prefix("160000 "));
+    let commits: HashMap<&str, &str> = entries
+        .filter_map(|entry| entry.split_once(" 0\t"))
+        .map(|(commit, path)| (path, commit))
+        .collect();
     let mut found = Vec::new();
     for (key, path) in settings.split('\0').filter_map(|setting| setting.split_once('\n')) {
         let name = key.strip_prefix("submodule.").and_then(|key| key.strip_suffix(".path"));
@@ -54,13 +90,8 @@ fn submodules(top: &Path) -> Result<Vec<Submodule>> {
             continue;
         };
         // The file may still list one that has been removed.
-        let recorded = Git::in_ours(top).args(["rev-parse", "--verify", &format!("HEAD:{path}")]);
-        if let Ok(commit) = recorded.attempt()? {
-            found.push(Submodule {
-                name: name.into(),
-                path: path.into(),
-                commit: program::text(&commit),
-            });
+        if let Some(&commit) = commits.get(path) {
+            found.push(Submodule { name: name.into(), path: path.into(), commit: commit.into() });
         }
     }
     Ok(found)

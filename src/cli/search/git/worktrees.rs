@@ -48,10 +48,23 @@ impl Worktrees {
             let add = ["worktree", "add", "--quiet", "--detach", "--no-checkout"];
             self.repository.git().args(add).arg(&top).arg(commit).shielded().bytes()?;
         }
-        let check_out = ["checkout", "--quiet", "--force", "--detach", commit, "--"];
-        Git::in_ours(&top).args(check_out).run(interrupt).await?;
-        submodules::update(&top, &self.repository.store, interrupt).await?;
+        let mut departed = submodules::folders(&top)?;
+        self.switch(&top, commit, interrupt).await?;
+        let current = submodules::folders(&top)?;
+        departed.retain(|folder| !current.contains(folder));
+        if !departed.is_empty() {
+            // Git leaves these behind, where a probe would take them for a part of this commit.
+            departed.iter().try_for_each(|folder| submodules::remove(folder))?;
+            // The commit may have files of its own in the same folders.
+            self.switch(&top, commit, interrupt).await?;
+        }
         Ok(top)
+    }
+
+    async fn switch(&self, top: &Path, commit: &str, interrupt: &CancellationToken) -> Result<()> {
+        let check_out = ["checkout", "--quiet", "--force", "--detach", commit, "--"];
+        Git::in_ours(top).args(check_out).run(interrupt).await?;
+        submodules::update(top, &self.repository.store, interrupt).await
     }
 }
 

@@ -1,0 +1,225 @@
+//! Where `eggladder bisect` runs its probes, and what it leaves behind.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::process::Child;
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use super::project::Project;
+use super::{Run, read, signal};
+use crate::support::eventually;
+
+/// Fails from the commit `t` on.
+const LACKS_T: &str = "[ ! -e t ]";
+
+/// Starts a search whose first probe never ends, and gives that probe's process too.
+async fn stuck(project: &Project, args: &str) -> (Child, Pid) {
+    let script = "echo $$ >$OUT/id; exec sleep 1000 >/dev/null 2>&1";
+    let search = project.probing(args, script).spawn().unwrap();
+    eventually("the probe starts", async || read(&project.folder, "id").ends_with('\n')).await;
+    let probe = Pid::from_raw(project.take_lines("id")[0].parse().unwrap()).unwrap();
+    (search, probe)
+}
+
+fn kill_outright((search, probe): (Child, Pid)) {
+    signal(&search, Signal::KILL);
+    kill_process(probe, Signal::KILL).unwrap();
+    Run::ending(search);
+}
+
+#[test]
+fn the_users_checkout_is_never_touched() {
+    let project = Project::with_branch();
+    project.sh("echo staged >a; git add a; echo unstaged >b; echo new >untracked
+                printf '#!/bin/sh\ntouch $OUT/repo/hooked' >.git/hooks/post-checkout
+                chmod +x .git/hooks/post-checkout");
+    let before = project.state();
+    let script = format!("grep -qx a a || exit 127; echo spoilt >a; git add a; {LACKS_T}");
+    assert_eq!(project.culprit("a..main --jobs 3", &script), "t");
+    assert_eq!(project.state(), before);
+
+    // As when git runs it for an alias or a hook.
+    let mut aimed = project.probing("a..main", &script);
+    aimed.env("GIT_DIR", project.path("repo/.git"));
+    aimed.env("GIT_INDEX_FILE", project.path("repo/.git/index"));
+    assert!(Run::of(&mut aimed, "").ok().contains(" t (2020-01-31)"));
+    assert_eq!(project.state(), before);
+}
+
+#[test]
+fn each_slot_keeps_one_worktree_and_what_was_built_in_it() {
+    let project = Project::new("add $(seq -f c%g 0 20)");
+    let script = r#"[ "$(git rev-parse HEAD)" = {} ] || exit 127
+                    [ -e built ] || echo $EGGLADDER_SLOT $PWD >>$OUT/fresh
+                    touch built; [ ! -e c13 ]"#;
+    let report = project.report("c0.. --jobs 2", script);
+    assert_eq!(report["firstFail"], project.hash("c13"));
+    assert!(report["probes"].as_u64().unwrap() > 2);
+    let mut fresh = project.take_lines("fresh");
+    fresh.sort();
+    let [first, second] = &fresh[..] else { panic!("{fresh:?}") };
+    let folders = [first.strip_prefix("0 ").unwrap(), second.strip_prefix("1 ").unwrap()];
+    assert_ne!(folders[0], folders[1]);
+    assert!(folders.iter().all(|folder| !Path::new(folder).exists()));
+}
+
+#[test]
+fn probes_run_in_the_same_folder_of_the_project_as_the_user() {
+    let project = Project::new("add a b; mkdir inner; cd inner; add s t u");
+    let mut command = project.probing("a..", LACKS_T);
+    let out = Run::of(command.current_dir(project.path("repo/inner")), "").ok();
+    assert!(out.contains(" t (2020-01-31)"), "{out}");
+}
+
+#[tokio::test]
+async fn a_signal_or_an_error_leaves_nothing_behind() {
+    let project = Project::with_branch();
+    let before = project.state();
+    for args in ["a..main", "a..main --in-place"] {
+        for which in [Signal::INT, Signal::TERM] {
+            let (search, _) = stuck(&project, args).await;
+            assert_ne!(project.state(), before);
+            signal(&search, which);
+            Run::ending(search).fails(130, "interrupted");
+            assert_eq!(project.state(), before, "{args}");
+        }
+        project.run(args, "exit 127").fails(1, "exited 127");
+        assert_eq!(project.state(), before, "{args}");
+    }
+}
+
+#[tokio::test]
+async fn the_next_run_clears_up_after_one_that_was_killed() {
+    let project = Project::with_branch();
+    let before = project.state();
+    for (killed, next) in [("", ""), ("--in-place", "--in-place"), ("", "--in-place")] {
+        kill_outright(stuck(&project, &format!("a.. {killed}")).await);
+        assert_ne!(project.state(), before);
+        assert_eq!(project.culprit(&format!("a.. {next}"), LACKS_T), "t");
+        assert_eq!(project.state(), before, "{killed:?} and then {next:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_search_that_still_runs_keeps_its_worktrees() {
+    let project = Project::with_branch();
+    let (search, _) = stuck(&project, "a..main").await;
+    let meanwhile = project.state();
+    assert_eq!(project.culprit("a..main", LACKS_T), "t");
+    assert_eq!(project.state(), meanwhile);
+    signal(&search, Signal::TERM);
+    Run::ending(search).fails(130, "interrupted");
+}
+
+#[test]
+fn in_place_refuses_uncommitted_changes_and_puts_head_back() {
+    let project = Project::with_branch();
+    project.sh("echo more >>a");
+    project.run("a..main --in-place", "true").fails(2, "no uncommitted changes");
+    assert_eq!(project.sh("cat a; git checkout -q -- a"), "a\nmore");
+
+    for start in ["side", "--detach c"] {
+        project.sh(&format!("git checkout -q {start}; echo mine >untracked"));
+        let before = project.state();
+        let script = format!("[ -e untracked ] || exit 127; {LACKS_T}");
+        assert_eq!(project.culprit("a..main --in-place", &script), "t");
+        assert_eq!(project.state(), before, "{start}");
+    }
+}
+
+#[test]
+fn a_failed_checkout_is_no_verdict() {
+    let project = Project::with_branch();
+    // This loses the content of the file `t`.
+    project.sh("blob=$(git rev-parse t:t); rm -f .git/objects/$(echo $blob | sed 's,..,&/,')");
+    project.run("a..main --log ../log", "true").fails(1, "so it has no outcome");
+    let log = read(&project.folder, "log");
+    assert_eq!(log.matches(r#""outcome""#).count(), 1, "only the good end has one: {log}");
+    assert_eq!(project.sh("ls -A ../tmp; git worktree list | wc -l").trim(), "1");
+}
+
+#[test]
+fn in_place_never_overwrites_a_file_that_git_does_not_track() {
+    let project = Project::new("add a; git rm -q a; add b; echo mine >a");
+    project.run("a.. --in-place", "true").fails(1, "so it has no outcome");
+    assert_eq!(project.sh("cat a; git branch --show-current"), "mine\nmain");
+}
+
+#[test]
+fn a_script_that_commits_lack_still_tests_those_commits() {
+    let write =
+        r#"printf '#!/bin/sh\ncd "$(dirname "$0")"; [ ! -e t ]' >test.sh; chmod +x test.sh"#;
+    for (placing, probe) in [
+        ("", "./test.sh"),
+        ("", "timeout 1000 sh test.sh"),
+        ("add e", "./test.sh"),
+        ("add e; git checkout -q a", "./test.sh"),
+    ] {
+        let project = Project::with_branch();
+        project.sh(&format!("{write}; {placing}"));
+        let before = project.state();
+        for place in ["", "--in-place"] {
+            let ran = Run::of(&mut project.bisect(&format!("a..main {place} -- {probe}")), "");
+            assert!(ran.out.contains(" t (2020-01-31)"), "{placing} {place}: {ran:?}");
+            let is_told = ran.err.contains("Commits that lack test.sh are tested with a copy");
+            // In place, an untracked script is there all along.
+            assert_eq!(is_told, place.is_empty() || !placing.is_empty(), "{ran:?}");
+            assert_eq!(project.state(), before);
+        }
+    }
+}
+
+#[test]
+fn a_commit_that_has_the_script_runs_its_own() {
+    let project = Project::new(
+        "add a; mkdir ci; echo 'echo old >>$OUT/seen; false' >ci/test.sh; add b
+         echo 'echo new >>$OUT/seen' >ci/test.sh",
+    );
+    Run::of(&mut project.bisect("a..b -- sh ci/test.sh"), "").ok();
+    assert_eq!(project.take_lines("seen"), ["new", "old"]);
+}
+
+#[test]
+fn a_script_that_is_nowhere_stops_the_search() {
+    let project = Project::with_branch();
+    Run::of(&mut project.bisect("a..main -- ./missing.sh"), "").fails(1, "cannot start");
+}
+
+#[test]
+fn submodules_are_at_the_recorded_commit_however_deep() {
+    let project = Project::new(
+        "export GIT_ALLOW_PROTOCOL=file
+         git init -qb main ../inner; (cd ../inner; add one two)
+         git init -qb main ../outer; cd ../outer
+         git submodule -q add ../inner; git -C inner checkout -q one; add old
+         git -C inner checkout -q two; add new
+         cd ../repo; add a; git submodule -q add ../outer; git -C outer checkout -q old; add b c
+         git -C outer checkout -q new; add d e; git submodule -q update --init --recursive
+         rm -rf ../inner ../outer",
+    );
+    let before = project.state();
+    let script = "[ ! -e b ] || [ -e outer/inner/one ] || exit 127; [ ! -e outer/inner/two ]";
+    for args in ["a..", "a.. --jobs 2", "b.. --in-place", "a.. --in-place"] {
+        assert_eq!(project.culprit(args, script), "d", "{args}");
+        assert_eq!(project.state(), before, "{args}");
+    }
+}
+
+#[test]
+fn a_folder_that_is_a_submodule_only_at_times_holds_just_the_commits_files() {
+    let project = Project::new(
+        "export GIT_ALLOW_PROTOCOL=file
+         git init -qb main ../lib; (cd ../lib; add shared)
+         add a; mkdir lib; touch lib/copied; add b
+         git rm -qr lib; git submodule -q add ../lib; add c d",
+    );
+    let script = "echo $(git log -1 --format=%s) $(ls lib 2>/dev/null) >>$OUT/seen
+                  touch lib/.built; [ ! -e $CULPRIT ]";
+    let mut seen = BTreeSet::new();
+    for (range, culprit) in [("a..", "c"), ("b..", "c"), ("a..", "b")] {
+        assert_eq!(project.culprit(range, &format!("CULPRIT={culprit}; {script}")), culprit);
+        seen.extend(project.take_lines("seen"));
+    }
+    assert_eq!(Vec::from_iter(seen), ["a", "b copied", "c shared", "d shared"]);
+}
