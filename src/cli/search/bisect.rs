@@ -15,9 +15,10 @@ use crate::cli::signals::cancel_on_signal;
 const AFTER_HELP: &str = "\
 It assumes one culprit: that commit and all its descendants fail. Both ends are tested first.
 
-The command runs in a temporary worktree, with no shell, and your own checkout is not touched. Each {}
-in it is replaced by the commit's hash. Exit 0 is good, and 125 skips the commit. Exit 126 or 127, or a
-command that cannot start, stops the search. Anything else is bad. With no command, it asks you.
+The command runs in a temporary worktree, with no shell, and your own checkout is not touched.
+Each {} in it is replaced by the commit's hash. Exit 0 is good, and 125 skips the commit. Exit 126
+or 127, or a command that cannot start, stops the search. Anything else is bad. With no command,
+it asks you.
 
 Examples:
   eggladder bisect v1.0..main -- cargo test

@@ -1,6 +1,6 @@
 //! Puts a log's question and probes to `EggDrop.Search`, in this process or on a server.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use anyhow::{Result, bail};
 
@@ -133,9 +133,7 @@ impl Client {
         adjust(&mut request);
 
         let mut response = self.call_until_named(question, request).await?;
-        if let Some(commits) = &question.commits {
-            commits.lengthen(&mut response);
-        }
+        question.restore_values(&mut response);
         let order = |&index: &i32| orders.get((index as usize).checked_sub(given)?).copied();
         let past_limit = response.past_limit.iter().filter_map(order).collect();
         let answer = Answer { response, past_limit };
@@ -151,28 +149,35 @@ impl Client {
         question: &Question,
         mut request: SearchRequest,
     ) -> Result<SearchResponse> {
-        let mut needed = BTreeSet::new();
+        let Some(mut positions) = question.mentioned(&request) else {
+            return self.call(question, request).await;
+        };
         loop {
-            question.name_values(&mut request, &needed);
-            let response = self.call(request.clone()).await?;
-            let response = response.map_err(|status| advised(question, status))?;
+            request.candidates = Some(question.part_of_list(&positions));
+            let response = self.call(question, request.clone()).await?;
             if response.unnamed.is_empty() {
                 return Ok(response);
             }
-            let before = needed.len();
-            needed.extend(response.unnamed.iter().map(|&position| position as usize));
-            if needed.len() == before {
-                bail!("the server asks again for values of the list that it was given");
+            let before = positions.len();
+            let unnamed = response.unnamed.iter().map(|&position| position as usize);
+            positions.extend(unnamed.filter(|&position| position < question.settings.list.len()));
+            if positions.len() == before {
+                bail!("the server asks for values that it was given, or that the list lacks");
             }
         }
     }
 
-    async fn call(&mut self, request: SearchRequest) -> Result<tonic::Result<SearchResponse>> {
-        Ok(match self {
+    async fn call(
+        &mut self,
+        question: &Question,
+        request: SearchRequest,
+    ) -> Result<SearchResponse> {
+        let reply = match self {
             // On another thread, so that Ctrl-C need not wait for it.
             Self::Here => tokio::task::spawn_blocking(|| answer_here(request)).await?,
             Self::Remote(client) => client.search(request).await.map(tonic::Response::into_inner),
-        })
+        };
+        reply.map_err(|status| advised(question, status))
     }
 }
 

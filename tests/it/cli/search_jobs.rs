@@ -167,6 +167,16 @@ fn with_climb_a_ceiling_keeps_the_probes_gentle() {
 }
 
 #[test]
+fn a_value_may_be_longer_than_the_rpc_takes() {
+    let long = |last: char| format!("{}{last}", "é".repeat(1_000));
+    let [a, b, c] = ['a', 'b', 'c'].map(long);
+    let args = format!("--values short,{a},{b},{c} --guess {a} --known-fail {c}");
+    let found = report(&args, "case $1 in *b) exit 1;; esac");
+    assert_eq!([&found["highestPass"], &found["lowestFail"]], [a.as_str(), b.as_str()]);
+    assert_eq!(found["probes"], 2);
+}
+
+#[test]
 fn a_file_of_values_may_have_any_line_ending() {
     for ending in ["\n", "\r\n", "\r"] {
         let folder = tempfile::tempdir().unwrap();

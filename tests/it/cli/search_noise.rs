@@ -154,6 +154,8 @@ fn flags_that_make_no_sense_together_are_refused() {
         ("--to 5", "give the candidates"),
         ("--values-file /dev/zero", "at most 16 MiB"),
         ("--from 1 --retry-on 3,255 --skip-on 255", "both --retry-on and --skip-on"),
+        ("--from 1 --guess=", "--guess is blank"),
+        ("--from 1 --baseline 5 --max-regression=", "--max-regression is blank"),
         ("--from 1 --retry-on 0", "--retry-on"),
         ("--from 1 --max-regression 5%", "needs --baseline"),
         ("--from 1 --baseline soon", "--baseline is soon"),

@@ -83,6 +83,8 @@ fn a_shift_is_told_with_its_two_levels() {
     let summary = told(&format!("{args} up"), SHIFTED).ok();
     assert!(summary.starts_with("Shift at:     41,"), "{summary}");
     assert!(summary.contains("+20.0%, from 100 to 120"), "{summary}");
+    let in_units = told(args, &format!("{SHIFTED}ms")).ok();
+    assert!(in_units.contains("from 100ms to 120ms"), "{in_units}");
     for flags in ["down", "--least-change 50%"] {
         assert_eq!(report(&format!("{args} {flags}"), SHIFTED)["status"], "no-shift");
     }

@@ -85,7 +85,7 @@ fn with_noise_an_outcome_counts_again_only_if_it_was_asked_for_again() {
 fn parallel_jobs_record_at_once() {
     let folder = tempfile::tempdir().unwrap();
     let round = step(&folder, "next --from 1 --to 500 --jobs 16").ok();
-    let (first, rest) = round.split_once('\n').unwrap();
+    let (rest, last) = round.trim_end().rsplit_once('\n').unwrap();
     let record = |value| {
         eggladder_in(&folder, &format!("search record {value} pass --log log")).spawn().unwrap()
     };
@@ -93,7 +93,7 @@ fn parallel_jobs_record_at_once() {
         Run::ending(job).ok();
     }
     assert_eq!(status(&folder)["probes"], 15);
-    assert_eq!(step(&folder, "next").ok(), format!("{first}\n"));
+    assert_eq!(step(&folder, "next").ok(), format!("{last}\n"));
 }
 
 #[test]

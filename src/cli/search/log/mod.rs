@@ -35,7 +35,17 @@ impl Log {
 
     fn resumed(file: LogFile, past: Past) -> Self {
         let Past { question, history, version, .. } = past;
-        Self { question, history, file: Some(file), version }
+        let mut log = Self { question, history, file: Some(file), version };
+        log.learn_unit();
+        log
+    }
+
+    fn learn_unit(&mut self) {
+        if let Some(first) =
+            self.history.probes.iter().find_map(|it| it.ending.measurements.first())
+        {
+            self.question.learn_unit(first);
+        }
     }
 
     /// Opens a log that must hold a search.
@@ -103,6 +113,7 @@ impl Log {
             ),
         }
         self.question = question;
+        self.learn_unit();
         Ok(())
     }
 
@@ -146,6 +157,7 @@ impl Log {
         }
         self.version = self.version.max(version);
         entries.into_iter().for_each(|entry| self.history.apply(entry));
+        self.learn_unit();
         Ok(())
     }
 

@@ -107,30 +107,10 @@ impl Commits {
         if self.holds(hash) { shortened(hash, self.wire_digits) } else { hash }
     }
 
-    /// Puts the full hashes in a response.
-    pub(in crate::cli::search) fn lengthen(&self, response: &mut v1::SearchResponse) {
-        let lists = [
-            &mut response.next,
-            &mut response.obsolete,
-            &mut response.unaffordable,
-            &mut response.skipped,
-        ];
-        let singles = [
-            &mut response.last_pass,
-            &mut response.first_fail,
-            &mut response.likeliest,
-            &mut response.likeliest_fail,
-            &mut response.safe,
-        ];
-        let suspects = response.suspects.iter_mut().map(|suspect| &mut suspect.value);
-        for value in
-            lists.into_iter().flatten().chain(singles.into_iter().flatten()).chain(suspects)
-        {
-            let at = self.hashes.partition_point(|hash| hash < value);
-            if let Some(hash) = self.hashes.get(at).filter(|hash| hash.starts_with(&**value)) {
-                value.clone_from(hash);
-            }
-        }
+    /// The full hash that a name in a response stands for.
+    pub(super) fn in_full(&self, start: &str) -> Option<&String> {
+        let at = self.hashes.partition_point(|hash| hash.as_str() < start);
+        self.hashes.get(at).filter(|hash| hash.starts_with(start))
     }
 
     pub(super) fn label<'a>(&self, hash: &'a str) -> &'a str {

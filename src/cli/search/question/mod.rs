@@ -1,6 +1,7 @@
 //! What a search asks: its settings, checked and written as a request that has no probes yet.
 
 mod commits;
+mod names;
 mod refusal;
 mod request;
 
@@ -11,14 +12,14 @@ use anyhow::Result;
 pub(super) use self::commits::Commits;
 pub(super) use self::refusal::Contradiction;
 use super::ending::{Ending, Verdict};
-use super::metric::{Gauge, parse_unit};
-use super::settings::Settings;
+use super::metric::{Gauge, Number, parse_unit};
+use super::settings::{List, Settings};
 use crate::cli::failure::{BadInput, refuse};
 use crate::formats::amount::Amount;
 use crate::formats::quantity::Quantity;
 use crate::search::{Search, Steps};
 use crate::v1::search_request::Candidates;
-use crate::v1::{self, SearchRequest};
+use crate::v1::{self, SearchRequest, SearchResponse};
 use crate::wire::limits;
 use crate::wire::search::{answer_here, prepare};
 
@@ -34,6 +35,8 @@ pub(super) struct Question {
     pub known: Vec<(String, Verdict)>,
     /// Only a range has this. It knows the spellings of a number.
     range: Option<Search>,
+    /// The list as requests have it, if some of its values are too long for them.
+    renamed: Option<List>,
     /// A long list is left out of it.
     request: SearchRequest,
 }
@@ -53,9 +56,11 @@ impl Question {
         let unit = unit.map_err(|fault| BadInput(format!("--metric-unit {fault}")))?;
         let gauge = Gauge::new(settings.metric.as_ref(), unit.as_ref(), settings.limit())?;
         let commits = Commits::of(&settings)?;
-        let request = request::build(&settings, commits.as_ref(), &gauge);
+        let renamed = names::sendable_list(&settings.list);
+        let list = renamed.as_ref().unwrap_or(&settings.list);
+        let request = request::build(&settings, list, commits.as_ref());
         let mut question =
-            Self { settings, gauge, commits, known: Vec::new(), range: None, request };
+            Self { settings, gauge, commits, known: Vec::new(), range: None, renamed, request };
         if question.settings.from.is_some() {
             let range = prepare(&question.request).map_err(|status| question.reworded(status))?;
             question.range = Some(range);
@@ -68,7 +73,7 @@ impl Question {
     pub(super) fn check(&self) -> Result<()> {
         let mut request = self.request();
         if !self.settings.list.is_empty() {
-            request.candidates = Some(Candidates::List(request::whole_list(&self.settings.list)));
+            request.candidates = Some(Candidates::List(request::whole_list(self.list_on_wire())));
         }
         let checked = if self.known.is_empty() {
             prepare(&request).map(drop)
@@ -108,10 +113,11 @@ impl Question {
         Ok(known)
     }
 
-    /// The request, with the results that were given as its first probes. A long list must yet be
-    /// [named](Self::name_values).
+    /// The request, with the results that were given as its first probes. A long list is left out,
+    /// for the caller to send [in part](Self::part_of_list).
     pub(super) fn request(&self) -> SearchRequest {
         let mut request = self.request.clone();
+        request.measurement_unit = self.gauge.unit().to_string();
         let trusted = self.commits.iter().flat_map(|commits| &commits.trusted);
         for (value, verdict) in self.known.iter().chain(trusted) {
             request.probes.push(v1::Probe {
@@ -124,15 +130,48 @@ impl Question {
         request
     }
 
-    /// Sends the part of a long list that the request mentions, and that is at the positions `more`.
-    pub(super) fn name_values(&self, request: &mut SearchRequest, more: &BTreeSet<usize>) {
-        let list = &self.settings.list;
-        if list.is_long() {
-            let probed = request.probes.iter().map(|probe| &probe.value);
-            let mentioned = probed.chain(&self.settings.guess).chain(&self.settings.baseline);
-            let mut positions = list.positions(mentioned.map(String::as_str));
-            positions.extend(more.range(..list.len()));
-            request.candidates = Some(Candidates::List(request::part_of_list(list, &positions)));
+    fn list_on_wire(&self) -> &List {
+        self.renamed.as_ref().unwrap_or(&self.settings.list)
+    }
+
+    /// The positions of the values that a request mentions, if the list is long enough to be sent in part.
+    pub(super) fn mentioned(&self, request: &SearchRequest) -> Option<BTreeSet<usize>> {
+        let list = self.list_on_wire();
+        if !list.is_long() {
+            return None;
+        }
+        let probed = request.probes.iter().map(|probe| &probe.value);
+        let baseline = request.baseline.iter().map(|baseline| &baseline.value);
+        Some(list.positions(probed.chain([&request.guess]).chain(baseline).map(String::as_str)))
+    }
+
+    pub(super) fn part_of_list(&self, positions: &BTreeSet<usize>) -> Candidates {
+        Candidates::List(request::part_of_list(self.list_on_wire(), positions))
+    }
+
+    /// Puts the whole values in a response, where the request had shorter names.
+    pub(super) fn restore_values(&self, response: &mut SearchResponse) {
+        for name in names::values_of(response) {
+            let value = match (&self.commits, &self.renamed) {
+                (Some(commits), _) => commits.in_full(name),
+                (_, Some(renamed)) => renamed.position(name).map(|at| &self.settings.list[at]),
+                _ => None,
+            };
+            if let Some(value) = value {
+                name.clone_from(value);
+            }
+        }
+    }
+
+    /// A shift has no limit to take a unit from. Unless a flag gives one, it is the first number's.
+    pub(super) fn learn_unit(&mut self, first: &Number) {
+        if self.settings.shift.is_some()
+            && self.gauge.unit().is_none()
+            && let Ok(Quantity { unit, .. }) = first.to_string().parse()
+            && !unit.is_none()
+            && let Ok(gauge) = Gauge::new(self.settings.metric.as_ref(), Some(&unit), None)
+        {
+            self.gauge = gauge;
         }
     }
 
@@ -173,7 +212,7 @@ impl Question {
 
     /// A value as a request spells it.
     pub(super) fn on_wire(&self, value: &str) -> String {
-        self.commits.as_ref().map_or(value, |commits| commits.on_wire(value)).into()
+        request::on_wire(value, self.commits.as_ref())
     }
 
     /// A value as people are shown it.

@@ -3,29 +3,22 @@
 use std::collections::BTreeSet;
 
 use super::commits::Commits;
+use super::names::sendable;
 use crate::cli::search::ending::Verdict;
-use crate::cli::search::metric::{Gauge, double};
+use crate::cli::search::metric::double;
 use crate::cli::search::settings::{Direction, List, Noise, Settings};
 use crate::v1::limit::Bound;
 use crate::v1::search_request::Candidates;
 use crate::v1::{self, ProbeOutcome, SearchRequest};
 
-/// It has no probes, and no candidates if they are a long list.
-pub(super) fn build(
-    settings: &Settings,
-    commits: Option<&Commits>,
-    gauge: &Gauge,
-) -> SearchRequest {
-    let mut guess = text(&settings.guess);
-    if let Some(commits) = commits {
-        guess = commits.on_wire(&guess).into();
-    }
+/// It has no probes, and no candidates if they are a long list. `list` is as it is to be sent.
+pub(super) fn build(settings: &Settings, list: &List, commits: Option<&Commits>) -> SearchRequest {
     SearchRequest {
-        candidates: candidates(settings, commits),
+        candidates: candidates(settings, list, commits),
         lowest: settings.lowest,
         precision: text(&settings.precision),
         margin: text(&settings.margin),
-        guess,
+        guess: on_wire(&text(&settings.guess), commits),
         max_failures: settings.max_failures,
         max_probes: settings.max_probes.map(|most| most.try_into().unwrap_or(i32::MAX)),
         costs: Some(v1::Costs {
@@ -40,16 +33,19 @@ pub(super) fn build(
         shift: shift(settings),
         baseline: baseline(settings),
         setup_cost: settings.setup_cost,
-        measurement_unit: gauge.unit().to_string(),
         ..SearchRequest::default()
     }
+}
+
+pub(super) fn on_wire(value: &str, commits: Option<&Commits>) -> String {
+    sendable(commits.map_or(value, |commits| commits.on_wire(value)))
 }
 
 fn text(setting: &Option<impl ToString>) -> String {
     setting.as_ref().map(ToString::to_string).unwrap_or_default()
 }
 
-fn candidates(settings: &Settings, commits: Option<&Commits>) -> Option<Candidates> {
+fn candidates(settings: &Settings, list: &List, commits: Option<&Commits>) -> Option<Candidates> {
     if let Some(commits) = commits {
         return Some(Candidates::Graph(commits.graph()));
     }
@@ -60,10 +56,10 @@ fn candidates(settings: &Settings, commits: Option<&Commits>) -> Option<Candidat
             step: text(&settings.step),
         }));
     }
-    if settings.list.is_long() {
+    if list.is_long() {
         return None;
     }
-    Some(Candidates::List(whole_list(&settings.list)))
+    Some(Candidates::List(whole_list(list)))
 }
 
 pub(super) fn whole_list(list: &List) -> v1::ValueList {
@@ -113,7 +109,7 @@ fn shift(settings: &Settings) -> Option<v1::Shift> {
 
 fn baseline(settings: &Settings) -> Option<v1::Baseline> {
     let tolerance = text(&settings.max_regression);
-    Some(v1::Baseline { value: settings.baseline.clone()?, tolerance })
+    Some(v1::Baseline { value: sendable(settings.baseline.as_ref()?), tolerance })
 }
 
 pub(super) fn outcome(verdict: Verdict) -> ProbeOutcome {

@@ -73,26 +73,22 @@ fn headings(standing: &Standing<'_>) -> [&'static str; 2] {
     }
 }
 
-/// A value, and its typical number if it has been measured.
-fn with_number(standing: &Standing<'_>, value: &Option<String>) -> String {
+/// A value with its typical number, if it has been measured.
+fn with_number(standing: &Standing<'_>, value: &Option<String>) -> Option<String> {
     let question = &standing.log.question;
-    let Some(value) = value else { return "none".into() };
+    let value = value.as_ref()?;
     let measured = standing.log.history.probes.iter().filter(|probe| {
         probe.ending.outcome == Verdict::Measured && question.means(&probe.value, value)
     });
-    match words::typical(question, measured.map(|probe| &probe.ending)) {
-        Some(number) => format!("{value}, which gave {number}"),
-        None => value.clone(),
-    }
+    let number = words::typical(question, measured.map(|probe| &probe.ending))?;
+    Some(format!("{value}, which gave {number}"))
 }
 
 fn sides(standing: &Standing<'_>) -> Vec<Finding> {
     let [pass, fail] = headings(standing);
     let response = standing.response();
-    vec![
-        (pass, with_number(standing, &response.last_pass)),
-        (fail, with_number(standing, &response.first_fail)),
-    ]
+    let side = |value| with_number(standing, value).unwrap_or_else(|| or_none(value).into());
+    vec![(pass, side(&response.last_pass)), (fail, side(&response.first_fail))]
 }
 
 fn noisy_sides(standing: &Standing<'_>) -> Vec<Finding> {
@@ -106,7 +102,7 @@ fn noisy_sides(standing: &Standing<'_>) -> Vec<Finding> {
         }
         (Some(pass), None) => format!("{pass} passes, and nothing fails"),
         (None, Some(fail)) => format!("{fail} fails, and nothing passes"),
-        (None, None) => "none".into(),
+        (None, None) => "unknown".into(),
     };
     let share = words::percent(standing.settings().confidence.unwrap_or(0.95));
     let safe = match &response.safe {
@@ -119,12 +115,9 @@ fn noisy_sides(standing: &Standing<'_>) -> Vec<Finding> {
         ("Best guess", guess),
         ("Safe to run", safe),
     ];
-    if question.settings.limit().is_some() {
-        let sides =
-            [&response.last_pass, &response.first_fail].into_iter().filter(|it| it.is_some());
-        let numbers: Vec<_> = sides.map(|side| with_number(standing, side)).collect();
-        findings.push(("Numbers", numbers.join("; ")));
-    }
+    let sides = [&response.last_pass, &response.first_fail];
+    findings
+        .extend(sides.iter().filter_map(|side| Some(("Measured", with_number(standing, side)?))));
     findings
 }
 
@@ -186,8 +179,11 @@ fn culprit(standing: &Standing<'_>, commits: &Commits) -> Vec<Finding> {
             let left = left.unwrap_or(response.suspects.len() as i64);
             let mut findings =
                 vec![(heading, format!("unknown, among {}", counted(left, "suspect")))];
-            findings
-                .extend(response.suspects.iter().take(SUSPECTS).map(|it| ("Suspect", line(it))));
+            // Midway through an exact search, the first few of many suspects are no likelier than the rest.
+            if settings.is_noisy() || !standing.answer.is_searching() || left <= SUSPECTS as i64 {
+                let named = response.suspects.iter().take(SUSPECTS);
+                findings.extend(named.map(|it| ("Suspect", line(it))));
+            }
             findings
         }
     }

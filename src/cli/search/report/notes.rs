@@ -32,7 +32,7 @@ fn with_flags(standing: &Standing<'_>, note: &SearchNote) -> String {
         "ASSUMED_REPEATABLE" => {
             "This assumed repeatable outcomes. If the test is noisy, use --noise auto.".into()
         }
-        "WRONG_NOISE" => format!("{message} Use --noise auto."),
+        "WRONG_NOISE" => format!("{message} The flag is --noise auto."),
         "NOT_ALL_TRIED" => format!("{message} A larger --max-skips tries more."),
         "TOO_MANY_SKIPS" => format!("{message} {}", cause_of_skips(standing)),
         _ => message.clone(),

@@ -107,11 +107,15 @@ pub(super) fn doubt(question: &Question, response: &SearchResponse) -> String {
                 question.label(&first.value),
                 percent(first.probability())
             ),
+            None if left == Some(0) => "nothing is left in doubt".into(),
             None => format!("{} left", counted(left.unwrap_or(0), "suspect")),
         };
     }
     match (&response.doubt, left) {
         (_, None) if response.last_pass.is_none() => "no top yet".into(),
+        (None, _) if is_noisy && response.last_pass.is_none() => {
+            format!("no value passes, {}", with_confidence(response))
+        }
         _ if is_noisy => {
             format!(
                 "the threshold is {}, {}",

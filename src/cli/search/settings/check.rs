@@ -11,6 +11,17 @@ impl Settings {
         self.check_noise()?;
         self.check_numbers()?;
         self.check_exit_codes()?;
+        // To the RPC, blank text is no setting at all. Here it is likelier to be an unset variable.
+        let texts = [
+            ("guess", &self.guess),
+            ("baseline", &self.baseline),
+            ("max-regression", &self.max_regression),
+        ];
+        for (flag, text) in texts {
+            if text.as_ref().is_some_and(|text| text.trim().is_empty()) {
+                refuse!("--{flag} is blank");
+            }
+        }
         if self.max_regression.is_some() && self.baseline.is_none() {
             refuse!("--max-regression needs --baseline");
         }

@@ -143,7 +143,7 @@ pub(super) struct Settings {
     /// Where the probe's number is: json:PATH, regex:PATTERN, last-line, seconds or peak-memory
     #[arg(long, value_name = "WHERE", help_heading = NUMBERS)]
     pub metric: Option<Metric>,
-    /// Read it from this file, which is removed before each probe. {} is the value, and {slot} the slot
+    /// Read it from this file, which each probe must write anew. {} is the value, and {slot} the slot
     #[arg(long, value_name = "FILE", help_heading = NUMBERS)]
     pub metric_file: Option<String>,
     /// The unit of a number or a limit that has none
