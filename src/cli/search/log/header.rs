@@ -61,8 +61,8 @@ pub(super) fn difference(logged: &Question, other: &Question) -> Option<String> 
         let shared = lists[0].iter().zip(lists[1].iter()).take_while(|(a, b)| a == b).count();
         for (side, list) in sides.iter_mut().zip(lists).filter(|(_, list)| !list.is_empty()) {
             // What can be quoted of a long list is the place where it differs.
-            let rest = if list.is_long() { &list[shared..] } else { list };
-            side.insert("candidates".into(), rest.iter().take(QUOTED).cloned().collect());
+            let rest = list.iter().skip(if list.is_long() { shared } else { 0 });
+            side.insert("candidates".into(), rest.take(QUOTED).collect());
         }
         if sides[0]["candidates"] == sides[1]["candidates"] {
             return Some("it has other candidates".into());
@@ -93,7 +93,7 @@ impl Header<Map<String, Value>> {
             return Self { format: FORMAT.into(), version, search };
         }
         if !settings.list.is_empty() {
-            identity.insert("candidates".into(), json!(*settings.list));
+            identity.insert("candidates".into(), json!(settings.list));
         }
         Self { format: FORMAT.into(), version: 1, search: Some(identity) }
     }

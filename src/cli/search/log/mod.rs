@@ -99,7 +99,7 @@ impl Log {
         match difference(&self.question, &question) {
             None => self.record([])?,
             Some(_) if may_differ => {
-                question.check()?;
+                question.check(!has_same_list)?;
                 let settings = &question.settings;
                 let same_values = has_same_list && settings.list.is_long();
                 let search =

@@ -108,9 +108,9 @@ impl Commits {
     }
 
     /// The full hash that a name in a response stands for.
-    pub(super) fn in_full(&self, start: &str) -> Option<&String> {
+    pub(super) fn in_full(&self, start: &str) -> Option<&str> {
         let at = self.hashes.partition_point(|hash| hash.as_str() < start);
-        self.hashes.get(at).filter(|hash| hash.starts_with(start))
+        self.hashes.get(at).map(String::as_str).filter(|hash| hash.starts_with(start))
     }
 
     pub(super) fn label<'a>(&self, hash: &'a str) -> &'a str {

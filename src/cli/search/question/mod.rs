@@ -45,7 +45,7 @@ impl Question {
     /// For settings that are new, and not from a log.
     pub(super) fn checked(settings: Settings) -> Result<Self> {
         let question = Self::new(settings)?;
-        question.check()?;
+        question.check(true)?;
         Ok(question)
     }
 
@@ -69,11 +69,17 @@ impl Question {
         Ok(question)
     }
 
-    /// The slower checks: of a whole list or graph, and of the known results against each other.
-    pub(super) fn check(&self) -> Result<()> {
+    /// The slower checks: of a list or a graph, and of the known results against each other. A long list
+    /// is checked whole only if it `is_new`.
+    pub(super) fn check(&self, is_new: bool) -> Result<()> {
         let mut request = self.request();
-        if !self.settings.list.is_empty() {
-            request.candidates = Some(Candidates::List(request::whole_list(self.list_on_wire())));
+        match self.mentioned(&request) {
+            Some(_) if is_new => {
+                request.candidates =
+                    Some(Candidates::List(request::whole_list(self.list_on_wire())));
+            }
+            Some(positions) => request.candidates = Some(self.part_of_list(&positions)),
+            None => {}
         }
         let checked = if self.known.is_empty() {
             prepare(&request).map(drop)
@@ -158,7 +164,7 @@ impl Question {
                 _ => None,
             };
             if let Some(value) = value {
-                name.clone_from(value);
+                *name = value.into();
             }
         }
     }
@@ -237,10 +243,10 @@ impl Question {
     pub(super) fn candidates_among<'a>(&self, logged: &'a [String]) -> Vec<&'a String> {
         let list = &self.settings.list;
         let positions = list.positions(logged.iter().map(String::as_str));
-        let listed: HashSet<&String> = positions.iter().map(|&position| &list[position]).collect();
+        let listed: HashSet<&str> = positions.iter().map(|&position| &list[position]).collect();
         let is_candidate = |value: &&String| match &self.commits {
             Some(commits) => commits.holds(value),
-            None => listed.contains(value) || self.respelt(value).is_some(),
+            None => listed.contains(value.as_str()) || self.respelt(value).is_some(),
         };
         logged.iter().filter(is_candidate).collect()
     }

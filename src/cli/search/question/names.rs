@@ -27,7 +27,7 @@ pub(super) fn sendable_list(list: &List) -> Option<List> {
     if list.iter().all(|value| value.len() <= MOST_BYTES) {
         return None;
     }
-    Some(list.iter().map(|value| sendable(value)).collect::<Vec<_>>().into())
+    Some(list.iter().map(sendable).collect())
 }
 
 /// Each value of a response that the command line acts on, or reports as a result.

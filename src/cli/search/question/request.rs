@@ -63,12 +63,12 @@ fn candidates(settings: &Settings, list: &List, commits: Option<&Commits>) -> Op
 }
 
 pub(super) fn whole_list(list: &List) -> v1::ValueList {
-    v1::ValueList { values: list.to_vec(), ..v1::ValueList::default() }
+    v1::ValueList { values: list.iter().map(String::from).collect(), ..v1::ValueList::default() }
 }
 
 pub(super) fn part_of_list(list: &List, positions: &BTreeSet<usize>) -> v1::ValueList {
     v1::ValueList {
-        values: positions.iter().map(|&position| list[position].clone()).collect(),
+        values: positions.iter().map(|&position| list[position].into()).collect(),
         length: Some(list.len() as i64),
         positions: positions.iter().map(|&position| position as i64).collect(),
     }

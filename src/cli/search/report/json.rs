@@ -66,7 +66,7 @@ impl<'a> Writer<'a> {
         let list = &standing.settings().list;
         let has_numbers = match standing.log.question.range() {
             Some(range) => !range.has_unit,
-            None => !list.is_empty() && list.iter().all(|value| is_exact_number(value)),
+            None => !list.is_empty() && list.iter().all(is_exact_number),
         };
         Self { standing, has_numbers }
     }

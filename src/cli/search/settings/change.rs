@@ -68,7 +68,9 @@ impl Settings {
         }
         match self.list.len() {
             0 => {}
-            1..=MOST_WRITTEN => words.extend(["--values".into(), self.list.join(",")]),
+            1..=MOST_WRITTEN => {
+                words.extend(["--values".into(), self.list.iter().collect::<Vec<_>>().join(",")])
+            }
             many => words.extend(["--values-file".into(), counted(many, "value")]),
         }
         // The order of `fields` is the alphabet's, which would part these.

@@ -1,13 +1,16 @@
 //! Candidates that are a list.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::fmt;
 use std::io::stdin;
-use std::ops::Deref;
+use std::ops::Index;
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use serde::Deserialize;
+use serde::de::{SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::cli::failure::{BadInput, refuse};
 use crate::formats::file;
@@ -20,10 +23,25 @@ const LONG_BYTES: usize = 64 << 10;
 
 const LINE_ENDS: [char; 2] = ['\n', '\r'];
 
-/// Values with no space around them. A clone is cheap, since there may be a million.
-#[derive(Clone, Default, PartialEq, Eq, Deserialize)]
-#[serde(from = "Vec<String>")]
-pub(in crate::cli::search) struct List(Arc<Vec<String>>);
+/// Values with no space around them. A clone is cheap.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub(in crate::cli::search) struct List(Arc<Packed>);
+
+/// All the values in one string. Every step reads the list, and for a million values a string each
+/// would take most of its time.
+#[derive(Default, PartialEq, Eq)]
+struct Packed {
+    text: String,
+    /// Where each value ends in `text`.
+    ends: Vec<usize>,
+}
+
+impl Packed {
+    fn push(&mut self, value: &str) {
+        self.text.push_str(value.trim());
+        self.ends.push(self.text.len());
+    }
+}
 
 impl List {
     /// From a file with a value a line, or from standard input for `-`.
@@ -39,23 +57,41 @@ impl List {
         if is_malformed {
             refuse!("{}: it is not UTF-8 text", unreadable());
         }
-        let values = lines(&text);
+        let values: Self = lines(&text).collect();
         if values.is_empty() {
             refuse!("--values-file {} holds no values", path.display());
         }
-        Ok(values.into())
+        Ok(values)
     }
 
     /// From `--values`, whose entries may hold lines.
     pub(super) fn from_flag(entries: &[String]) -> Self {
-        let split = |entry: &String| {
-            if entry.contains(LINE_ENDS) { lines(entry) } else { vec![entry.clone()] }
-        };
-        entries.iter().flat_map(split).collect::<Vec<_>>().into()
+        let mut values = Vec::new();
+        for entry in entries {
+            if entry.contains(LINE_ENDS) {
+                values.extend(lines(entry));
+            } else {
+                // It is kept even if blank, so that it is refused.
+                values.push(entry);
+            }
+        }
+        values.into_iter().collect()
+    }
+
+    pub(in crate::cli::search) fn len(&self) -> usize {
+        self.0.ends.len()
+    }
+
+    pub(in crate::cli::search) fn is_empty(&self) -> bool {
+        self.0.ends.is_empty()
     }
 
     pub(in crate::cli::search) fn is_long(&self) -> bool {
-        self.len() > LONG_BYTES || self.iter().map(String::len).sum::<usize>() > LONG_BYTES
+        self.len() > LONG_BYTES || self.0.text.len() > LONG_BYTES
+    }
+
+    pub(in crate::cli::search) fn iter(&self) -> impl Iterator<Item = &str> {
+        (0..self.len()).map(|position| &self[position])
     }
 
     /// The positions of those of `values` that are in the list, in one pass over it.
@@ -64,7 +100,10 @@ impl List {
         values: impl IntoIterator<Item = &'a str>,
     ) -> BTreeSet<usize> {
         let wanted: BTreeSet<&str> = values.into_iter().map(str::trim).collect();
-        (0..self.len()).filter(|&position| wanted.contains(self[position].as_str())).collect()
+        if wanted.is_empty() {
+            return BTreeSet::new();
+        }
+        (0..self.len()).filter(|&position| wanted.contains(&self[position])).collect()
     }
 
     pub(in crate::cli::search) fn position(&self, value: &str) -> Option<usize> {
@@ -73,25 +112,58 @@ impl List {
     }
 }
 
-fn lines(text: &str) -> Vec<String> {
-    text.split(LINE_ENDS).map(str::trim).filter(|line| !line.is_empty()).map(String::from).collect()
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.split(LINE_ENDS).filter(|line| !line.trim().is_empty())
 }
 
-impl From<Vec<String>> for List {
-    fn from(mut values: Vec<String>) -> Self {
-        for value in &mut values {
-            if value.trim().len() < value.len() {
-                *value = value.trim().into();
-            }
-        }
-        Self(Arc::new(values))
+impl Index<usize> for List {
+    type Output = str;
+
+    fn index(&self, position: usize) -> &str {
+        let Packed { text, ends } = &*self.0;
+        let start = if position == 0 { 0 } else { ends[position - 1] };
+        &text[start..ends[position]]
     }
 }
 
-impl Deref for List {
-    type Target = [String];
+impl<Text: AsRef<str>> FromIterator<Text> for List {
+    fn from_iter<Values: IntoIterator<Item = Text>>(values: Values) -> Self {
+        let mut packed = Packed::default();
+        values.into_iter().for_each(|value| packed.push(value.as_ref()));
+        Self(Arc::new(packed))
+    }
+}
 
-    fn deref(&self) -> &[String] {
-        &self.0
+impl Serialize for List {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.iter())
+    }
+}
+
+impl<'de> Deserialize<'de> for List {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Packed::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Packed {
+    type Value = List;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a list of strings")
+    }
+
+    fn visit_seq<Values: SeqAccess<'de>>(
+        mut self,
+        mut values: Values,
+    ) -> Result<List, Values::Error> {
+        /// A string that is copied only if it has escapes.
+        #[derive(Deserialize)]
+        struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+
+        while let Some(Text(value)) = values.next_element()? {
+            self.push(&value);
+        }
+        Ok(List(Arc::new(self)))
     }
 }

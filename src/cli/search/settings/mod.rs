@@ -309,7 +309,7 @@ impl Settings {
     pub(super) fn to_json_with_list(&self) -> Map<String, Value> {
         let mut fields = self.to_json();
         if !self.list.is_empty() {
-            fields.insert("values".into(), json!(*self.list));
+            fields.insert("values".into(), json!(self.list));
         }
         fields
     }
