@@ -101,6 +101,14 @@ fn a_commit_whose_setup_fails_is_skipped() {
 }
 
 #[test]
+fn a_branch_from_among_skipped_commits_can_clear_some() {
+    let project = Project::with_branch();
+    // `s` is no suspect once `c` has failed, but it descends from `b`.
+    let known = "a..main --trust-ends --known-fail c --known-skip b";
+    assert_eq!(project.culprit(known, "[ ! -e c ]"), "c");
+}
+
+#[test]
 fn the_cap_on_failures_holds_with_jobs() {
     let project = Project::new("add $(seq -f c%g 0 12)");
     let script = "[ ! -e c8 ] || { echo >>$OUT/failures; false; }";

@@ -200,10 +200,12 @@ fn submodules_are_at_the_recorded_commit_however_deep() {
     );
     let before = project.state();
     let script = "[ ! -e b ] || [ -e outer/inner/one ] || exit 127; [ ! -e outer/inner/two ]";
-    for args in ["a..", "a.. --jobs 2", "b.. --in-place", "a.. --in-place"] {
+    for args in ["a..", "a.. --jobs 2", "b.. --in-place"] {
         assert_eq!(project.culprit(args, script), "d", "{args}");
         assert_eq!(project.state(), before, "{args}");
     }
+    project.run("a.. --in-place", script).tells("stays on disk at commits that lack it");
+    assert_eq!(project.state(), before);
 }
 
 #[test]

@@ -29,13 +29,12 @@ impl History {
         let mut parents = vec![BTreeSet::new()];
         let mut tips = BTreeSet::from([0]);
         for commit in 1..length {
-            let mut tip = || *random.choice(&tips).unwrap();
-            let tips_to_merge = [tip(), tip()];
             let own = match random.u8(..4) {
                 _ if commit == length - 1 => tips.clone(),
+                // A new branch, a merge of two, or one more commit on a branch.
                 0 => BTreeSet::from([random.usize(commit.saturating_sub(6)..commit)]),
-                1 => BTreeSet::from(tips_to_merge),
-                _ => BTreeSet::from([tips_to_merge[0]]),
+                1 => random.choose_multiple(tips.iter().copied(), 2).into_iter().collect(),
+                _ => BTreeSet::from([*random.choice(&tips).unwrap()]),
             };
             tips = &tips - &own;
             tips.insert(commit);
@@ -104,7 +103,7 @@ fn every_culprit_is_found_in_as_few_probes_as_by_git() {
     let mut git_probes = 0;
     for seed in 1..=3 {
         let history = History::random(seed, 20);
-        assert!(history.parents.iter().filter(|parents| parents.len() > 1).count() > 1);
+        assert!(history.parents.iter().any(|parents| parents.len() > 1), "seed {seed}");
         for culprit in 1..history.hashes.len() {
             history.plant(culprit, []);
             let ours = history.by_eggladder();
@@ -119,7 +118,7 @@ fn every_culprit_is_found_in_as_few_probes_as_by_git() {
 }
 
 #[test]
-fn commits_that_do_not_build_leave_the_same_suspects_as_with_git() {
+fn commits_that_do_not_build_leave_no_suspect_that_git_clears() {
     let mut our_probes = 0;
     let mut git_probes = 0;
     let mut undecided = 0;
@@ -130,7 +129,9 @@ fn commits_that_do_not_build_leave_the_same_suspects_as_with_git() {
             let ours = history.by_eggladder();
             let gits = history.by_git();
             assert!(ours.suspects.contains(&history.hashes[culprit]), "seed {seed}, {culprit}");
-            assert_eq!(ours.suspects, gits.suspects, "seed {seed}, culprit {culprit}");
+            // Git may stop while a commit on another branch could still clear some suspects.
+            let is_within = ours.suspects.iter().all(|suspect| gits.suspects.contains(suspect));
+            assert!(is_within, "seed {seed}, culprit {culprit}: {ours:?}, and by git {gits:?}");
             undecided += usize::from(ours.suspects.len() > 1);
             our_probes += ours.probes;
             git_probes += gits.probes;

@@ -3,11 +3,12 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 
 use anyhow::{Context, Result};
 
-use super::Repository;
 use super::program::{self, Git};
+use super::{Repository, submodules};
 use crate::cli::failure::refuse;
 use crate::cli::output::tell;
 
@@ -19,6 +20,7 @@ pub(super) struct InPlace {
     /// it shows that HEAD is where a search left it, and not where the user put it.
     trail: File,
     trail_path: PathBuf,
+    told_of_submodule: Once,
 }
 
 impl InPlace {
@@ -58,13 +60,24 @@ impl InPlace {
         }
         trail.set_len(0)?;
         writeln!(trail, "{home}")?;
-        Ok(Self { top, home, trail, trail_path })
+        Ok(Self { top, home, trail, trail_path, told_of_submodule: Once::new() })
     }
 
     /// Gives the top of the checkout.
     pub(super) fn check_out(&self, commit: &str) -> Result<PathBuf> {
         writeln!(&self.trail, "{commit}")?;
+        let earlier = submodules::folders(&self.top)?;
         switch(&self.top, commit)?;
+        // The folder is the user's, and may hold files that exist nowhere else.
+        if let Some(folder) = submodules::departed(earlier, &self.top)?.first() {
+            self.told_of_submodule.call_once(|| {
+                tell(format_args!(
+                    "Warning: the submodule {} stays on disk at commits that lack it, which may \
+                     mislead the probe. Without --in-place it does not.",
+                    folder.strip_prefix(&self.top).unwrap_or(folder).display()
+                ));
+            });
+        }
         Ok(self.top.clone())
     }
 }

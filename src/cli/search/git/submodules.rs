@@ -55,6 +55,14 @@ pub(super) fn folders(top: &Path) -> Result<Vec<PathBuf>> {
     Ok(found)
 }
 
+/// Those of the `earlier` [`folders`] that are submodules no longer. Git leaves their files behind,
+/// where a probe would take them for a part of the commit.
+pub(super) fn departed(mut earlier: Vec<PathBuf>, top: &Path) -> Result<Vec<PathBuf>> {
+    let current = folders(top)?;
+    earlier.retain(|folder| !current.contains(folder));
+    Ok(earlier)
+}
+
 /// Removes a submodule's folder, if it is there.
 pub(super) fn remove(folder: &Path) -> Result<()> {
     if !folder.is_dir() {

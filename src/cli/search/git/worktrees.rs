@@ -48,12 +48,10 @@ impl Worktrees {
             let add = ["worktree", "add", "--quiet", "--detach", "--no-checkout"];
             self.repository.git().args(add).arg(&top).arg(commit).shielded().bytes()?;
         }
-        let mut departed = submodules::folders(&top)?;
+        let earlier = submodules::folders(&top)?;
         self.switch(&top, commit, interrupt).await?;
-        let current = submodules::folders(&top)?;
-        departed.retain(|folder| !current.contains(folder));
+        let departed = submodules::departed(earlier, &top)?;
         if !departed.is_empty() {
-            // Git leaves these behind, where a probe would take them for a part of this commit.
             departed.iter().try_for_each(|folder| submodules::remove(folder))?;
             // The commit may have files of its own in the same folders.
             self.switch(&top, commit, interrupt).await?;
