@@ -105,7 +105,7 @@ impl Scripts {
         let mut program = PathBuf::from(words.next().context("the command is empty")?);
         // Systems differ on which folder a relative program is looked for in.
         if program.components().count() > 1 {
-            program = checkout.folder.join(program);
+            program = checkout.folder.join(program).components().collect();
         }
         let mut command = Command::new(program);
         command.args(words).current_dir(&checkout.folder).env("PWD", &checkout.folder);
