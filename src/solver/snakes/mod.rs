@@ -12,6 +12,7 @@
 pub(crate) mod analysis;
 mod bits;
 mod board;
+mod chance;
 mod design;
 mod dice;
 mod game;
@@ -20,6 +21,7 @@ pub(crate) mod layout;
 pub(crate) mod levels;
 pub(crate) mod play;
 mod shortest;
+mod turn;
 
 pub use analysis::{Analysis, AnalysisOptions, Note, SquareAnalysis};
 pub use board::{Board, BoardError, Jump};

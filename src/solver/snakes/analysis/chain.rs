@@ -2,6 +2,7 @@
 
 use crate::solver::pace::Pace;
 use crate::solver::snakes::Game;
+use crate::solver::snakes::turn::{ExtraThrows, FIRST, NOWHERE, Turn, WON};
 
 /// The states are the reachable squares from which the game can still be won, numbered in
 /// ascending order. Two absorbing states follow them: won, and then trapped.
@@ -23,11 +24,13 @@ pub(super) struct Chain {
 impl Chain {
     pub(super) async fn new(game: &Game, pace: &mut Pace) -> Self {
         const NO_EDGE: u32 = u32::MAX;
-        let (start, end) = (game.board().start() as usize, game.board().squares() as usize);
+        let start = game.board().start() as usize;
+        let end = game.board().squares() as usize;
         let totals: Vec<u32> = game.rules().dice.totals().collect();
         let width = totals.len();
 
-        // Forwards from the start. The edges into each square are threaded into a list.
+        // Search forwards from the start. An edge is one total thrown from one square. The edges into
+        // each square form a linked list, from its `latest_edge` through each `earlier_edge`.
         let mut targets = vec![0; end * width];
         let mut earlier_edge = vec![NO_EDGE; end * width];
         let mut latest_edge = vec![NO_EDGE; end + 1];
@@ -49,7 +52,7 @@ impl Chain {
             pace.spend(8 * width).await;
         }
 
-        // Backwards from the final square.
+        // Search backwards from the final square, along those lists.
         let mut winnable = vec![false; end + 1];
         pending.push(end);
         while let Some(to) = pending.pop() {
@@ -67,7 +70,8 @@ impl Chain {
         let (squares, traps): (Vec<u32>, Vec<u32>) = (0..end as u32)
             .filter(|&square| reached[square as usize])
             .partition(|&square| winnable[square as usize]);
-        let mut states = vec![squares.len() as u32 + 1; end + 1];
+        let trapped = squares.len() as u32 + 1;
+        let mut states = vec![trapped; end + 1];
         for (state, &square) in (0..).zip(squares.iter().chain(&[end as u32])) {
             states[square as usize] = state;
         }
@@ -118,6 +122,36 @@ impl Chain {
     /// Whether the total at this index, leading to `to`, is followed by a throw in the same turn.
     pub(super) fn rolls_again(&self, total: usize, to: usize) -> bool {
         self.again == Some(total) && to != self.won()
+    }
+
+    /// The chain as a step of one whole turn.
+    pub(super) async fn turn(&self, pace: &mut Pace) -> Turn {
+        let mut next = Vec::with_capacity(self.edges());
+        let mut extra_throws = vec![None; FIRST + self.len()];
+        for state in 0..self.len() {
+            for (total, (to, _)) in self.throws(state).enumerate() {
+                let mut to = self.state_in_turn(to);
+                if self.again == Some(total) && to >= FIRST {
+                    extra_throws[FIRST + state] = Some(to as u32);
+                    to = NOWHERE;
+                }
+                next.push(to as u32);
+            }
+            pace.spend(2 * self.chances.len()).await;
+        }
+        let again_chance = self.again.map_or(0.0, |total| self.chances[total]);
+        Turn::new(self.chances.clone(), next, ExtraThrows::new(again_chance, extra_throws))
+    }
+
+    /// A state's number in [`turn`](Self::turn). A trapped piece is not followed there.
+    pub(super) fn state_in_turn(&self, state: usize) -> usize {
+        if state < self.len() {
+            FIRST + state
+        } else if state == self.won() {
+            WON
+        } else {
+            NOWHERE
+        }
     }
 
     /// The mean of `values` one throw after `state`, for several lanes of values at once.

@@ -1,7 +1,22 @@
-//! Figures read off the distribution of a game's length.
+//! The chance that a lone player finishes on each turn, and the figures read off it.
+//!
+//! The walk runs backwards: after `t` steps, each state holds its chances of finishing on exactly
+//! turn `t`, and later. The largest of the first bounds every turn still to come, which settles the
+//! mode and the seats even where the list is cut.
 
-/// Chances this close, relatively, are a tie that rounding has split.
-const TIE: f64 = 1e-13;
+use super::chain::Chain;
+use crate::solver::pace::Pace;
+use crate::solver::snakes::chance::{self, TIE};
+use crate::solver::snakes::turn::{FIRST, WON};
+
+/// The list ends when the chance of finishing later is under this.
+pub(super) const NEGLIGIBLE_TAIL: f64 = 1e-12;
+const MAX_TURNS: usize = 100_000;
+/// The most steps over all turns: a few seconds.
+const MAX_STEPS: usize = 3_000_000_000;
+/// The lanes of the walk: the chances of finishing on the turn in hand, and later.
+const NOW: usize = 0;
+const LATER: usize = 1;
 /// More than rounding can add up to, relatively, over the longest list.
 const DRIFT: f64 = 1e-9;
 /// The most that a seat's chance may be off because the list of turns is cut.
@@ -19,12 +34,37 @@ pub(super) struct Distribution {
 }
 
 impl Distribution {
+    /// Follows the game turn by turn, given each state's chance of ever `finishing`.
+    pub(super) async fn new(chain: &Chain, finishing: &[f64], pace: &mut Pace) -> Self {
+        let turn = chain.turn(pace).await;
+        let start = chain.state_in_turn(chain.start);
+        let mut states = vec![[0.0; 2]; turn.states()];
+        let mut spare = states.clone();
+        states[WON][NOW] = 1.0;
+        for (state, &chance) in states[FIRST..].iter_mut().zip(finishing) {
+            state[LATER] = chance;
+        }
+
+        let steps = chain.edges() + chain.len() * if chain.again.is_some() { 8 } else { 2 };
+        let last_turn = MAX_TURNS.min(MAX_STEPS / steps.max(1));
+        let mut chances = vec![states[start][NOW]];
+        while states[start][LATER] >= NEGLIGIBLE_TAIL && chances.len() <= last_turn {
+            turn.backwards(&states, &mut spare);
+            std::mem::swap(&mut states, &mut spare);
+            chances.push(chance::clamped(states[start][NOW]));
+            pace.spend(steps).await;
+        }
+        let tail = chance::clamped(states[start][LATER]);
+        let later_peak = states.iter().map(|state| state[NOW]).fold(0.0, f64::max).min(tail);
+        Self { chances, tail, later_peak }
+    }
+
     /// The first turn by which half of all games have finished, if the list holds it.
     pub(super) fn median(&self) -> Option<u32> {
         let mut finished = 0.0;
         let turn = self.chances.iter().position(|chance| {
             finished += chance;
-            finished >= 0.5 * (1.0 - TIE)
+            chance::reaches(finished, 0.5)
         })?;
         Some(turn as u32)
     }
@@ -56,6 +96,7 @@ impl Distribution {
             return None;
         }
         let later = playing.powi(players) - (playing - self.tail).max(0.0).powi(players);
-        Some(seats.into_iter().map(|seat| seat + later / f64::from(players)).collect())
+        let share = later / f64::from(players);
+        Some(seats.into_iter().map(|seat| chance::clamped(seat + share)).collect())
     }
 }

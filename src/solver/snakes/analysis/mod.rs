@@ -7,20 +7,20 @@ mod gth;
 mod moments;
 mod report;
 mod system;
-mod turns;
 
 use chain::Chain;
+use distribution::{Distribution, NEGLIGIBLE_TAIL};
 pub use report::{Analysis, AnalysisOptions, Note, SquareAnalysis};
 use system::System;
 
-use super::Game;
+use super::{Game, chance};
 use crate::solver::pace::{Demand, Pace, finish};
 
 /// Underflow on the way may have cost a smaller expectation its digits.
 const LEAST_ACCURATE: f64 = 1e-300;
 /// The most memory that an analysis may need. This also keeps the chain's edges within a `u32`.
 const MAX_BYTES: u64 = 16 << 30;
-/// Less than this is taken to be there without asking.
+/// So little memory is assumed to be available, without a trial allocation.
 const SURE_BYTES: u64 = 256 << 20;
 
 /// Where a piece spends its time until it wins or is trapped.
@@ -126,9 +126,11 @@ impl Game {
     }
 
     pub(crate) fn analysis_demand(&self) -> Demand {
-        let (squares, dice) = (u64::from(self.board().squares()), &self.rules().dice);
+        let squares = u64::from(self.board().squares());
+        let dice = &self.rules().dice;
         let edges = squares * dice.totals().count() as u64;
         let snakes = self.board().jumps().iter().filter(|jump| jump.target < jump.source).count();
+        // The squares that a throw can lead back to: the size of the dense part of the equations.
         let hubs = squares.min(snakes as u64 + u64::from(dice.largest()));
         // Even a tiny board can need the longest list of turns, and the largest exact factors.
         Demand {
@@ -138,10 +140,11 @@ impl Game {
     }
 }
 
-/// Asks before the work begins, since a failed allocation would end the process.
+/// Tries an allocation before the work begins, since one that failed later would end the process.
 fn can_allocate(bytes: u64) -> bool {
     let is_granted = |bytes| {
         let mut block = Vec::<u8>::new();
+        // `black_box` keeps the compiler from removing an allocation that is never used.
         block.try_reserve_exact(bytes).is_ok() && std::hint::black_box(block).is_empty()
     };
     bytes <= SURE_BYTES || bytes <= MAX_BYTES && usize::try_from(bytes).is_ok_and(is_granted)
@@ -155,7 +158,7 @@ async fn throws_left(system: &System<'_>, pace: &mut Pace) -> Option<Vec<f64>> {
 }
 
 fn all_finite(values: Vec<f64>) -> Option<Vec<f64>> {
-    values.iter().all(|value| value.is_finite()).then_some(values)
+    if values.iter().all(|value| value.is_finite()) { Some(values) } else { None }
 }
 
 impl Analysis {
@@ -192,7 +195,9 @@ impl Analysis {
             self.squares.iter_mut().zip(throws).zip(system.visits(pace).await)
         {
             figures.expected_throws_left = Some(left);
-            figures.expected_visits = (visits >= LEAST_ACCURATE).then_some(visits);
+            if visits >= LEAST_ACCURATE {
+                figures.expected_visits = Some(visits);
+            }
         }
         if self.squares.iter().any(|figures| figures.expected_visits.is_none()) {
             self.notes.push(Note::RareSquares);
@@ -209,15 +214,15 @@ impl Analysis {
     ) {
         // If `finishing` is unknown, every state is taken to finish. That only overstates the tail,
         // which is then not reported. The chance of each turn does not depend on it.
-        let turns = turns::distribution(chain, finishing.unwrap_or(&chain.filled(1.0)), pace).await;
-        if turns.tail >= turns::NEGLIGIBLE_TAIL {
+        let turns = Distribution::new(chain, finishing.unwrap_or(&chain.filled(1.0)), pace).await;
+        if turns.tail >= NEGLIGIBLE_TAIL {
             self.notes.push(Note::CutAt(turns.chances.len() as u32 - 1));
         }
         self.median_turns = self.or_note(turns.median(), Note::NoMedian);
         self.mode_turns = self.or_note(turns.mode(), Note::NoMode);
         if let Some(finishing) = finishing {
-            self.finish_probability = Some(finishing[chain.start].min(1.0));
-            self.tail_probability = Some(turns.tail.min(1.0));
+            self.finish_probability = Some(chance::clamped(finishing[chain.start]));
+            self.tail_probability = Some(turns.tail);
             if players > 0 {
                 self.seat_win_probabilities =
                     self.or_note(turns.seats(players.into()), Note::NoSeats).unwrap_or_default();

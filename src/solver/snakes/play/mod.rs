@@ -20,15 +20,14 @@ pub use self::report::{JumpEffect, MatchAnalysis, MatchNote, MatchOptions, Metho
 use self::rulebook::Rulebook;
 pub use self::setup::{HouseRules, Match, MatchError, Piece, ThirdRepeat};
 pub use self::warnings::Warning;
-use super::AnalysisOptions;
+use super::{AnalysisOptions, Jump};
 use crate::solver::pace::{Demand, Pace, finish};
 
 /// The steps that one analysis may take: a few seconds. The jumps' effects get as many again.
 pub(crate) const WORK: u64 = 3_000_000_000;
-/// The games of a simulation: enough for a standard error of 0.001 in any chance.
-const GAMES: u64 = 250_000;
-/// The games played with each jump removed.
-const GAMES_WITHOUT_A_JUMP: u64 = 20_000;
+/// One jump's effect may take this many times its even share of the work. More lets a slow one
+/// finish; less leaves more for the others when a removal makes the game nearly endless.
+const EFFECT_SHARES: u64 = 4;
 
 impl Match {
     /// Who wins, and how long it takes.
@@ -55,86 +54,68 @@ impl Match {
         pace: &mut Pace,
     ) -> MatchAnalysis {
         let rulebook = Rulebook::new(self);
-        let lone = Chain::lone(&rulebook, self.pieces(), pace).await;
+        let lone = Chain::lone(&rulebook, pace).await;
         let effort = Effort { counts_uses: options.jump_effects, ..Effort::exact(WORK) };
         let mut course =
-            self.follow(&rulebook, Some(&lone), effort, (GAMES, options.seed), pace).await;
-        let warnings = warnings::find(&rulebook, &lone);
+            follow(&rulebook, Some(&lone), effort, simulation::GAMES, options.seed, pace).await;
+        let warnings = warnings::find(&rulebook, &lone, pace).await;
         drop(lone);
         if !course.is_complete {
             self.complete_by_equations(&mut course, pace).await;
         }
 
         let mut effects = Vec::new();
-        let jumps = if options.jump_effects { self.game().board().jumps() } else { &[] };
-        let mut left = WORK;
+        if options.jump_effects {
+            effects = self.jump_effects(&mut course, options.seed, pace).await;
+        }
+        MatchAnalysis::new(self, course, options, effects, warnings)
+    }
+
+    /// Follows the game again without each jump, and adds that work to the `whole` game's.
+    async fn jump_effects(
+        &self,
+        whole: &mut Course,
+        seed: u64,
+        pace: &mut Pace,
+    ) -> Vec<JumpEffect> {
+        let jumps = self.game().board().jumps();
+        let mut effects = Vec::with_capacity(jumps.len());
+        let mut work_left = WORK;
         for (index, &jump) in jumps.iter().enumerate() {
-            let expected_uses = course.uses.as_ref().map(|uses| uses[index]);
+            let expected_uses = whole.uses.as_ref().map(|uses| uses[index]);
             let mut effect =
                 JumpEffect { jump, expected_uses, rounds_without: None, standard_error: None };
-            if left > 0 {
-                // Leave some for the others, since one removal can make the game endless.
-                let share = left.min(4 * WORK / jumps.len() as u64);
-                let other = self.without(jump);
-                let without = other
-                    .follow(
-                        &Rulebook::new(&other),
-                        None,
-                        Effort::exact(share),
-                        (GAMES_WITHOUT_A_JUMP, options.seed),
-                        pace,
-                    )
-                    .await;
-                left = left.saturating_sub(without.work);
-                effect.rounds_without = without.mean();
-                effect.standard_error = without
-                    .sample
-                    .and_then(|sample| sample.rounds_error)
-                    .filter(|_| without.mean().is_some());
+            if work_left > 0 {
+                let work = work_left.min(EFFECT_SHARES * WORK / jumps.len() as u64);
+                let without = self.follow_without(jump, work, seed, pace).await;
+                work_left = work_left.saturating_sub(without.work);
+                if let Some(paired) = simulation::paired_mean(whole, &without) {
+                    effect.rounds_without = Some(paired.mean);
+                    effect.standard_error = Some(paired.standard_error);
+                } else {
+                    effect.rounds_without = without.mean();
+                    effect.standard_error = without.sample.and_then(|sample| sample.rounds_error);
+                }
             }
             effects.push(effect);
         }
-        course.work += WORK - left;
-        MatchAnalysis::new(course, options, effects, warnings)
+        whole.work += WORK - work_left;
+        effects
     }
 
-    /// Follows the game exactly if it can, or else plays so many `games` from a seed.
-    async fn follow(
-        &self,
-        rulebook: &Rulebook<'_>,
-        lone: Option<&Chain>,
-        effort: Effort,
-        (games, seed): (u64, u64),
-        pace: &mut Pace,
-    ) -> Course {
-        if self.pieces()[0].square == self.game().board().squares() {
-            return Course::already_won(self);
-        }
-        if !self.players_interact() {
-            return match lone {
-                Some(chain) => exact::follow(rulebook, chain, effort, pace).await,
-                None => {
-                    exact::follow(
-                        rulebook,
-                        &Chain::lone(rulebook, self.pieces(), pace).await,
-                        effort,
-                        pace,
-                    )
-                    .await
-                }
-            };
-        }
-        match Chain::joint(rulebook, self.pieces(), pace).await {
-            Some(chain) => exact::follow(rulebook, &chain, effort, pace).await,
-            None => simulation::play(rulebook, games, seed, effort.work, pace).await,
-        }
+    async fn follow_without(&self, jump: Jump, work: u64, seed: u64, pace: &mut Pace) -> Course {
+        let game = self.without(jump);
+        let rulebook = Rulebook::new(&game);
+        follow(&rulebook, None, Effort::exact(work), simulation::PAIRED_GAMES, seed, pace).await
     }
 
     /// The course of a game whose players do not interact, and the squares that trap a piece.
     pub(super) async fn appraise(&self, effort: Effort, pace: &mut Pace) -> (Course, Vec<u32>) {
         let rulebook = Rulebook::new(self);
-        let chain = Chain::lone(&rulebook, self.pieces(), pace).await;
-        (self.follow(&rulebook, Some(&chain), effort, (0, 0), pace).await, chain.trap_squares())
+        let lone = Chain::lone(&rulebook, pace).await;
+        // Such a game is never simulated, so it needs no games and no seed.
+        let course = follow(&rulebook, Some(&lone), effort, 0, 0, pace).await;
+        (course, lone.trap_squares())
     }
 
     /// A game may be far too long to follow round by round. Under the plain rules, its equations
@@ -160,16 +141,21 @@ impl Match {
     }
 
     pub(crate) fn demand(&self, options: MatchOptions) -> Demand {
-        let (states, outcomes) = (chain::lone_states(self), chain::outcomes(self));
-        let lone =
-            states * (12 * outcomes + 64 + 32 * self.pieces().len().next_power_of_two() as u64);
+        // An edge is held forwards, in a vector with room to grow, and backwards. `tests/estimates.rs`
+        // checks these sizes against the heap.
+        let edge_bytes = 12 * chain::outcomes(self);
+        let lanes = self.pieces().len().next_power_of_two() as u64;
+        let lone = chain::lone_states(self) * (edge_bytes + 64 + 32 * lanes);
         let joint = chain::joint_size(self)
-            .map_or(0, |(keys, states)| 4 * keys + states * (12 * outcomes + 128));
-        let analysis = if self.has_house_rules() { 0 } else { self.game().analysis_demand().bytes };
+            .map_or(0, |size| 4 * size.keys + size.states * (edge_bytes + 128));
+        let equations =
+            if self.has_house_rules() { 0 } else { self.game().analysis_demand().bytes };
         // The list of rounds is held by the solver, as a message and encoded.
-        let bytes =
-            (lone + joint).max(analysis) + if options.jump_effects { 6 << 20 } else { 4 << 20 };
-        Demand { steps: WORK, bytes }
+        let lists = if options.jump_effects { 6 << 20 } else { 4 << 20 };
+        Demand {
+            steps: if options.jump_effects { 2 * WORK } else { WORK },
+            bytes: (lone + joint).max(equations) + lists,
+        }
     }
 
     /// The least that the jumps' effects can cost, if the games are short and everything goes well.
@@ -178,4 +164,35 @@ impl Match {
             * chain::lone_states(self)
             * chain::outcomes(self)
     }
+}
+
+/// Follows a game exactly if it can, or else plays so many `games` from a seed. `lone` is the game's
+/// lone chain, if the caller has it already.
+async fn follow(
+    rulebook: &Rulebook<'_>,
+    lone: Option<&Chain>,
+    effort: Effort,
+    games: u64,
+    seed: u64,
+    pace: &mut Pace,
+) -> Course {
+    let game = rulebook.game;
+    if game.is_already_won() {
+        return Course::already_won(game);
+    }
+    if !game.players_interact() {
+        let chain = match lone {
+            Some(chain) => chain,
+            None => &Chain::lone(rulebook, pace).await,
+        };
+        return exact::follow(rulebook, chain, effort, pace).await;
+    }
+    if let Some(joint) = Chain::joint(rulebook, pace).await {
+        return exact::follow(rulebook, &joint, effort, pace).await;
+    }
+    // A capture only sends a piece home, which is among the lone chain's starts.
+    if lone.is_some_and(|lone| lone.starts.iter().all(|&start| !lone.can_win[start])) {
+        return Course::never_won(game);
+    }
+    simulation::play(rulebook, games, seed, effort.work, pace).await
 }

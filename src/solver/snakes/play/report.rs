@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::course::MOST_LISTED;
-use super::{Course, Warning};
-use crate::solver::snakes::Jump;
+use super::{Course, Match, Warning};
+use crate::solver::snakes::{Jump, chance};
 
 /// The parts of a [`MatchAnalysis`] that cost extra. Start from the default, which asks for none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -27,7 +27,7 @@ pub enum Method {
     /// By playing.
     #[non_exhaustive]
     Simulated {
-        /// How many games.
+        /// How many games. Under 100 give no figures, and [`MatchNote::TooLong`].
         games: u64,
         /// The largest standard error of any chance of winning.
         win_standard_error: f64,
@@ -62,7 +62,7 @@ pub struct MatchAnalysis {
     pub method: Method,
     /// What is legal but suspect.
     pub warnings: Vec<Warning>,
-    /// Why a figure is left out.
+    /// Why a figure is left out, or needs care.
     pub notes: Vec<MatchNote>,
     /// The steps that it took.
     pub(crate) work: u64,
@@ -78,11 +78,12 @@ pub struct JumpEffect {
     pub expected_uses: Option<f64>,
     /// The mean number of rounds with the jump removed.
     pub rounds_without: Option<f64>,
-    /// The standard error of that, if it was simulated.
+    /// The standard error of that, if it was simulated. A difference from the whole game's mean that
+    /// is under twice this may well be noise.
     pub standard_error: Option<f64>,
 }
 
-/// Why a figure is left out of a [`MatchAnalysis`]. Its `Display` is a sentence for people.
+/// Why a figure of a [`MatchAnalysis`] is left out, or needs care. Its `Display` is a sentence for people.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MatchNote {
@@ -98,6 +99,8 @@ pub enum MatchNote {
     FewGames,
     /// Some jumps have no figures.
     MissingEffects,
+    /// Home is the final square, and a piece that is sent there is not counted as winning.
+    HomeIsFinal,
 }
 
 impl fmt::Display for MatchNote {
@@ -109,44 +112,51 @@ impl fmt::Display for MatchNote {
             Self::ListCut => "The list of rounds is cut; some games last longer.",
             Self::FewGames => "The games are long, so the limit on work allowed too few of them for a standard error of 0.001.",
             Self::MissingEffects => "Some jumps lack a figure: the game may then never end, or is too long to follow within the limit on work.",
+            Self::HomeIsFinal => "Home is the final square. A piece that is sent there has not won: only a throw that ends there wins.",
         })
     }
 }
 
 impl MatchAnalysis {
     pub(super) fn new(
+        game: &Match,
         course: Course,
         options: MatchOptions,
         jump_effects: Vec<JumpEffect>,
         warnings: Vec<Warning>,
     ) -> Self {
         let is_cut = !course.is_complete || course.ends.len() > MOST_LISTED;
+        let is_simulated = course.sample.is_some();
+        // A full simulation's error is at most 0.001, give or take rounding.
+        let is_rough = course.sample.as_ref().is_some_and(|sample| sample.win_error > 0.001001);
         let lacks_figures =
-            |effect: &JumpEffect| effect.expected_uses.and(effect.rounds_without).is_none();
+            |effect: &JumpEffect| effect.expected_uses.is_none() || effect.rounds_without.is_none();
+        let sends_to_final = game.home_is_final() && game.can_send_home() && !game.is_already_won();
         let notes = [
-            (MatchNote::MayNotEnd, course.may_not_end && course.sample.is_none()),
-            (MatchNote::GivenUp, course.may_not_end && course.sample.is_some()),
+            (MatchNote::MayNotEnd, course.may_not_end && !is_simulated),
+            (MatchNote::GivenUp, course.may_not_end && is_simulated),
             (MatchNote::TooLong, !course.is_complete),
             (MatchNote::ListCut, options.distribution && is_cut),
-            (MatchNote::FewGames, course.sample.is_some_and(|sample| sample.win_error > 0.001001)),
+            (MatchNote::FewGames, is_rough && course.is_complete),
             (MatchNote::MissingEffects, jump_effects.iter().any(lacks_figures)),
+            (MatchNote::HomeIsFinal, sends_to_final),
         ];
         let tail = course.nobody.map(|nobody| {
-            if is_cut { (course.outlasts(MOST_LISTED) - nobody).max(0.0) } else { 0.0 }
+            if is_cut { chance::clamped(course.outlasts(MOST_LISTED) - nobody) } else { 0.0 }
         });
         let [median_rounds, p90_rounds, p99_rounds] = course.percentiles;
         Self {
             expected_rounds: course.mean(),
-            nobody_wins_probability: course.nobody,
+            nobody_wins_probability: course.nobody.map(chance::clamped),
             tail_probability: tail.filter(|_| options.distribution),
             method: course.sample.map_or(Method::Exact, |sample| Method::Simulated {
                 games: sample.games,
                 win_standard_error: sample.win_error,
                 rounds_standard_error: sample.rounds_error,
             }),
-            notes: notes.into_iter().filter_map(|(note, holds)| holds.then_some(note)).collect(),
+            notes: notes.into_iter().filter(|&(_, holds)| holds).map(|(note, _)| note).collect(),
             work: course.work,
-            win_probabilities: course.wins,
+            win_probabilities: course.wins.into_iter().map(chance::clamped).collect(),
             round_probabilities: if options.distribution { course.ends } else { Vec::new() },
             median_rounds,
             p90_rounds,

@@ -21,6 +21,27 @@ pub(super) enum TurnEnd {
     Paused,
 }
 
+/// The pieces that one throw sent home.
+#[derive(Clone, Copy, Default)]
+struct Capture {
+    /// Where they stood.
+    square: u32,
+    /// A bit for each one's seat.
+    victims: u32,
+    /// The same for those that owed a turn.
+    owing: u32,
+}
+
+impl Capture {
+    fn undo(self, pieces: &mut [Piece]) {
+        for (seat, piece) in pieces.iter_mut().enumerate() {
+            if self.victims >> seat & 1 == 1 {
+                *piece = Piece { square: self.square, misses_turn: self.owing >> seat & 1 == 1 };
+            }
+        }
+    }
+}
+
 /// A match's rules, laid out to be quick to look up.
 pub(super) struct Rulebook<'a> {
     pub game: &'a Match,
@@ -28,7 +49,7 @@ pub(super) struct Rulebook<'a> {
     end: u32,
     /// Bit `t` is set if a total of `t` leaves home.
     enters: u128,
-    /// 0 for none.
+    /// The total that earns another throw, or 0 for none.
     again: u32,
     /// Where a piece that lands on each square comes to rest.
     rests: Vec<u32>,
@@ -37,13 +58,16 @@ pub(super) struct Rulebook<'a> {
 
 impl<'a> Rulebook<'a> {
     pub(super) fn new(game: &'a Match) -> Self {
-        let (board, house) = (game.game().board(), game.house_rules());
+        let board = game.game().board();
+        let house = game.house_rules();
         let mut rests: Vec<u32> = (0..=board.squares()).collect();
         for jump in board.jumps() {
             rests[jump.source as usize] = game.game().settle(jump.source);
         }
         let mut costs_a_turn = vec![false; rests.len()];
-        house.miss_turn_squares.iter().for_each(|&square| costs_a_turn[square as usize] = true);
+        for &square in &house.miss_turn_squares {
+            costs_a_turn[square as usize] = true;
+        }
         let enters = house.enter_on.iter().map(|total| 1 << total).reduce(|all, total| all | total);
         let again = game.game().rules().roll_again_on.unwrap_or(0);
         Self {
@@ -60,13 +84,18 @@ impl<'a> Rulebook<'a> {
     /// A throw of `roll` from `square`, after so many `repeats` in this turn.
     #[inline]
     fn step(&self, square: u32, repeats: u32, roll: u32) -> Step {
-        match self.game.house_rules().third_repeat {
-            Some(penalty) if repeats == 2 && roll == self.again => Step::Penalty(penalty),
-            _ if square == self.home && self.enters >> roll & 1 == 0 => Step::Wasted,
-            _ => self.game.game().land(square, roll).map_or(Step::Wasted, |landed| Step::Moved {
-                landed,
-                rest: self.rests[landed as usize],
-            }),
+        if let Some(penalty) = self.game.house_rules().third_repeat
+            && repeats == 2
+            && roll == self.again
+        {
+            return Step::Penalty(penalty);
+        }
+        if square == self.home && self.enters >> roll & 1 == 0 {
+            return Step::Wasted;
+        }
+        match self.game.game().land(square, roll) {
+            Some(landed) => Step::Moved { landed, rest: self.rests[landed as usize] },
+            None => Step::Wasted,
         }
     }
 
@@ -83,8 +112,8 @@ impl<'a> Rulebook<'a> {
             return TurnEnd::Passed;
         }
         let origin = pieces[mover].square;
-        // The pieces that this turn has captured, in case it is undone. Only two throws can be.
-        let mut captured: [(u32, u32, u32); 2] = Default::default();
+        // Kept in case the turn is undone, which only its third throw can do.
+        let mut captures = [Capture::default(); 2];
         for repeats in 0.. {
             let Some(roll) = rolls() else { break };
             match self.step(pieces[mover].square, repeats, roll) {
@@ -95,7 +124,7 @@ impl<'a> Rulebook<'a> {
                         return TurnEnd::Won;
                     }
                     if self.game.house_rules().capture && rest != self.home {
-                        captured[repeats.min(1) as usize] = self.capture(pieces, mover, rest);
+                        captures[repeats.min(1) as usize] = self.capture(pieces, mover, rest);
                     }
                     let misses_turn = self.costs_a_turn[rest as usize];
                     pieces[mover] = Piece { square: rest, misses_turn };
@@ -109,7 +138,9 @@ impl<'a> Rulebook<'a> {
                         ThirdRepeat::GoHome => pieces[mover].square = self.home,
                         ThirdRepeat::UndoTurn => {
                             pieces[mover].square = origin;
-                            captured.into_iter().for_each(|capture| release(pieces, capture));
+                            for capture in captures {
+                                capture.undo(pieces);
+                            }
                         }
                     }
                     return TurnEnd::Passed;
@@ -122,19 +153,18 @@ impl<'a> Rulebook<'a> {
         TurnEnd::Paused
     }
 
-    /// Sends the others on `square` home. Gives that square, who they were, and who owed a turn, as
-    /// bits by seat.
+    /// Sends the others on `square` home.
     #[inline]
-    fn capture(&self, pieces: &mut [Piece], mover: usize, square: u32) -> (u32, u32, u32) {
-        let (mut victims, mut owing) = (0, 0);
+    fn capture(&self, pieces: &mut [Piece], mover: usize, square: u32) -> Capture {
+        let mut capture = Capture { square, victims: 0, owing: 0 };
         for (seat, piece) in pieces.iter_mut().enumerate() {
             if piece.square == square && seat != mover {
-                victims |= 1 << seat;
-                owing |= u32::from(piece.misses_turn) << seat;
+                capture.victims |= 1 << seat;
+                capture.owing |= u32::from(piece.misses_turn) << seat;
                 *piece = Piece::on(self.home);
             }
         }
-        (square, victims, owing)
+        capture
     }
 
     /// How often each jump is taken, by source, given how often each square is landed on.
@@ -144,18 +174,13 @@ impl<'a> Rulebook<'a> {
         let mut uses = vec![0.0; jumps.len()];
         let place = |square| jumps.binary_search_by_key(&square, |jump| jump.source).ok();
         for (first, jump) in jumps.iter().enumerate() {
-            let onward =
-                |&index: &usize| place(jumps[index].target).filter(|_| game.rules().chain_jumps);
-            std::iter::successors(Some(first), onward)
-                .for_each(|index| uses[index] += landings[jump.source as usize]);
+            // A landing takes its own jump, and with `chain_jumps` every one that follows.
+            let mut taken = Some(first);
+            while let Some(index) = taken {
+                uses[index] += landings[jump.source as usize];
+                taken = if game.rules().chain_jumps { place(jumps[index].target) } else { None };
+            }
         }
         uses
-    }
-}
-
-fn release(pieces: &mut [Piece], (square, victims, owing): (u32, u32, u32)) {
-    for (seat, piece) in pieces.iter_mut().enumerate().filter(|(seat, _)| victims >> seat & 1 == 1)
-    {
-        *piece = Piece { square, misses_turn: owing >> seat & 1 == 1 };
     }
 }

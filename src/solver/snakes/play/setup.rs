@@ -90,7 +90,8 @@ impl Match {
 
     /// A match with every piece at home.
     pub fn new(game: Game, mut house_rules: HouseRules, players: u32) -> Result<Self, MatchError> {
-        let (board, rules) = (game.board(), game.rules());
+        let board = game.board();
+        let rules = game.rules();
         if board.squares() > Self::MAX_SQUARES {
             return Err(MatchError::Squares);
         }
@@ -123,6 +124,8 @@ impl Match {
     }
 
     /// The same match under way, with the next player to move first. Rounds count from now.
+    ///
+    /// If home is the final square, a piece that is sent there has not won: only a throw wins.
     pub fn from_position(self, pieces: Vec<Piece>) -> Result<Self, MatchError> {
         if pieces.len() != self.pieces.len() {
             return Err(MatchError::PieceCount);
@@ -154,9 +157,26 @@ impl Match {
 
     /// Whether any house rule has an effect.
     pub(super) fn has_house_rules(&self) -> bool {
+        let HouseRules { enter_on, third_repeat, miss_turn_squares, capture: _ } =
+            &self.house_rules;
         self.players_interact()
-            || self.house_rules
-                != HouseRules { capture: self.house_rules.capture, ..HouseRules::default() }
+            || !enter_on.is_empty()
+            || third_repeat.is_some()
+            || !miss_turn_squares.is_empty()
+    }
+
+    pub(super) fn home_is_final(&self) -> bool {
+        self.game.board().start() == self.game.board().squares()
+    }
+
+    /// Whether the pieces begin on the final square, as they do if that is home and no position is given.
+    pub(super) fn is_already_won(&self) -> bool {
+        self.pieces[0].square == self.game.board().squares()
+    }
+
+    /// Whether a rule can send a piece home.
+    pub(super) fn can_send_home(&self) -> bool {
+        self.players_interact() || self.house_rules.third_repeat == Some(ThirdRepeat::GoHome)
     }
 
     /// The same match with other jumps, or `None` if those make no valid game.
@@ -169,6 +189,7 @@ impl Match {
         Some(Self { game, house_rules: self.house_rules.clone(), pieces: self.pieces.clone() })
     }
 
+    /// The same match with one jump fewer.
     pub(super) fn without(&self, removed: Jump) -> Self {
         let others: Vec<_> =
             self.game.board().jumps().iter().copied().filter(|&jump| jump != removed).collect();

@@ -5,6 +5,8 @@ use std::fmt;
 use super::Piece;
 use super::chain::Chain;
 use super::rulebook::{Rulebook, TurnEnd};
+use crate::solver::pace::Pace;
+use crate::words::listed;
 
 /// Something suspect, with its squares in ascending order. A jump is named by its source.
 /// Its `Display` is a sentence for people.
@@ -34,7 +36,7 @@ impl Warning {
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let squares = crate::words::listed(self.squares());
+        let squares = listed(self.squares());
         match self {
             Self::Traps(_) => write!(f, "A piece can never finish from {squares}."),
             Self::UnreachableJumps(_) => write!(f, "No piece can take the jump from {squares}."),
@@ -49,38 +51,44 @@ impl fmt::Display for Warning {
     }
 }
 
-pub(super) fn find(rulebook: &Rulebook<'_>, lone: &Chain) -> Vec<Warning> {
+pub(super) async fn find(rulebook: &Rulebook<'_>, lone: &Chain, pace: &mut Pace) -> Vec<Warning> {
     let game = rulebook.game.game();
-    let (board, rules) = (game.board(), game.rules());
-    let uses = rulebook.jump_uses(&lone.landings(rulebook, |_| 1.0));
-    let unreachable = board
-        .jumps()
-        .iter()
-        .zip(uses)
-        .filter(|&(_, uses)| uses == 0.0)
-        .map(|(jump, _)| jump.source);
-    let onto_jumps = board
-        .jumps()
-        .iter()
-        .filter(|jump| !rules.chain_jumps && board.jump_from(jump.target).is_some());
-    let winning_jump = |roll| {
-        let (mut roll, mut landed) = (Some(roll), 0);
-        let end = rulebook.turn(
-            &mut [Piece::on(board.start())],
-            0,
-            || roll.take(),
-            |square| landed = square,
-        );
-        Some(landed).filter(|&landed| end == TurnEnd::Won && landed < board.squares())
-    };
-    let mut first_throw: Vec<_> = rules.dice.totals().filter_map(winning_jump).collect();
-    first_throw.sort_unstable();
-    first_throw.dedup();
+    let board = game.board();
+    // With one play from every state that can be reached, a jump that can be taken has some uses.
+    let uses = rulebook.jump_uses(&lone.landings(rulebook, |_| 1.0, pace).await);
+    let mut unreachable = Vec::new();
+    let mut onto_jumps = Vec::new();
+    for (jump, uses) in board.jumps().iter().zip(uses) {
+        if uses == 0.0 {
+            unreachable.push(jump.source);
+        }
+        if !game.rules().chain_jumps && board.jump_from(jump.target).is_some() {
+            onto_jumps.push(jump.source);
+        }
+    }
     let warnings = [
         Warning::Traps(lone.trap_squares()),
-        Warning::UnreachableJumps(unreachable.collect()),
-        Warning::JumpsOntoJumps(onto_jumps.map(|jump| jump.source).collect()),
-        Warning::FirstThrowWins(first_throw),
+        Warning::UnreachableJumps(unreachable),
+        Warning::JumpsOntoJumps(onto_jumps),
+        Warning::FirstThrowWins(first_throw_wins(rulebook)),
     ];
     warnings.into_iter().filter(|warning| !warning.squares().is_empty()).collect()
+}
+
+/// The sources of the jumps that win on one throw from home, ascending.
+fn first_throw_wins(rulebook: &Rulebook<'_>) -> Vec<u32> {
+    let game = rulebook.game.game();
+    let mut sources = Vec::new();
+    for total in game.rules().dice.totals() {
+        let mut piece = [Piece::on(game.board().start())];
+        let mut roll = Some(total);
+        let mut landed = 0;
+        let end = rulebook.turn(&mut piece, 0, || roll.take(), |square| landed = square);
+        if end == TurnEnd::Won && landed < game.board().squares() {
+            sources.push(landed);
+        }
+    }
+    sources.sort_unstable();
+    sources.dedup();
+    sources
 }

@@ -1,0 +1,225 @@
+//! One turn of a game, as a step that chances are carried across.
+//!
+//! Every distribution of a game's length is walked with this step. A match carries chances
+//! [forwards](Turn::forwards), which also tells how often each state is played from. A lone analysis
+//! carries them [backwards](Turn::backwards), which also bounds the turns that it does not reach.
+//! Nothing is subtracted either way, so small chances keep their digits.
+
+use std::array::from_fn;
+
+/// The state of a game that has been won.
+pub(super) const WON: usize = 0;
+/// Where an outcome leads if it is not to be followed: what is carried there is dropped.
+pub(super) const NOWHERE: usize = 1;
+/// The first state that is played from.
+pub(super) const FIRST: usize = 2;
+
+/// Smaller chances become 0, since subnormal numbers are very slow on some processors.
+pub(super) const FLUSH_BELOW: f64 = 1e-250;
+
+/// Where each outcome leads from each state.
+///
+/// A state holds `LANES` chances, which do not mix. Carrying several at once costs little more than
+/// carrying one.
+pub(super) struct Turn {
+    /// The chance of each outcome.
+    chances: Vec<f64>,
+    /// For each state from [`FIRST`], the state after each outcome.
+    next: Vec<u32>,
+    extra_throws: ExtraThrows,
+}
+
+/// The throws that earn another in the same turn. In [`Turn`]'s own table they lead [`NOWHERE`].
+///
+/// Each state has at most one, so as a graph they form trees, some of which hang off cycles.
+pub(super) struct ExtraThrows {
+    /// The chance of the total that earns another throw.
+    chance: f64,
+    /// For each state, where that total leads if the turn goes on.
+    targets: Vec<Option<u32>>,
+    /// The throws that are on no cycle, as (from, to), from the leaves inwards.
+    branches: Vec<(usize, usize)>,
+    /// The states of each cycle, in the order thrown.
+    cycles: Vec<Vec<usize>>,
+}
+
+/// Adds `factor` times `more` to each lane.
+#[inline]
+pub(super) fn add<const LANES: usize>(sum: &mut [f64; LANES], factor: f64, more: [f64; LANES]) {
+    *sum = from_fn(|lane| sum[lane] + factor * more[lane]);
+}
+
+#[inline]
+fn flushed<const LANES: usize>(chances: [f64; LANES]) -> [f64; LANES] {
+    chances.map(|chance| if chance < FLUSH_BELOW { 0.0 } else { chance })
+}
+
+impl Turn {
+    /// `next` has an entry for each outcome, for each state from [`FIRST`].
+    pub(super) fn new(chances: Vec<f64>, next: Vec<u32>, extra_throws: ExtraThrows) -> Self {
+        Self { chances, next, extra_throws }
+    }
+
+    /// The number of states, [`WON`] and [`NOWHERE`] included.
+    pub(super) fn states(&self) -> usize {
+        self.extra_throws.targets.len()
+    }
+
+    /// The chance of each outcome.
+    pub(super) fn chances(&self) -> &[f64] {
+        &self.chances
+    }
+
+    /// The states that one outcome can lead to, with repeats.
+    pub(super) fn successors(&self, state: usize) -> impl Iterator<Item = usize> {
+        let outcomes = self.chances.len();
+        let next = &self.next[(state - FIRST) * outcomes..][..outcomes];
+        next.iter().copied().chain(self.extra_throws.targets[state]).map(|to| to as usize)
+    }
+
+    /// Given the chance of being in each state `before` the turn, fills in the chance `after` it.
+    ///
+    /// `before` becomes the mean number of plays from each state during the turn, extra throws
+    /// included. Returns the chance that the turn wins.
+    pub(super) fn forwards<const LANES: usize>(
+        &self,
+        before: &mut [[f64; LANES]],
+        after: &mut [[f64; LANES]],
+    ) -> [f64; LANES] {
+        self.extra_throws.forwards(before);
+        after.fill([0.0; LANES]);
+        // With the usual six outcomes known to the compiler, it unrolls the loop over them. "Two
+        // players who capture" in `benches/matches.rs` shows the gain.
+        match <[f64; 6]>::try_from(self.chances.as_slice()) {
+            Ok(six) => self.scatter(&six, before, after),
+            Err(_) => self.scatter(&self.chances, before, after),
+        }
+        after[NOWHERE] = [0.0; LANES];
+        std::mem::replace(&mut after[WON], [0.0; LANES])
+    }
+
+    #[inline(always)]
+    fn scatter<const LANES: usize>(
+        &self,
+        chances: &[f64],
+        plays: &[[f64; LANES]],
+        after: &mut [[f64; LANES]],
+    ) {
+        for (&plays, next) in plays[FIRST..].iter().zip(self.next.chunks_exact(chances.len())) {
+            if plays.iter().all(|&plays| plays < FLUSH_BELOW) {
+                continue;
+            }
+            let plays = if LANES > 1 { flushed(plays) } else { plays };
+            for (&to, &chance) in next.iter().zip(chances) {
+                add(&mut after[to as usize], chance, plays);
+            }
+        }
+    }
+
+    /// Given the chance of some event from each state `after` the turn, fills in its chance from each
+    /// state `before` it. No turn is played from [`WON`] or [`NOWHERE`], so they get 0.
+    pub(super) fn backwards<const LANES: usize>(
+        &self,
+        after: &[[f64; LANES]],
+        before: &mut [[f64; LANES]],
+    ) {
+        before[..FIRST].fill([0.0; LANES]);
+        let rows = self.next.chunks_exact(self.chances.len());
+        for (slot, next) in before[FIRST..].iter_mut().zip(rows) {
+            let mut mean = [0.0; LANES];
+            for (&to, &chance) in next.iter().zip(&self.chances) {
+                add(&mut mean, chance, after[to as usize]);
+            }
+            *slot = flushed(mean);
+        }
+        self.extra_throws.backwards(before);
+    }
+}
+
+impl ExtraThrows {
+    /// `targets` has an entry for every state, from [`WON`]. It orders them by Kahn's topological
+    /// sort, and the states that this leaves over are the cycles.
+    pub(super) fn new(chance: f64, targets: Vec<Option<u32>>) -> Self {
+        let mut incoming = vec![0u32; targets.len()];
+        for &to in targets.iter().flatten() {
+            incoming[to as usize] += 1;
+        }
+
+        let mut branches = Vec::new();
+        let mut leaves: Vec<_> = (0..targets.len()).filter(|&state| incoming[state] == 0).collect();
+        while let Some(from) = leaves.pop() {
+            let Some(to) = targets[from].map(|to| to as usize) else { continue };
+            branches.push((from, to));
+            incoming[to] -= 1;
+            if incoming[to] == 0 {
+                leaves.push(to);
+            }
+        }
+
+        let mut cycles = Vec::new();
+        for first in 0..targets.len() {
+            let mut cycle = Vec::new();
+            let mut state = first;
+            while incoming[state] > 0 {
+                incoming[state] = 0;
+                cycle.push(state);
+                state = targets[state].expect("a state on a cycle leads on") as usize;
+            }
+            if !cycle.is_empty() {
+                cycles.push(cycle);
+            }
+        }
+        Self { chance, targets, branches, cycles }
+    }
+
+    /// Adds to each state's plays those that extra throws bring it.
+    fn forwards<const LANES: usize>(&self, plays: &mut [[f64; LANES]]) {
+        for &(from, to) in &self.branches {
+            self.carry(plays, from, to);
+        }
+        for cycle in &self.cycles {
+            self.close(plays, cycle, cycle[1..].iter());
+            for pair in cycle.windows(2) {
+                self.carry(plays, pair[0], pair[1]);
+            }
+        }
+    }
+
+    /// Adds to each state's chance that by way of its extra throw. It is `forwards` in reverse.
+    fn backwards<const LANES: usize>(&self, chances: &mut [[f64; LANES]]) {
+        for cycle in &self.cycles {
+            self.close(chances, cycle, cycle[1..].iter().rev());
+            let mut later = cycle[0];
+            for &state in cycle[1..].iter().rev() {
+                self.carry(chances, later, state);
+                later = state;
+            }
+        }
+        for &(from, to) in self.branches.iter().rev() {
+            self.carry(chances, to, from);
+        }
+    }
+
+    #[inline]
+    fn carry<const LANES: usize>(&self, values: &mut [[f64; LANES]], from: usize, to: usize) {
+        let more = values[from];
+        add(&mut values[to], self.chance, more);
+    }
+
+    /// Gives the first state of a cycle its final value: what is carried to it through the `others`
+    /// once round, and then any number of times more, which is a geometric series.
+    fn close<'a, const LANES: usize>(
+        &self,
+        values: &mut [[f64; LANES]],
+        cycle: &'a [usize],
+        others: impl Iterator<Item = &'a usize>,
+    ) {
+        let mut once_round = [0.0; LANES];
+        for &state in others.chain(&cycle[..1]) {
+            once_round = from_fn(|lane| values[state][lane] + self.chance * once_round[lane]);
+        }
+        // 1 - chance ^ length, in a form that keeps its digits when the chance is near 1.
+        let leaving = -(cycle.len() as f64 * self.chance.ln()).exp_m1();
+        values[cycle[0]] = once_round.map(|value| value / leaving);
+    }
+}
