@@ -1,8 +1,6 @@
-//! Wording that the pictures, the messages and the command line share.
+//! Wording that the pictures, the messages and the command line share. It imports nothing of theirs.
 
 use std::fmt::Display;
-
-use crate::solver::snakes::Board;
 
 /// A number with its noun: "1 egg", "2 eggs".
 pub(crate) fn counted(number: impl Display, noun: &str) -> String {
@@ -11,17 +9,25 @@ pub(crate) fn counted(number: impl Display, noun: &str) -> String {
     format!("{number} {noun}{plural}")
 }
 
+/// How many of a board's jumps lead up, and how many down.
+pub(crate) struct JumpCounts {
+    pub ladders: usize,
+    pub snakes: usize,
+}
+
 /// "9 ladders" and "10 snakes".
-pub(crate) fn ladders_and_snakes(board: &Board) -> [String; 2] {
-    let ladders = board.jumps().iter().filter(|jump| jump.target > jump.source).count();
-    [counted(ladders, "ladder"), counted(board.jumps().len() - ladders, "snake")]
+pub(crate) fn ladders_and_snakes(board: impl Into<JumpCounts>) -> [String; 2] {
+    let JumpCounts { ladders, snakes } = board.into();
+    [counted(ladders, "ladder"), counted(snakes, "snake")]
 }
 
 /// "3", "3 or 5", "3, 5 or 8", and of a long list only its start.
 pub(crate) fn listed(numbers: &[impl Display]) -> String {
     const NAMED: usize = 12;
     let mut words: Vec<_> = numbers.iter().take(NAMED).map(ToString::to_string).collect();
-    words.extend((numbers.len() > NAMED).then(|| format!("{} more", numbers.len() - NAMED)));
+    if numbers.len() > NAMED {
+        words.push(format!("{} more", numbers.len() - NAMED));
+    }
     let last = words.pop().unwrap_or_default();
     if words.is_empty() { last } else { format!("{} or {last}", words.join(", ")) }
 }

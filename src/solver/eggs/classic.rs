@@ -29,7 +29,9 @@ impl Score {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cell {
     score: Score,
+    /// The best first drop, or 0 with no floors.
     first: u32,
+    /// The range of first drops that keep the worst case.
     lowest: u32,
     highest: u32,
 }
@@ -54,7 +56,8 @@ impl Cell {
             best.highest = floor;
             let score = Score { worst, total: floors + 1 + broken.total + survived.total };
             if score <= best.score {
-                (best.score, best.first) = (score, floor);
+                best.score = score;
+                best.first = floor;
             }
         }
         best
@@ -71,9 +74,12 @@ impl Cell {
 
 impl From<Cell> for MinDrops {
     fn from(cell: Cell) -> Self {
+        if cell.first == 0 {
+            return Self::NO_FLOORS;
+        }
         let first =
             FirstDrop { floor: cell.first.into(), range: cell.lowest.into()..=cell.highest.into() };
-        Self { drops: cell.drops().into(), first: (cell.first > 0).then_some(first) }
+        Self { drops: cell.drops().into(), first: Some(first) }
     }
 }
 

@@ -105,13 +105,15 @@ impl Band {
             let above = floors - 1;
             return Self { drops: floors, below: 0, above, least_above: above.saturating_sub(1) };
         }
+        // Step from the estimate until `enough` covers the building, and `short`, a drop fewer, does not.
         let mut enough = Coverage::new(eggs, estimate_drops(eggs, floors));
         while enough.floors < floors.into() {
             enough = enough.one_more();
         }
         let mut short = enough.one_fewer();
         while short.floors >= floors.into() {
-            (enough, short) = (short, short.one_fewer());
+            enough = short;
+            short = short.one_fewer();
         }
         // Each of these is under `floors`, or cut to `u64::MAX - 1`, so it fits.
         let below = (enough.floors - short.floors - 1).min((u64::MAX - 1).into());
@@ -161,13 +163,14 @@ impl Coverage {
         Self { eggs, drops, floors, last }
     }
 
+    /// By Pascal's rule, the sum doubles, less its last term.
     fn one_more(self) -> Self {
         let drops = self.drops + 1;
         let last = self.last * u128::from(drops) / u128::from(drops - self.eggs);
         Self { drops, floors: 2 * self.floors + 1 - self.last, last, ..self }
     }
 
-    /// Stays at no drops.
+    /// The inverse of [`one_more`](Self::one_more). With no drops it changes nothing.
     fn one_fewer(self) -> Self {
         let Some(drops) = self.drops.checked_sub(1) else { return self };
         let last =

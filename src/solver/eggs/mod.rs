@@ -16,4 +16,4 @@ pub use plan::Costs;
 pub(crate) use plan::Plan;
 pub use search::{HistoryError, Observation, Outcome, Search, State, next_drop};
 pub(crate) use strategy::paced_strategy;
-pub use strategy::{Decision, Strategy, strategy};
+pub use strategy::{Decision, Strategy, strategy, try_strategy};

@@ -41,14 +41,18 @@ impl Plan {
             };
         }
         let enough = |budget| floors_within(budget, eggs.get(), costs) >= floors.into();
-        let (mut short, mut ample) = (0, broken);
+        // The least budget that is enough, by doubling and then bisection.
+        let mut short = 0;
+        let mut ample = broken;
         while !enough(ample) {
-            (short, ample) = (ample, 2 * ample);
+            short = ample;
+            ample *= 2;
         }
         while ample - short > 1 {
             let middle = short.midpoint(ample);
             if enough(middle) { ample = middle } else { short = middle }
         }
+        // Drop from just above the most floors that can still be settled after a break.
         let below = floors_within(ample - broken, eggs.get() - 1, costs);
         Self { floor: (below + 1).min(floors.into()) as u64, worst_case_cost: ample }
     }
@@ -58,20 +62,18 @@ impl Plan {
 ///
 /// Each floor is a node of the decision tree. A node lies after `i` breaks and `j` survivals in
 /// `C(i + j, i)` ways, and exists if an egg is left and the budget covers either outcome. Summing a
-/// whole line of such nodes gives one binomial, so only the shorter side is looped over. If both
-/// sides are long, the sum reaches `PLENTY` within a few dozen terms.
+/// whole line of such nodes gives one binomial (the hockey-stick identity), so only the shorter side
+/// is looped over. If both sides are long, the sum reaches `PLENTY` within a few dozen terms.
 fn floors_within(budget: u128, eggs: u32, costs: Costs) -> u128 {
-    let (survived, broken) = (u128::from(costs.survived.get()), u128::from(costs.broken.get()));
-    let (Some(spare), Some(spare_eggs)) =
-        (budget.checked_sub(survived.max(broken)), eggs.checked_sub(1))
-    else {
-        return 0;
-    };
+    let survived = u128::from(costs.survived.get());
+    let broken = u128::from(costs.broken.get());
+    let Some(spare) = budget.checked_sub(survived.max(broken)) else { return 0 };
+    let Some(spare_eggs) = eggs.checked_sub(1) else { return 0 };
     // Each side is the most outcomes of one kind on a path, and what one costs.
     let breaks = ((spare / broken).min(spare_eggs.into()), broken);
     let survivals = (spare / survived, survived);
-    let ((short_most, short_cost), (long_most, long_cost)) =
-        (breaks.min(survivals), breaks.max(survivals));
+    let (short_most, short_cost) = breaks.min(survivals);
+    let (long_most, long_cost) = breaks.max(survivals);
     let mut floors = 0;
     for few in 0..=short_most {
         let many = ((spare - few * short_cost) / long_cost).min(long_most);

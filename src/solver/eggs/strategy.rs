@@ -4,7 +4,14 @@ use std::collections::HashMap;
 use std::num::NonZeroU32;
 
 use super::plan::{Costs, Plan};
+use crate::solver::MemoryLimitError;
 use crate::solver::pace::{Pace, finish};
+
+/// The most memory for each floor: its decision, a remembered plan in a hash table that is being
+/// doubled, and a part still to be planned. `benches/memory.rs` checks it against the heap.
+const BYTES_PER_FLOOR: u64 = 240;
+/// The tables' least sizes, as a number of floors.
+const SPARE_FLOORS: u64 = 4;
 
 /// The tree that [`next_drop`](super::next_drop) follows. Each floor is in it exactly once.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,7 +35,14 @@ pub struct Decision {
     pub if_survived: Option<u32>,
 }
 
-/// The optimal plan for a building, in time and memory linear in its floors.
+/// The optimal plan for a building.
+///
+/// # Cost
+///
+/// Time and memory are linear in the floors. The plan takes 16 bytes a floor, so 64 GiB at `u32::MAX`,
+/// and making it takes up to 240 bytes a floor in all. An allocation that fails ends the process.
+/// For a height from someone else, use [`try_strategy`], or ask [`next_drop`](super::next_drop) for one
+/// drop at a time.
 ///
 /// ```
 /// # use eggladder::solver::eggs::{Costs, strategy};
@@ -39,6 +53,28 @@ pub struct Decision {
 /// ```
 pub fn strategy(eggs: NonZeroU32, floors: u32, costs: Costs) -> Strategy {
     finish(paced_strategy(eggs, floors, costs, &mut Pace::default()))
+}
+
+/// The same as [`strategy`], in at most `max_bytes` of memory.
+///
+/// # Errors
+///
+/// If it may need more. That is found before anything is allocated.
+///
+/// ```
+/// # use eggladder::solver::eggs::{Costs, try_strategy};
+/// let plan = |floors| try_strategy(2.try_into().unwrap(), floors, Costs::default(), 1 << 20);
+/// assert_eq!(plan(100).unwrap().worst_case_cost, 14);
+/// assert!(plan(u32::MAX).is_err());
+/// ```
+pub fn try_strategy(
+    eggs: NonZeroU32,
+    floors: u32,
+    costs: Costs,
+    max_bytes: u64,
+) -> Result<Strategy, MemoryLimitError> {
+    MemoryLimitError::check(BYTES_PER_FLOOR * (u64::from(floors) + SPARE_FLOORS), max_bytes)?;
+    Ok(strategy(eggs, floors, costs))
 }
 
 /// Floors still in doubt: `floors` of them, just above floor `base`.
@@ -58,6 +94,8 @@ pub(crate) async fn paced_strategy(
     // Parts of the same size recur all over the tree.
     let mut plans = HashMap::new();
     let mut pending = Vec::new();
+    // Plans a part's first drop and queues it. Gives that floor and the part's worst cost, or `None`
+    // if the part is empty.
     let mut open = |part: Part, pending: &mut Vec<(Part, u32)>| {
         let eggs = NonZeroU32::new(part.eggs.min(part.floors))?;
         let plan = *plans

@@ -62,7 +62,9 @@ impl Table {
             while chunk.drops.len() < cells && steps < CLASSIC_STEPS_PER_CHUNK {
                 let cell = latest.insert(table.next_cell());
                 chunk.drops.push(cell.drops() as i32);
-                chunk.first_drops.extend(self.with_first_drops.then_some(cell.first_drop() as i32));
+                if self.with_first_drops {
+                    chunk.first_drops.push(cell.first_drop() as i32);
+                }
                 let floors = first_floor as usize + chunk.drops.len();
                 steps += floors;
                 pace.spend(floors).await;
@@ -75,14 +77,17 @@ impl Table {
 
         let next_floor = first_floor + chunk.drops.len() as u32;
         chunk.last = next_floor > self.floors;
-        self.next = if chunk.last {
-            (eggs < self.eggs).then(|| (eggs.saturating_add(1), 0))
-        } else {
+        self.next = if !chunk.last {
             Some((eggs, next_floor))
+        } else if eggs < self.eggs {
+            Some((eggs.saturating_add(1), 0))
+        } else {
+            None
         };
         Some(chunk)
     }
 
+    /// Fills runs of cells at once: all the buildings of a [`Band`] need the same drops.
     fn fill_by_bands(&self, chunk: &mut Chunk, cells: usize) {
         let mut floor = u64::from(chunk.first_floor);
         let end = floor + cells as u64;
@@ -97,7 +102,9 @@ impl Table {
         }
         if floor == 0 {
             chunk.drops.push(0);
-            chunk.first_drops.extend(self.with_first_drops.then_some(0));
+            if self.with_first_drops {
+                chunk.first_drops.push(0);
+            }
             floor = 1;
         }
         while floor < end {

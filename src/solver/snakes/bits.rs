@@ -25,7 +25,8 @@ impl Bits {
 
     /// Adds a square, and says whether it is new.
     pub(super) fn insert(&mut self, square: u32) -> bool {
-        let (word, bit) = (&mut self.0[square as usize / 64], 1 << (square % 64));
+        let word = &mut self.0[square as usize / 64];
+        let bit = 1 << (square % 64);
         let new = *word & bit == 0;
         *word |= bit;
         new
@@ -41,7 +42,8 @@ impl Bits {
     /// Adds `first + i` for each bit `i` of `window`, and returns the bits that are new.
     pub(super) fn insert_window(&mut self, first: u32, window: u64) -> u64 {
         let new = window & !self.window(first);
-        let (index, spread) = (first as usize / 64, u128::from(window) << (first % 64));
+        let index = first as usize / 64;
+        let spread = u128::from(window) << (first % 64);
         let pair = &mut self.0[index..index + 2];
         pair[0] |= spread as u64;
         pair[1] |= (spread >> 64) as u64;
@@ -52,17 +54,23 @@ impl Bits {
 /// The positions of a word's set bits, lowest first.
 pub(super) fn ones(mut word: u64) -> impl Iterator<Item = u32> {
     std::iter::from_fn(move || {
-        let position = (word != 0).then(|| word.trailing_zeros());
-        word &= word.wrapping_sub(1);
-        position
+        if word == 0 {
+            return None;
+        }
+        let position = word.trailing_zeros();
+        word &= word - 1;
+        Some(position)
     })
 }
 
 /// The same for two words.
 pub(super) fn wide_ones(mut bits: u128) -> impl Iterator<Item = u32> {
     std::iter::from_fn(move || {
-        let position = (bits != 0).then(|| bits.trailing_zeros());
-        bits &= bits.wrapping_sub(1);
-        position
+        if bits == 0 {
+            return None;
+        }
+        let position = bits.trailing_zeros();
+        bits &= bits - 1;
+        Some(position)
     })
 }

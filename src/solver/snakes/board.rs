@@ -1,6 +1,7 @@
 //! A board that is known to be valid.
 
 use super::jumps::Jumps;
+use crate::words::JumpCounts;
 
 /// The board of Althoen, King and Schilling, "How Long Is a Game of Snakes and Ladders?" (1993).
 #[rustfmt::skip]
@@ -98,5 +99,12 @@ impl Board {
     /// Where the jump from `square` leads, if it has one.
     pub fn jump_from(&self, square: u32) -> Option<u32> {
         self.jumps.target_from(square)
+    }
+}
+
+impl From<&Board> for JumpCounts {
+    fn from(board: &Board) -> Self {
+        let ladders = board.jumps().iter().filter(|jump| jump.target > jump.source).count();
+        Self { ladders, snakes: board.jumps().len() - ladders }
     }
 }

@@ -64,6 +64,7 @@ impl Dice {
     /// `count` dice that each show 1 to `sides`.
     pub fn new(count: u32, sides: u32) -> Result<Self, DiceError> {
         check_size(count, sides)?;
+        // The bits from `count` to `count * sides`.
         let totals = (2 << (count * sides)) - (1 << count);
         Ok(Self { count, faces: Faces::UpTo(sides), totals })
     }
@@ -92,9 +93,11 @@ impl Dice {
 
     /// Whether a throw can show every total from 1 to the largest, as one ordinary die does.
     pub(crate) fn is_plain(&self) -> bool {
+        // Bits 1 to n add up to 2^(n + 1) - 2.
         (self.totals + 2).is_power_of_two()
     }
 
+    /// The totals as a set of bits.
     pub(super) fn mask(&self) -> u128 {
         self.totals
     }
@@ -103,10 +106,9 @@ impl Dice {
     pub(super) fn chances(&self) -> Vec<f64> {
         let weights = self.face_weights();
         let all: u32 = weights.iter().sum();
-        self.convolve(
-            &weights.iter().map(|&weight| f64::from(weight) / f64::from(all)).collect::<Vec<_>>(),
-            1.0,
-        )
+        let die: Vec<_> =
+            weights.iter().map(|&weight| f64::from(weight) / f64::from(all)).collect();
+        self.convolve(&die, 1.0)
     }
 
     /// In how many equally likely ways each of [`totals`](Self::totals) comes up, or `None` if
@@ -116,7 +118,10 @@ impl Dice {
         let common = weights.iter().fold(0, |common, weight| weight.gcd(&common));
         let weights: Vec<u128> = weights.iter().map(|weight| (weight / common).into()).collect();
         let all = weights.iter().sum::<u128>().checked_pow(self.count)?;
-        (all <= most).then(|| self.convolve(&weights, 1))
+        if all > most {
+            return None;
+        }
+        Some(self.convolve(&weights, 1))
     }
 
     /// Entry `v` is how many faces of one die show `v`.

@@ -77,11 +77,10 @@ impl Game {
                 return Err(RulesError::AlwaysRollsAgain);
             }
         }
-        let chained = rules
-            .chain_jumps
-            .then(|| board.jumps.chained())
-            .transpose()
-            .map_err(RulesError::Cycle)?;
+        let mut chained = None;
+        if rules.chain_jumps {
+            chained = Some(board.jumps.chained().map_err(RulesError::Cycle)?);
+        }
         Ok(Self { board, rules, chained })
     }
 

@@ -47,7 +47,8 @@ impl Index {
 impl Jumps {
     /// Sorts jumps that lie on the board.
     pub(super) fn new(squares: u32, jumps: &[Jump]) -> Result<Self, BoardError> {
-        // On the smallest boards, making an index takes longer than a whole search.
+        // An index has a word for each 64 squares, and pays if that is about one for each jump or
+        // fewer. Under two words, making it takes longer than a whole search.
         let dense = (2..=jumps.len() + 8).contains(&(squares as usize / 64));
         let sorted =
             if dense { Self::by_counting(squares, jumps) } else { Self::by_sorting(jumps) };
@@ -93,7 +94,8 @@ impl Jumps {
             return None;
         }
         match &self.index {
-            Some(index) => index.sources.contains(square).then(|| index.rank(square)),
+            Some(index) if index.sources.contains(square) => Some(index.rank(square)),
+            Some(_) => None,
             None => self.list.binary_search_by_key(&square, |jump| jump.source).ok(),
         }
     }
@@ -114,7 +116,9 @@ impl Jumps {
         let mut marks = vec![Mark::New; self.list.len()];
         let mut path: Vec<usize> = Vec::new();
         for first in 0..self.list.len() {
-            let (mut next, mut end) = (Some(first), 0);
+            // Follow the chain to a square with no jump, or to a jump whose end is known.
+            let mut next = Some(first);
+            let mut end = 0;
             while let Some(at) = next {
                 end = chained.list[at].target;
                 match marks[at] {
@@ -131,7 +135,8 @@ impl Jumps {
                 }
             }
             for at in path.drain(..) {
-                (chained.list[at].target, marks[at]) = (end, Mark::Done);
+                chained.list[at].target = end;
+                marks[at] = Mark::Done;
             }
         }
         Ok(chained)

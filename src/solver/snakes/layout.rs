@@ -19,12 +19,10 @@ impl Layout {
 
     /// The column and the row of a square, from 0 at the bottom left. Square 0 is below square 1.
     pub(crate) fn place(self, square: u32) -> (i32, i32) {
-        square.checked_sub(1).map_or((0, -1), |index| {
-            let (row, along) = (index / self.columns, index % self.columns);
-            (
-                if row % 2 == 0 { along } else { self.columns - 1 - along }.cast_signed(),
-                row.cast_signed(),
-            )
-        })
+        let Some(index) = square.checked_sub(1) else { return (0, -1) };
+        let row = index / self.columns;
+        let along = index % self.columns;
+        let column = if row.is_multiple_of(2) { along } else { self.columns - 1 - along };
+        (column.cast_signed(), row.cast_signed())
     }
 }

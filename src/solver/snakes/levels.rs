@@ -22,8 +22,9 @@ pub(crate) struct Levels<'a> {
     next: Bits,
     next_words: Vec<u32>,
     sources: Bits,
-    /// A second landing on a square can lead nowhere new.
+    /// The squares landed on so far. A second landing can lead nowhere new.
     landed: Bits,
+    /// The squares of all the levels so far.
     rested: Bits,
     trail: Option<Trail>,
 }
@@ -40,7 +41,8 @@ struct Trail {
 impl<'a> Levels<'a> {
     /// A search that stands on level 0, the start.
     pub(crate) fn new(game: &'a Game) -> Self {
-        let (end, start) = (game.board().squares(), game.board().start());
+        let end = game.board().squares();
+        let start = game.board().start();
         let [mut sources, mut rested, landed, next] = std::array::from_fn(|_| Bits::new(end));
         for jump in game.jumps().list() {
             sources.insert(jump.source);
@@ -60,7 +62,7 @@ impl<'a> Levels<'a> {
         }
     }
 
-    /// A search that can also tell its [`moves`](Self::moves), for a byte a square more.
+    /// A search that can also tell its [moves](Self::into_moves), for a byte a square more.
     pub(super) fn with_trail(game: &'a Game) -> Self {
         let trail = Trail {
             distance: vec![0; game.board().squares() as usize + 1],
@@ -70,11 +72,11 @@ impl<'a> Levels<'a> {
     }
 
     pub(crate) fn demand(game: &Game, with_trail: bool) -> Demand {
-        let (squares, jumps) =
-            (u64::from(game.board().squares()), game.board().jumps().len() as u64);
-        // Each jump can set off a wave of its own, a few words wide.
+        let squares = u64::from(game.board().squares());
+        let jumps = game.board().jumps().len() as u64;
+        // A level is a few words near the start's progress, and a few more past each jump's target.
         let level_words = (squares / 64 + 1).min(8 * (jumps + 1));
-        let trail = if with_trail { squares + 24 * jumps } else { 0 };
+        let trail = if with_trail { squares + 32 * jumps } else { 0 };
         Demand {
             steps: STEPS_PER_SQUARE as u64 * squares,
             bytes: squares / 2 + 40 * level_words + trail,
@@ -114,7 +116,8 @@ impl<'a> Levels<'a> {
     }
 
     fn throw_from(&mut self, from: u32) {
-        let (game, dice) = (self.game, &self.game.rules().dice);
+        let game = self.game;
+        let dice = &game.rules().dice;
         let end = game.board().squares();
         if from + dice.largest() <= end {
             // No throw overshoots, so the totals are a mask of the squares ahead.
@@ -156,11 +159,11 @@ impl<'a> Levels<'a> {
 
     /// The first `most` moves of a shortest game, when standing on the level that wins.
     /// None without a trail.
-    pub(super) async fn moves(&self, most: usize, pace: &mut Pace) -> Vec<Move> {
+    pub(super) async fn into_moves(self, most: usize, pace: &mut Pace) -> Vec<Move> {
         let Some(trail) = &self.trail else { return Vec::new() };
         let mut moves = vec![Move::default(); most.min(self.throws as usize)];
-        // Spares most squares the hashing.
-        let mut jumped_to = Bits::new(self.game.board().squares());
+        // This set spares most squares the hashing. `next` is empty between levels, so it can serve.
+        let mut jumped_to = self.next;
         for &square in trail.sources.keys() {
             jumped_to.insert(square);
         }

@@ -36,7 +36,8 @@ pub(super) async fn expected_throws(
     // Cramer's rule and Hadamard's inequality for M-matrices bound both parts of the fraction.
     let bound = BigUint::from(outcomes).pow(chain.len() as u32) * chain.len();
     let enough = 2u8 * &bound * &bound;
-    let (mut answer, mut modulus) = (BigUint::ZERO, BigUint::from(1u8));
+    let mut answer = BigUint::ZERO;
+    let mut modulus = BigUint::from(1u8);
     let mut residuals = vec![outcomes as i128; chain.len()];
     while modulus <= enough {
         let mut digits: Vec<u64> =
@@ -58,16 +59,31 @@ pub(super) async fn expected_throws(
         pace.spend(chain.len().pow(2) + 2 * chain.edges()).await;
     }
 
-    // Euclid's algorithm finds the one small fraction that equals the answer modulo `modulus`.
-    // Its cofactors alternate in sign and the fraction is positive, so their sizes are enough.
-    let (mut previous, mut current) = ((modulus, BigUint::ZERO), (answer, BigUint::from(1u8)));
-    while current.0 > bound {
-        let (quotient, remainder) = previous.0.div_rem(&current.0);
-        let cofactor = previous.1 + quotient * &current.1;
-        previous = std::mem::replace(&mut current, (remainder, cofactor));
+    reconstruct(answer, modulus, &bound, pace).await
+}
+
+/// The one fraction, with both parts at most `bound`, that equals `residue` modulo `modulus`.
+///
+/// This is Wang's rational reconstruction: the extended Euclidean algorithm, stopped halfway. Its
+/// cofactors alternate in sign and the fraction is positive, so their sizes are enough.
+async fn reconstruct(
+    residue: BigUint,
+    modulus: BigUint,
+    bound: &BigUint,
+    pace: &mut Pace,
+) -> (BigUint, BigUint) {
+    let mut earlier_remainder = modulus;
+    let mut remainder = residue;
+    let mut earlier_cofactor = BigUint::ZERO;
+    let mut cofactor = BigUint::from(1u8);
+    while remainder > *bound {
+        let (quotient, next_remainder) = earlier_remainder.div_rem(&remainder);
+        let next_cofactor = earlier_cofactor + quotient * &cofactor;
+        earlier_remainder = std::mem::replace(&mut remainder, next_remainder);
+        earlier_cofactor = std::mem::replace(&mut cofactor, next_cofactor);
         pace.spend(bound.bits() as usize / 8).await;
     }
-    current
+    (remainder, cofactor)
 }
 
 fn prime_below(limit: u64) -> u64 {

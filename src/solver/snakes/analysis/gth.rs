@@ -7,6 +7,7 @@
 use crate::solver::pace::Pace;
 
 /// The pivots applied in one pass over a row, so that the matrix goes through the cache less often.
+/// The board with 2,000 jumps in the `analysis` section of `benches/solvers.rs` shows the gain.
 const BLOCK: usize = 8;
 
 /// The factors of `I - M`, for a matrix `M` of chances that always leads to an exit in the end.

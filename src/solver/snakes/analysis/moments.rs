@@ -43,7 +43,8 @@ pub(super) async fn std_dev(
         return Some(mean * ratio.sqrt()).filter(|deviation| deviation.is_finite());
     }
 
-    // A game of nearly fixed length: add up how much each throw changes the forecast.
+    // A game of nearly fixed length. By the law of total variance, its variance is the sum of the
+    // squared changes that each throw makes to the expected length.
     if turns.iter().any(|&left| left > MOST_SAFE_TURNS) {
         return None;
     }

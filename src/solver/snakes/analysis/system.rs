@@ -7,7 +7,8 @@ use super::chain::Chain;
 use super::gth::Factors;
 use crate::solver::pace::Pace;
 
-/// The hubs whose columns one sweep computes.
+/// The hubs whose columns one sweep computes. More need fewer sweeps, but no longer fit the
+/// registers. The `analysis` section of `benches/solvers.rs` shows it.
 const LANES: usize = 16;
 
 /// A chain with its equations factored, ready for any right-hand side.

@@ -1,9 +1,13 @@
 //! How far a board is from one that a person would draw. The unit is about one slight flaw.
+//!
+//! The weights trade one kind of flaw against another, and all of them against meeting the brief.
+//! The "Designs" table of `benches/matches.rs` shows the briefs met and the crossings left.
 
 use super::Brief;
 use crate::solver::snakes::layout::Layout;
 use crate::solver::snakes::{Board, Jump};
 
+/// Two jumps that cross.
 const CROSSING: f64 = 2.5;
 /// Two jumps that come within a square of each other.
 const CROWDING: f64 = 0.8;
@@ -15,15 +19,26 @@ const VARIETY: f64 = 12.0;
 /// A jump that a game takes less often than this is hardly part of it.
 const LEAST_USES: f64 = 0.15;
 
-type Point = (f64, f64);
+/// A column and a row.
+#[derive(Clone, Copy)]
+struct Point {
+    x: f64,
+    y: f64,
+}
+
+/// A jump as it is drawn, from its source to its target.
+type Line = [Point; 2];
 
 pub(super) struct Looks {
     layout: Layout,
     squares: f64,
+    /// The jumps that the board had already.
     kept: Vec<Jump>,
+    /// The first so many of the added jumps are ladders.
     ladders: usize,
-    /// The shortest and the longest jump that a varied set would have.
-    lengths: (f64, f64),
+    /// The lengths of the shortest and the longest jump that a varied set would have.
+    shortest: f64,
+    longest: f64,
 }
 
 /// The flaw of a jump that is taken so many times in a mean game.
@@ -33,59 +48,58 @@ pub(super) fn neglect(uses: f64) -> f64 {
 
 impl Looks {
     pub(super) fn new(blank: &Board, brief: &Brief) -> Self {
-        let (layout, squares) = (Layout::new(blank.squares()), f64::from(blank.squares()));
+        let layout = Layout::new(blank.squares());
+        let squares = f64::from(blank.squares());
         let allowed =
             |length: f64| length.min(brief.max_length.into()).max(brief.min_length.into());
-        let lengths = (allowed(0.8 * f64::from(layout.columns)), allowed(0.55 * squares));
         Self {
             layout,
             squares,
             kept: blank.jumps().to_vec(),
             ladders: brief.ladders as usize,
-            lengths,
+            shortest: allowed(0.8 * f64::from(layout.columns)),
+            longest: allowed(0.55 * squares),
         }
     }
 
+    /// The sum of the flaws of the `added` jumps, the ladders first.
     pub(super) fn ugliness(&self, added: &[Jump]) -> f64 {
-        let point = |square| {
-            let (column, row) = self.layout.place(square);
-            (f64::from(column), f64::from(row))
-        };
-        let lines: Vec<_> = added
-            .iter()
-            .chain(&self.kept)
-            .map(|jump| [point(jump.source), point(jump.target)])
-            .collect();
+        let lines: Vec<_> = added.iter().chain(&self.kept).map(|jump| self.line(jump)).collect();
         let mut ugliness = 0.0;
         for (index, &[from, to]) in lines[..added.len()].iter().enumerate() {
-            ugliness += FLATNESS * ((to.0 - from.0).abs() / (to.1 - from.1).abs() - 1.2).max(0.0);
+            let width_per_row = (to.x - from.x).abs() / (to.y - from.y).abs();
+            ugliness += FLATNESS * (width_per_row - 1.2).max(0.0);
             ugliness +=
                 lines[index + 1..].iter().map(|&other| clash([from, to], other)).sum::<f64>();
         }
         let (ladders, snakes) = added.split_at(self.ladders);
-        // Ladders start in the lower part of the board, and snakes in the upper.
+        // Ladders start in the lowest 85% of the board, and snakes in the highest.
         for (jumps, lowest) in [(ladders, 0.0), (snakes, 0.15)] {
-            let across = |jump: &Jump| {
-                (point(jump.source).0 + point(jump.target).0 + 1.0)
-                    / (2.0 * f64::from(self.layout.columns))
-            };
-            ugliness += SPREAD
-                * unevenness(
-                    jumps.iter().map(|jump| f64::from(jump.source) / self.squares),
-                    |part| lowest + 0.85 * part,
-                );
-            ugliness += SPREAD / 2.0 * unevenness(jumps.iter().map(across), |part| part);
-            // Many short jumps and a few long ones.
-            let (shortest, longest) = self.lengths;
+            let heights = jumps.iter().map(|jump| f64::from(jump.source) / self.squares);
+            ugliness += SPREAD * unevenness(heights, |part| lowest + 0.85 * part);
+
+            let middles = jumps.iter().map(|jump| {
+                let [from, to] = self.line(jump);
+                (from.x + to.x + 1.0) / (2.0 * f64::from(self.layout.columns))
+            });
+            ugliness += SPREAD / 2.0 * unevenness(middles, |part| part);
+
+            // Lengths in geometric progression: many short jumps and a few long ones.
             let lengths = jumps
                 .iter()
                 .map(|jump| f64::from(jump.source.abs_diff(jump.target)) / self.squares);
-            ugliness += VARIETY
-                * unevenness(lengths, |part| {
-                    shortest * (longest / shortest).powf(part) / self.squares
-                });
+            let ideal =
+                |part| self.shortest * (self.longest / self.shortest).powf(part) / self.squares;
+            ugliness += VARIETY * unevenness(lengths, ideal);
         }
         ugliness
+    }
+
+    fn line(&self, jump: &Jump) -> Line {
+        [jump.source, jump.target].map(|square| {
+            let (column, row) = self.layout.place(square);
+            Point { x: column.into(), y: row.into() }
+        })
     }
 }
 
@@ -100,18 +114,21 @@ fn unevenness(values: impl Iterator<Item = f64>, ideal: impl Fn(f64) -> f64) -> 
         .sum()
 }
 
-fn clash(one: [Point; 2], other: [Point; 2]) -> f64 {
+/// The flaw of two jumps that cross, or come near each other.
+fn clash(one: Line, other: Line) -> f64 {
     let are_apart = |axis: fn(Point) -> f64| {
-        let ([a, b], [c, d]) = (one.map(axis), other.map(axis));
+        let [a, b] = one.map(axis);
+        let [c, d] = other.map(axis);
         a.min(b) > c.max(d) + 1.0 || c.min(d) > a.max(b) + 1.0
     };
-    if are_apart(|point| point.0) || are_apart(|point| point.1) {
+    if are_apart(|point| point.x) || are_apart(|point| point.y) {
         return 0.0;
     }
-    let side = |[from, to]: [Point; 2], point: Point| {
-        (to.0 - from.0) * (point.1 - from.1) - (to.1 - from.1) * (point.0 - from.0)
+    // The sign of a cross product tells on which side of a line a point lies.
+    let side = |[from, to]: Line, point: Point| {
+        (to.x - from.x) * (point.y - from.y) - (to.y - from.y) * (point.x - from.x)
     };
-    let straddles = |line, [from, to]: [Point; 2]| side(line, from) * side(line, to) < 0.0;
+    let straddles = |line, [from, to]: Line| side(line, from) * side(line, to) < 0.0;
     if straddles(one, other) && straddles(other, one) {
         return CROSSING;
     }
@@ -128,9 +145,11 @@ fn clash(one: [Point; 2], other: [Point; 2]) -> f64 {
     }
 }
 
-fn distance([from, to]: [Point; 2], point: Point) -> f64 {
-    let (line, offset) = ((to.0 - from.0, to.1 - from.1), (point.0 - from.0, point.1 - from.1));
-    let along = ((offset.0 * line.0 + offset.1 * line.1) / (line.0 * line.0 + line.1 * line.1))
-        .clamp(0.0, 1.0);
-    ((offset.0 - along * line.0).powi(2) + (offset.1 - along * line.1).powi(2)).sqrt()
+/// From a point to the nearest point of a line between its ends.
+fn distance([from, to]: Line, point: Point) -> f64 {
+    let line = Point { x: to.x - from.x, y: to.y - from.y };
+    let offset = Point { x: point.x - from.x, y: point.y - from.y };
+    let projection = (offset.x * line.x + offset.y * line.y) / (line.x * line.x + line.y * line.y);
+    let along = projection.clamp(0.0, 1.0);
+    ((offset.x - along * line.x).powi(2) + (offset.y - along * line.y).powi(2)).sqrt()
 }

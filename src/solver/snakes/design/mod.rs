@@ -2,21 +2,26 @@
 //!
 //! The energy is how far a board misses the brief, plus how bad it [`looks`]. Looks are cheap to judge,
 //! so most proposals are turned down before any analysis.
+//!
+//! The constants here trade time against briefs met and crossings left. The "Designs" table of
+//! `benches/matches.rs` shows all three.
 
+mod brief;
 mod looks;
 mod sites;
 
 use fastrand::Rng;
 
+pub use self::brief::{Brief, Design, DesignError};
 use self::looks::Looks;
 use self::sites::Sites;
 use super::play::{Course, Effort, WORK};
-use super::{Board, Jump, Match};
+use super::{Jump, Match};
 use crate::solver::pace::{Pace, finish};
 
 /// The mean must be within this share of the target.
 const TOLERANCE: f64 = 0.005;
-/// The analyses of one cooling.
+/// The analyses of one cooling: one run from hot to cold.
 const ANALYSES: u32 = 2_400;
 /// A brief that is still not met gets more coolings, each caring less for looks, up to this many.
 const COOLINGS: u32 = 3;
@@ -26,78 +31,12 @@ const PROPOSALS: u32 = 60;
 const HEAT: (f64, f64) = (1.2, 0.03);
 /// The energy of missing the mean by a factor of e, likewise.
 const STRICTNESS: (f64, f64) = (12.0, 150.0);
+/// Each further cooling multiplies that energy by this.
+const STRICTER: f64 = 8.0;
+/// The least miss of a board with traps: worse than that of any board without.
+const TRAPPED_MISS: f64 = 20.0;
 /// The steps that a design may take for each square. A small board counts as 100.
 const WORK_PER_SQUARE: f64 = 14e6;
-
-/// What a board is to be like. Start from [`Brief::new`] and set fields.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Brief {
-    /// How many ladders to add.
-    pub ladders: u32,
-    /// How many snakes to add.
-    pub snakes: u32,
-    /// The wanted mean number of rounds.
-    pub target_rounds: f64,
-    /// At most this share of games may last more than so many rounds, up to 100,000.
-    pub long_games: Option<(u32, f64)>,
-    /// The fewest squares that an added jump spans.
-    pub min_length: u32,
-    /// The most.
-    pub max_length: u32,
-    /// The same seed gives the same boards.
-    pub seed: u64,
-}
-
-impl Brief {
-    /// A brief with jumps of any length, and no limit on long games.
-    pub fn new(ladders: u32, snakes: u32, target_rounds: f64) -> Self {
-        Self {
-            ladders,
-            snakes,
-            target_rounds,
-            long_games: None,
-            min_length: 1,
-            max_length: u32::MAX,
-            seed: 0,
-        }
-    }
-}
-
-/// Why no board can be designed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum DesignError {
-    /// The target is not from 1 to 10,000 rounds.
-    #[error("the target must be from 1 to 10,000 rounds")]
-    Target,
-    /// A long game is not 1 to 100,000 rounds.
-    #[error("a long game must be 1 to 100,000 rounds")]
-    LongRounds,
-    /// The chance of a long game is not above 0 and at most 1.
-    #[error("the chance of a long game must be above 0 and at most 1")]
-    LongChance,
-    /// Several players capture each other.
-    #[error("captures make each board too slow to judge")]
-    Captures,
-    /// The jumps do not fit.
-    #[error("there is no room for so many jumps of those lengths")]
-    NoRoom,
-}
-
-/// A designed board, and its figures.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Design {
-    /// With the kept jumps and the added ones. It has no traps.
-    pub board: Board,
-    /// The mean number of rounds.
-    pub expected_rounds: f64,
-    /// The chance of a long game, if the brief limits it.
-    pub long_game_probability: Option<f64>,
-    /// Whether the mean is within 0.5% of the target, and long games are rare enough.
-    pub is_met: bool,
-}
 
 /// A search for a board. As an iterator it gives ever better ones: nearer to the brief, or once that is
 /// met, better to look at. It gives none if every board that it tries has a trap.
@@ -119,8 +58,10 @@ pub struct Designer {
     jumps: Vec<Jump>,
     /// `None` until that board is judged.
     current: Option<Verdict>,
-    /// The miss and the flaws of the best board so far.
-    best: (f64, f64),
+    /// The miss of the best board so far.
+    best_miss: f64,
+    /// Its flaws.
+    best_flaws: f64,
     analyses: u32,
     proposals: u32,
     work: u64,
@@ -138,20 +79,12 @@ struct Verdict {
 impl Designer {
     /// Keeps the jumps, rules and players of `blank`.
     pub fn new(blank: Match, brief: Brief) -> Result<Self, DesignError> {
-        if !(1.0..=10_000.0).contains(&brief.target_rounds) {
-            return Err(DesignError::Target);
-        }
-        match brief.long_games {
-            Some((0 | 100_001.., _)) => return Err(DesignError::LongRounds),
-            Some((_, chance)) if !(chance > 0.0 && chance <= 1.0) => {
-                return Err(DesignError::LongChance);
-            }
-            _ => {}
-        }
+        brief.check()?;
         if blank.players_interact() {
             return Err(DesignError::Captures);
         }
-        let (mut random, sites) = (Rng::with_seed(brief.seed), Sites::new(&blank, &brief));
+        let mut random = Rng::with_seed(brief.seed);
+        let sites = Sites::new(&blank, &brief);
         let jumps = sites.scatter(&mut random).ok_or(DesignError::NoRoom)?;
         let looks = Looks::new(blank.game().board(), &brief);
         Ok(Self {
@@ -162,7 +95,8 @@ impl Designer {
             random,
             jumps,
             current: None,
-            best: (f64::INFINITY, 0.0),
+            best_miss: f64::INFINITY,
+            best_flaws: 0.0,
             analyses: 0,
             proposals: 0,
             work: 0,
@@ -178,76 +112,96 @@ impl Designer {
         by_count.max(self.work as f64 * f64::from(COOLINGS) / allowed)
     }
 
+    /// Once the brief is met, the search ends with the cooling in hand, unless that has barely begun.
+    fn is_over(&self) -> bool {
+        let progress = self.progress();
+        let mut coolings = f64::from(COOLINGS);
+        if self.best_miss == 0.0 {
+            coolings = (progress - 0.1).ceil().clamp(1.0, coolings);
+        }
+        let has_nothing_to_move = self.jumps.is_empty() && self.current.is_some();
+        progress >= coolings || has_nothing_to_move
+    }
+
+    /// Searches on until it finds a better board than any so far.
     pub(crate) async fn paced_next(&mut self, pace: &mut Pace) -> Option<Design> {
-        loop {
-            let progress = self.progress();
-            let coolings = if self.best.0 == 0.0 {
-                (progress - 0.1).ceil().clamp(1.0, COOLINGS.into())
-            } else {
-                COOLINGS.into()
-            };
-            if progress >= coolings || self.jumps.is_empty() && self.current.is_some() {
-                return None;
-            }
-            let between = |(start, end): (f64, f64)| start * (end / start).powf(progress.fract());
-            let strictness = between(STRICTNESS) * 8f64.powf(progress.floor());
-            let energy = |verdict: &Verdict| verdict.flaws + strictness * verdict.miss;
-
-            let mut jumps = self.jumps.clone();
-            let mut limit = f64::INFINITY;
-            if let Some(current) = &self.current {
-                limit = energy(current) - between(HEAT) * (1.0 - self.random.f64()).ln();
-                self.sites.change(&mut jumps, &current.traps, &mut self.random);
-            }
-            let (ugliness, steps) = (
-                self.looks.ugliness(&jumps),
-                5 * (jumps.len() + self.blank.game().board().jumps().len() + 4).pow(2),
-            );
-            (self.proposals, self.work) = (self.proposals + 1, self.work + steps as u64);
-            pace.spend(steps).await;
-            if self.current.is_some() && (ugliness > limit || jumps == self.jumps) {
-                continue;
-            }
-
-            let rough = Effort {
-                tolerance: 2e-3,
-                work: WORK / 20,
-                most_rounds: 1_000 + 30 * self.brief.target_rounds as u32,
-                counts_uses: true,
-            };
-            let (verdict, _) = self.judge(&jumps, ugliness, rough, pace).await;
-            let mut design = None;
-            if verdict.traps.is_empty() && self.improves(&verdict) {
-                let (exact, found) = self
-                    .judge(
-                        &jumps,
-                        ugliness,
-                        Effort { counts_uses: true, ..Effort::exact(WORK / 20) },
-                        pace,
-                    )
-                    .await;
-                design = found.filter(|_| self.improves(&exact));
-                if design.is_some() {
-                    self.best = (exact.miss, exact.flaws);
-                }
-            }
-            if energy(&verdict) <= limit {
-                (self.jumps, self.current) = (jumps, Some(verdict));
-            }
-            if design.is_some() {
-                return design;
+        while !self.is_over() {
+            if let Some(design) = self.propose(pace).await {
+                return Some(design);
             }
         }
+        None
+    }
+
+    /// One step of the annealing. Gives the proposed board if it is the best so far.
+    async fn propose(&mut self, pace: &mut Pace) -> Option<Design> {
+        let progress = self.progress();
+        let between = |(start, end): (f64, f64)| start * (end / start).powf(progress.fract());
+        let strictness = between(STRICTNESS) * STRICTER.powf(progress.floor());
+        let energy = |verdict: &Verdict| verdict.flaws + strictness * verdict.miss;
+
+        // The Metropolis rule, with its random number drawn first. That gives the most energy that
+        // will be accepted, so looks alone can turn a proposal down.
+        let mut jumps = self.jumps.clone();
+        let mut most_energy = f64::INFINITY;
+        if let Some(current) = &self.current {
+            most_energy = energy(current) - between(HEAT) * (1.0 - self.random.f64()).ln();
+            self.sites.change(&mut jumps, &current.traps, &mut self.random);
+        }
+        let ugliness = self.looks.ugliness(&jumps);
+        let steps = 5 * (jumps.len() + self.blank.game().board().jumps().len() + 4).pow(2);
+        self.proposals += 1;
+        self.work += steps as u64;
+        pace.spend(steps).await;
+        if self.current.is_some() && (ugliness > most_energy || jumps == self.jumps) {
+            return None;
+        }
+
+        let rough = Effort {
+            tolerance: 2e-3,
+            work: WORK / 20,
+            most_rounds: 1_000 + 30 * self.brief.target_rounds as u32,
+            counts_uses: true,
+        };
+        let (verdict, _) = self.judge(&jumps, ugliness, rough, pace).await;
+        let mut design = None;
+        if verdict.traps.is_empty() && self.improves(&verdict) {
+            design = self.confirm_best(&jumps, ugliness, pace).await;
+        }
+        if energy(&verdict) <= most_energy {
+            self.jumps = jumps;
+            self.current = Some(verdict);
+        }
+        design
+    }
+
+    /// Analyses a board in full, and gives it if it still is the best so far.
+    async fn confirm_best(
+        &mut self,
+        added: &[Jump],
+        ugliness: f64,
+        pace: &mut Pace,
+    ) -> Option<Design> {
+        let effort = Effort { counts_uses: true, ..Effort::exact(WORK / 20) };
+        let (verdict, design) = self.judge(added, ugliness, effort, pace).await;
+        if design.is_none() || !self.improves(&verdict) {
+            return None;
+        }
+        self.best_miss = verdict.miss;
+        self.best_flaws = verdict.flaws;
+        design
     }
 
     /// Small gains are passed over, or there would be hundreds.
     fn improves(&self, verdict: &Verdict) -> bool {
-        match self.best {
-            (0.0, flaws) => verdict.miss == 0.0 && verdict.flaws < flaws - 0.02,
-            (miss, _) => verdict.miss < 0.995 * miss,
+        if self.best_miss == 0.0 {
+            verdict.miss == 0.0 && verdict.flaws < self.best_flaws - 0.02
+        } else {
+            verdict.miss < 0.995 * self.best_miss
         }
     }
 
+    /// The design is `None` if the board's mean is not finite, or was not found within the effort.
     async fn judge(
         &mut self,
         added: &[Jump],
@@ -258,13 +212,14 @@ impl Designer {
         let game = self.blank.with_jumps(&[self.blank.game().board().jumps(), added].concat());
         let game = game.expect("added jumps share no square with any other");
         let (course, traps) = game.appraise(effort, pace).await;
-        (self.analyses, self.work) = (self.analyses + 1, self.work + course.work);
+        self.analyses += 1;
+        self.work += course.work;
 
         let long_games = self.brief.long_games.map(|(rounds, _)| course.outlasts(rounds as usize));
         let miss = if traps.is_empty() {
             self.miss(&course, long_games)
         } else {
-            20.0 + (traps.len() as f64).ln()
+            TRAPPED_MISS + (traps.len() as f64).ln()
         };
         let board = game.game().board();
         let uses =

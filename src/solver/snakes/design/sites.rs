@@ -16,7 +16,9 @@ pub(super) struct Sites {
     free: Vec<u32>,
     layout: Layout,
     lengths: RangeInclusive<u32>,
+    /// The first so many of the added jumps are ladders.
     ladders: usize,
+    /// All the added jumps.
     count: usize,
 }
 
@@ -40,12 +42,13 @@ impl Sites {
         }
     }
 
+    /// Whether two squares are an allowed length apart, and in different rows.
     fn can_join(&self, one: u32, other: u32) -> bool {
         self.lengths.contains(&one.abs_diff(other))
             && self.layout.place(one).1 != self.layout.place(other).1
     }
 
-    /// Jump number `index` between two squares, which says which way it goes.
+    /// The jump between two squares. Its `index` says whether it is a ladder or a snake.
     fn jump(&self, index: usize, one: u32, other: u32) -> Jump {
         let (low, high) = (one.min(other), one.max(other));
         if index < self.ladders {
@@ -57,69 +60,48 @@ impl Sites {
 
     /// A first set of jumps, or `None` if they do not seem to fit.
     pub(super) fn scatter(&self, random: &mut Rng) -> Option<Vec<Jump>> {
-        // A tight fit needs order. Pairing each square with the one so many places on is tried last.
-        let half = self.free.len() / 2;
-        (0..SHUFFLES + 2).find_map(|attempt| {
-            let mut free = self.free.clone();
-            match attempt {
-                ..SHUFFLES => random.shuffle(&mut free),
-                SHUFFLES => {}
-                _ => {
-                    free = (0..half)
-                        .flat_map(|low| [self.free[low], self.free[self.free.len() - half + low]])
-                        .collect()
-                }
+        for _ in 0..SHUFFLES {
+            let mut shuffled = self.free.clone();
+            random.shuffle(&mut shuffled);
+            if let Some(jumps) = self.pair_up(shuffled, random) {
+                return Some(jumps);
             }
-            let mut pairs = Vec::new();
-            while pairs.len() < self.count {
-                let one = free.pop()?;
-                if let Some(place) = free.iter().rposition(|&other| self.can_join(one, other)) {
-                    pairs.push((one, free.remove(place)));
-                }
-            }
-            random.shuffle(&mut pairs);
-            Some(
-                pairs
-                    .into_iter()
-                    .enumerate()
-                    .map(|(index, (one, other))| self.jump(index, one, other))
-                    .collect(),
-            )
-        })
+        }
+        // A tight fit needs order: first neighbours together, and then squares half the board apart.
+        if let Some(jumps) = self.pair_up(self.free.clone(), random) {
+            return Some(jumps);
+        }
+        let upper_half = &self.free[self.free.len().div_ceil(2)..];
+        let interleaved = self.free.iter().zip(upper_half).flat_map(|(&low, &high)| [low, high]);
+        self.pair_up(interleaved.collect(), random)
     }
 
-    /// Makes one random change, or none if it would break a rule.
+    /// Greedily joins the last of `squares` to the latest other one that it can be joined to.
+    fn pair_up(&self, mut squares: Vec<u32>, random: &mut Rng) -> Option<Vec<Jump>> {
+        let mut pairs = Vec::new();
+        while pairs.len() < self.count {
+            let one = squares.pop()?;
+            if let Some(place) = squares.iter().rposition(|&other| self.can_join(one, other)) {
+                pairs.push((one, squares.remove(place)));
+            }
+        }
+        random.shuffle(&mut pairs);
+        let jump = |(index, (one, other))| self.jump(index, one, other);
+        Some(pairs.into_iter().enumerate().map(jump).collect())
+    }
+
+    /// Makes one random change, or none if it would break a rule. Most are small.
     pub(super) fn change(&self, jumps: &mut [Jump], traps: &[u32], random: &mut Rng) {
-        let (index, other) = (random.usize(..jumps.len()), random.usize(..jumps.len()));
+        let index = random.usize(..jumps.len());
+        let partner = random.usize(..jumps.len());
         let Jump { source, target } = jumps[index];
-        let ends = match random.u8(..10) {
-            // No piece rests where a jump starts, so that can end a trap.
+        let (one, other) = match random.u8(..10) {
+            // No piece rests where a jump starts, so a jump from a trap can do away with it.
             _ if !traps.is_empty() && random.bool() => {
                 (traps[random.usize(..traps.len())], self.anywhere(random))
             }
-            0 if index != other => {
-                let theirs = jumps[other];
-                let [ours, theirs] = if random.bool() {
-                    [(theirs.source, theirs.target), (source, target)]
-                } else {
-                    [(source, theirs.target), (theirs.source, target)]
-                };
-                if self.can_join(ours.0, ours.1) && self.can_join(theirs.0, theirs.1) {
-                    (jumps[index], jumps[other]) =
-                        (self.jump(index, ours.0, ours.1), self.jump(other, theirs.0, theirs.1));
-                }
-                return;
-            }
-            0 | 1 => {
-                let source = self.anywhere(random);
-                let length = random.u32(
-                    1..=*self.lengths.end().min(&(self.layout.columns * self.layout.rows)).max(&1),
-                );
-                (
-                    source,
-                    if random.bool() { source + length } else { source.saturating_sub(length) },
-                )
-            }
+            0 if index != partner => return self.exchange(jumps, index, partner, random),
+            0 | 1 => self.anywhere_at_any_length(random),
             2 => (source, self.anywhere(random)),
             3 => (self.anywhere(random), target),
             4 => (self.nearby(source, random), self.nearby(target, random)),
@@ -132,9 +114,32 @@ impl Sites {
             };
             self.free.binary_search(&square).is_ok() && !jumps.iter().enumerate().any(is_taken)
         };
-        if is_open(ends.0) && is_open(ends.1) && self.can_join(ends.0, ends.1) {
-            jumps[index] = self.jump(index, ends.0, ends.1);
+        if is_open(one) && is_open(other) && self.can_join(one, other) {
+            jumps[index] = self.jump(index, one, other);
         }
+    }
+
+    /// Two jumps swap their targets, or both their ends, which turns a ladder into a snake.
+    fn exchange(&self, jumps: &mut [Jump], index: usize, partner: usize, random: &mut Rng) {
+        let mut ours = jumps[index];
+        let mut theirs = jumps[partner];
+        std::mem::swap(&mut ours.target, &mut theirs.target);
+        if random.bool() {
+            std::mem::swap(&mut ours.source, &mut theirs.source);
+        }
+        if self.can_join(ours.source, ours.target) && self.can_join(theirs.source, theirs.target) {
+            jumps[index] = self.jump(index, ours.source, ours.target);
+            jumps[partner] = self.jump(partner, theirs.source, theirs.target);
+        }
+    }
+
+    /// A free square, and another within the longest length of it, which may be off the board.
+    fn anywhere_at_any_length(&self, random: &mut Rng) -> (u32, u32) {
+        let one = self.anywhere(random);
+        let longest = (self.layout.columns * self.layout.rows).min(*self.lengths.end());
+        let length = random.u32(1..=longest.max(1));
+        let other = if random.bool() { one + length } else { one.saturating_sub(length) };
+        (one, other)
     }
 
     fn anywhere(&self, random: &mut Rng) -> u32 {

@@ -4,8 +4,8 @@
 //! throw's farthest plain square are queued.
 
 use super::hops::{Hop, Win};
+use super::track::Track;
 use crate::solver::pace::Pace;
-use crate::solver::snakes::Game;
 use crate::solver::snakes::bits::{Bits, ones};
 use crate::solver::snakes::jumps::Index;
 
@@ -15,27 +15,27 @@ pub(super) const MAX_SIDES: u32 = 63;
 const BATCH: usize = 16_384;
 
 struct Search<'a> {
-    game: &'a Game,
+    track: Track<'a>,
     index: &'a Index,
     landed: Bits,
     /// The tree, and from `head` on also the queue.
     hops: Vec<Hop>,
     head: usize,
-    /// Where the level of `head` ends, and its number.
+    /// Where in `hops` the level of `head` ends.
     level_end: usize,
+    /// The throws that reach that level.
     throws: u32,
 }
 
 /// A shortest win, if there is one.
-pub(super) async fn search(game: &Game, index: &Index, pace: &mut Pace) -> Option<Win> {
-    let board = game.board();
-    let throws_along = board.squares() / game.rules().dice.largest();
-    let mut hops = Vec::with_capacity(2 * board.jumps().len() + throws_along as usize + 2);
-    hops.push(Hop::plain(0, board.start()));
+pub(super) async fn search(track: Track<'_>, index: &Index, pace: &mut Pace) -> Option<Win> {
+    let throws_along = track.end / track.sides;
+    let mut hops = Vec::with_capacity(2 * track.jumps.len() + throws_along as usize + 2);
+    hops.push(Hop::plain(0, track.start));
     let mut search = Search {
-        game,
+        track,
         index,
-        landed: Bits::new(board.squares()),
+        landed: Bits::new(track.end),
         hops,
         head: 0,
         level_end: 1,
@@ -54,12 +54,14 @@ pub(super) async fn search(game: &Game, index: &Index, pace: &mut Pace) -> Optio
 impl Search<'_> {
     /// Throws from a batch of hops, and returns a hop that wins.
     fn advance(&mut self) -> Option<Hop> {
-        let (end, jumps) = (self.game.board().squares(), self.game.jumps().list());
-        let dice = &self.game.rules().dice;
-        let (sides, reach) = (dice.largest(), dice.mask() as u64);
+        let track = self.track;
+        let rolls = track.rolls() as u64;
         let Self { index, landed, hops, .. } = self;
-        let (mut level_end, mut throws) = (self.level_end, self.throws);
-        let (mut at, stop) = (self.head, self.head + BATCH);
+        // The loop works on copies, which stay in registers.
+        let mut level_end = self.level_end;
+        let mut throws = self.throws;
+        let mut at = self.head;
+        let stop = at + BATCH;
         let win = 'search: loop {
             if at == stop.min(hops.len()) {
                 break None;
@@ -68,29 +70,30 @@ impl Search<'_> {
             let deeper = at == level_end;
             level_end = std::hint::select_unpredictable(deeper, hops.len(), level_end);
             throws += u32::from(deeper);
-            let (parent, from) = (at as u32, hops[at].square);
-            if from + sides >= end {
-                break Some(Hop::plain(parent, end));
+            let parent = at as u32;
+            let from = hops[at].square;
+            if let Some(hop) = track.finish(parent, from) {
+                break Some(hop);
             }
-            let new = landed.insert_window(from, reach);
+            // Bit `r` of these is about the square that a roll of `r` lands on.
+            let new = landed.insert_window(from, rolls);
             let sources = index.sources.window(from);
-            let farthest = ((reach & !sources) | 1).ilog2();
+            // Queue the farthest plain square, and take it back if it is not new.
+            let farthest = ((rolls & !sources) | 1).ilog2();
             hops.push(Hop::plain(parent, from + farthest));
             hops.truncate(hops.len() - usize::from(new >> farthest & 1 == 0));
             for roll in ones(new & sources) {
-                let hop = Hop {
-                    parent,
-                    landed: from + roll,
-                    square: jumps[index.rank(from + roll)].target,
-                };
-                if hop.square == end {
+                let hop = track.take(parent, index.rank(from + roll));
+                if track.wins(hop.square) {
                     break 'search Some(hop);
                 }
                 hops.push(hop);
             }
             at += 1;
         };
-        (self.head, self.level_end, self.throws) = (at, level_end, throws);
+        self.head = at;
+        self.level_end = level_end;
+        self.throws = throws;
         win
     }
 }

@@ -6,8 +6,10 @@ use crate::solver::snakes::Move;
 /// From the parent's square: any number of full throws over plain squares, then one onto `landed`.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Hop {
+    /// The index of the hop before.
     pub parent: u32,
     pub landed: u32,
+    /// Where the piece rests, after any jump.
     pub square: u32,
 }
 
@@ -34,6 +36,7 @@ impl Win {
         let mut hop = self.hops[self.hops.len() - 1];
         while left > 0 && max_moves > 0 {
             let parent = self.hops[hop.parent as usize];
+            // A hop is so many `strides` of a full throw, and then one last `roll`.
             let mut roll = hop.landed - parent.square;
             let strides = if roll > sides { (roll - 1) / sides } else { 0 };
             roll -= strides * sides;
