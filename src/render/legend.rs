@@ -3,14 +3,15 @@
 use svg::Node;
 use svg::node::element::Group;
 
+use super::board::Block;
 use super::geometry::{Grid, MARGIN, Point};
 use super::overlay::{Key, Overlay, level_colour, ramp};
-use super::{INK, pieces, rectangle, text};
+use super::{INK, jumps, rectangle, text, throws};
 use crate::solver::snakes::Board;
 use crate::words::ladders_and_snakes;
 
 /// The legend is laid out this wide, and then scaled to the picture.
-const WIDTH: f64 = 1000.0;
+pub(super) const WIDTH: f64 = 1000.0;
 const KEY_HEIGHT: f64 = 70.0;
 const CAPTION_HEIGHT: f64 = 42.0;
 const LINE_HEIGHT: f64 = 30.0;
@@ -25,17 +26,12 @@ pub(super) fn scale(grid: &Grid) -> f64 {
     (grid.width() - 2.0 * MARGIN) / WIDTH
 }
 
-/// The legend in its place, and its height.
-pub(super) fn draw(
-    board: &Board,
-    overlay: &Overlay,
-    rules: &[String],
-    grid: &Grid,
-) -> (Group, f64) {
+/// `rules` are paragraphs that go under the overlay's own remarks.
+pub(super) fn draw(board: &Board, overlay: &Overlay, rules: &[String], grid: &Grid) -> Block {
     let scale = scale(grid);
     let mut legend = Group::new()
         .set("class", "legend")
-        .set("transform", format!("translate({MARGIN} {}) scale({scale})", grid.height()))
+        .set("transform", format!("translate({MARGIN} 0) scale({scale})"))
         .set("font-size", 23)
         .set("fill", INK);
     let mut top = 0.0;
@@ -54,22 +50,22 @@ pub(super) fn draw(
         }
         top += 8.0;
     }
-    (legend, (top * scale).ceil())
+    Block { group: legend, height: (top * scale).ceil() }
 }
 
 fn draw_key(legend: &mut Group, board: &Board, key: &Key, top: f64) {
     let at = |x| Point { x, y: top + 28.0 };
     let label = |content: String, x| text(content, x, top + 36.0);
     let [ladders, snakes] = ladders_and_snakes(board);
-    legend.append(pieces::ladder(at(10.0), at(90.0), 0.9));
+    legend.append(jumps::ladder(at(10.0), at(90.0), 0.9));
     legend.append(label(ladders, 122.0));
-    legend.append(pieces::snake(at(335.0), at(440.0), 0.8, 0, 1));
+    legend.append(jumps::snake(at(335.0), at(440.0), 0.8, 0, 1));
     legend.append(label(snakes, 452.0));
     match key {
         Key::None => {}
         Key::Throw => {
-            let [from, to] = [630.0, 750.0].map(|x| Point { x, y: top + 16.0 });
-            legend.append(pieces::throw(from, to, 6).set("class", "key"));
+            let [from, to] = [596.0, 772.0].map(|x| Point { x, y: top + 16.0 });
+            legend.append(throws::sample(from, to).set("class", "key"));
             legend.append(label("a throw and its roll".into(), 764.0));
         }
         Key::Ramp(high) => {

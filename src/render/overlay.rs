@@ -2,18 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use svg::Node;
-use svg::node::element::Group;
-
-use super::geometry::Grid;
-use super::pieces;
 use crate::solver::pace::Pace;
 use crate::solver::snakes::levels::Levels;
 use crate::solver::snakes::{Game, Move};
 use crate::words::counted;
 
 const ON_PATH: &str = "#bfe2f8";
-const TRAP: &str = "#6e6e6e";
+pub(super) const TRAP: &str = "#6e6e6e";
 /// From low to high. It darkens steadily, so it reads without colour too.
 const RAMP: [[f64; 3]; 4] =
     [[255.0, 252.0, 214.0], [178.0, 224.0, 188.0], [86.0, 180.0, 213.0], [62.0, 132.0, 200.0]];
@@ -48,9 +43,11 @@ pub(super) enum Key {
 #[derive(Default)]
 pub(crate) struct Overlay {
     marks: HashMap<u32, Mark>,
-    moves: Vec<Move>,
+    pub(super) moves: Vec<Move>,
     /// The sources of the jumps that stand out, or `None` if all do.
     featured: Option<HashSet<u32>>,
+    /// Whether the marks have figures, which jumps must not hide.
+    has_figures: bool,
     pub(super) key: Key,
     pub(super) caption: String,
     /// Sentences under the key.
@@ -86,13 +83,14 @@ impl Overlay {
             key: if shortest.moves.is_empty() { Key::None } else { Key::Throw },
             moves: shortest.moves,
             featured: Some(taken),
-            remarks: Vec::new(),
+            ..Self::default()
         }
     }
 
     /// The fewest throws to each square.
     pub(crate) async fn levels(game: &Game, pace: &mut Pace) -> Self {
-        let (mut levels, mut throws) = (Levels::new(game), Vec::new());
+        let mut levels = Levels::new(game);
+        let mut throws = Vec::new();
         loop {
             throws.extend(levels.squares().map(|square| (square, levels.throws())));
             if !levels.advance(pace).await {
@@ -104,16 +102,13 @@ impl Overlay {
         let mark = |(square, level): (u32, u32)| {
             (square, Mark { fill: level_colour(level).into(), label: level.to_string() })
         };
-        let repeats = (count as usize > LEVELS.len())
-            .then(|| format!("The colours repeat every {} levels.", LEVELS.len()));
-        Self {
-            key: Key::Levels(count),
-            remarks: [UNCOLOURED.into()].into_iter().chain(repeats).collect(),
-            ..Self::figures(
-                throws.into_iter().map(mark).collect(),
-                format!("The fewest throws to come to rest on each square.{verdict}"),
-            )
+        let caption = format!("The fewest throws to come to rest on each square.{verdict}");
+        let mut overlay = Self::figures(throws.into_iter().map(mark).collect(), caption);
+        overlay.key = Key::Levels(count);
+        if count as usize > LEVELS.len() {
+            overlay.remarks.push(format!("The colours repeat every {} levels.", LEVELS.len()));
         }
+        overlay
     }
 
     /// The mean number of throws made from each square.
@@ -134,9 +129,8 @@ impl Overlay {
             throws.iter().filter(|entry| counts(entry.0)).map(|entry| entry.1).fold(0.0, f64::max)
         };
         let highest = most(&|_| true);
-        let top = Some(most(&|square| is_early(square) && square != game.board().start()))
-            .filter(|&top| top > 0.0)
-            .unwrap_or(highest);
+        let usual = most(&|square| is_early(square) && square != game.board().start());
+        let top = if usual > 0.0 { usual } else { highest };
         let mark = |&(square, visits): &(u32, f64)| {
             (square, Mark { fill: ramp((visits / top).min(1.0)), label: short_number(visits) })
         };
@@ -159,6 +153,7 @@ impl Overlay {
             marks,
             caption,
             featured: Some(HashSet::new()),
+            has_figures: true,
             remarks: vec![UNCOLOURED.into()],
             ..Self::default()
         }
@@ -175,22 +170,11 @@ impl Overlay {
     pub(super) fn jump_opacity(&self, source: u32) -> f64 {
         if self.featured.as_ref().is_none_or(|featured| featured.contains(&source)) {
             1.0
+        } else if self.has_figures {
+            FAINT
         } else {
-            if self.remarks.is_empty() { FADED } else { FAINT }
+            FADED
         }
-    }
-
-    pub(super) fn draw_game(&self, start: u32, grid: &Grid) -> Group {
-        let (mut group, mut from) = (Group::new(), start);
-        for step in &self.moves {
-            group.append(if from == step.landed {
-                pieces::die(grid.centre(from), step.roll).set("class", "throw")
-            } else {
-                pieces::throw(grid.centre(from), grid.centre(step.landed), step.roll)
-            });
-            from = step.square;
-        }
-        group
     }
 }
 
@@ -203,7 +187,8 @@ pub(super) fn ramp(part: f64) -> String {
     let position = part * (RAMP.len() - 1) as f64;
     let stop = (position as usize).min(RAMP.len() - 2);
     let [red, green, blue] = [0, 1, 2].map(|channel| {
-        let (low, high) = (RAMP[stop][channel], RAMP[stop + 1][channel]);
+        let low = RAMP[stop][channel];
+        let high = RAMP[stop + 1][channel];
         (low + (high - low) * (position - stop as f64)).round() as u8
     });
     format!("#{red:02x}{green:02x}{blue:02x}")

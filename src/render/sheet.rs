@@ -3,7 +3,7 @@
 use svg::node::element::{Circle, Group, Path};
 use svg::{Document, Node};
 
-use super::geometry::{Axis, CELL, Grid, Point};
+use super::geometry::{Axis, Grid};
 use super::{INK, PAPER, text};
 use crate::solver::snakes::{Match, Overshoot, Piece, ThirdRepeat};
 use crate::words::{counted, listed};
@@ -12,29 +12,43 @@ use crate::words::{counted, listed};
 const PAGE_MARGIN_MM: f64 = 8.0;
 const PIECE_COLOURS: [&str; 4] = ["#0072b2", "#b84a00", "#007a5a", "#8e4585"];
 
-/// A page's width and height, in millimetres.
+/// A page's size, in millimetres.
 #[derive(Clone, Copy)]
-pub(crate) struct Paper(f64, f64);
+pub(crate) struct Paper {
+    width: f64,
+    height: f64,
+}
 
 impl Paper {
-    pub(crate) const A4: Self = Self(210.0, 297.0);
-    pub(crate) const A3: Self = Self(297.0, 420.0);
-    pub(crate) const LETTER: Self = Self(215.9, 279.4);
+    pub(crate) const A4: Self = Self { width: 210.0, height: 297.0 };
+    pub(crate) const A3: Self = Self { width: 297.0, height: 420.0 };
+    pub(crate) const LETTER: Self = Self { width: 215.9, height: 279.4 };
+
+    fn printable(self) -> Self {
+        Self {
+            width: self.width - 2.0 * PAGE_MARGIN_MM,
+            height: self.height - 2.0 * PAGE_MARGIN_MM,
+        }
+    }
+
+    /// The height at which a drawing of this width fills the page.
+    pub(super) fn height_at(self, width: f64) -> f64 {
+        let printable = self.printable();
+        width * printable.height / printable.width
+    }
 
     /// Sizes a document so that a drawing fills this page's width or height, in its middle.
     pub(super) fn fit(self, document: Document, width: f64, height: f64) -> Document {
-        let per_mm =
-            (width / (self.0 - 2.0 * PAGE_MARGIN_MM)).max(height / (self.1 - 2.0 * PAGE_MARGIN_MM));
-        let (page_width, page_height) = (self.0 * per_mm, self.1 * per_mm);
-        let view = format!(
-            "{:.1} {:.1} {page_width:.1} {page_height:.1}",
-            (width - page_width) / 2.0,
-            (height - page_height) / 2.0
-        );
+        let printable = self.printable();
+        let per_mm = (width / printable.width).max(height / printable.height);
+        let page_width = self.width * per_mm;
+        let page_height = self.height * per_mm;
+        let left = (width - page_width) / 2.0;
+        let top = (height - page_height) / 2.0;
         document
-            .set("viewBox", view)
-            .set("width", format!("{}mm", self.0))
-            .set("height", format!("{}mm", self.1))
+            .set("viewBox", format!("{left:.1} {top:.1} {page_width:.1} {page_height:.1}"))
+            .set("width", format!("{}mm", self.width))
+            .set("height", format!("{}mm", self.height))
     }
 }
 
@@ -56,10 +70,7 @@ impl Sheet<'_> {
 
     /// An arrowhead on the way out of each row, and one into the next.
     pub(super) fn draw_direction(&self, squares: u32, grid: &Grid) -> Path {
-        let middle = |square| {
-            let corner = grid.corner(square);
-            Point { x: corner.x + CELL / 2.0, y: corner.y + CELL / 2.0 }
-        };
+        let middle = |square| grid.area(square).middle();
         let turns = |square: u32| middle(square).y != middle(square + 1).y;
         let shown = (u32::from(!grid.with_zero)..squares).filter(|&square| {
             self.game.is_some()
@@ -77,12 +88,9 @@ impl Sheet<'_> {
             } else {
                 14.0
             };
-            format!(
-                "M{}L{} {}Z",
-                axis.at(62.0, aside),
-                axis.at(42.0, aside + 11.0),
-                axis.at(42.0, aside - 11.0)
-            )
+            // It sits on the border between the two squares.
+            let at = |past: f64, across: f64| axis.at(axis.length / 2.0 + past, aside + across);
+            format!("M{}L{} {}Z", at(12.0, 0.0), at(-8.0, 11.0), at(-8.0, -11.0))
         };
         Path::new()
             .set("class", "direction")
@@ -95,18 +103,14 @@ impl Sheet<'_> {
         let mut group = Group::new().set("text-anchor", "middle").set("font-weight", "bold");
         for (seat, piece) in self.pieces.iter().enumerate() {
             let shares = |other: &&Piece| other.square == piece.square;
-            let (crowd, place) = (
-                self.pieces.iter().filter(shares).count(),
-                self.pieces[..seat].iter().filter(shares).count(),
-            );
+            let crowd = self.pieces.iter().filter(shares).count();
+            let place = self.pieces[..seat].iter().filter(shares).count();
             let across = (crowd - 1).isqrt() + 1;
             let radius = (38.0 / across as f64).min(24.0);
             let offset = |index: usize| (2.0 * index as f64 + 1.0 - across as f64) * radius;
             let centre = grid.centre(piece.square);
-            let (x, y) = (
-                (centre.x + offset(place % across)).round(),
-                (centre.y + 6.0 + offset(place / across)).round(),
-            );
+            let x = (centre.x + offset(place % across)).round();
+            let y = (centre.y + 6.0 + offset(place / across)).round();
             let colour = PIECE_COLOURS[seat % PIECE_COLOURS.len()];
             let mut disc = Circle::new()
                 .set("cx", x)
@@ -129,7 +133,9 @@ impl Sheet<'_> {
     /// How to play, a sentence or two a rule.
     pub(super) fn rules(&self) -> Vec<String> {
         let Some(game) = self.game else { return Vec::new() };
-        let (board, rules, house) = (game.game().board(), game.game().rules(), game.house_rules());
+        let board = game.game().board();
+        let rules = game.game().rules();
+        let house = game.house_rules();
         let players = if game.pieces().len() > 1 {
             format!("For {}. ", counted(game.pieces().len(), "player"))
         } else {
@@ -152,19 +158,18 @@ impl Sheet<'_> {
         if !house.enter_on.is_empty() {
             lines.push(format!("To leave {home}, you must throw {}.", listed(&house.enter_on)));
         }
-        lines.extend(rules.roll_again_on.map(|total| {
-            let third = house.third_repeat.map(|penalty| match penalty {
-                ThirdRepeat::Void => "do not move".into(),
-                ThirdRepeat::UndoTurn => {
-                    "put every piece back where it was before your turn".into()
-                }
-                ThirdRepeat::GoHome => format!("go back to {home}"),
-            });
-            let third = third.map(|what: String| {
-                format!(" On the third {total} in a row, {what}, and your turn ends.")
-            });
-            format!("If you throw {total}, throw again.{}", third.unwrap_or_default())
-        }));
+        if let Some(total) = rules.roll_again_on {
+            let mut line = format!("If you throw {total}, throw again.");
+            if let Some(penalty) = house.third_repeat {
+                let what = match penalty {
+                    ThirdRepeat::Void => "do not move",
+                    ThirdRepeat::UndoTurn => "put every piece back where it was before your turn",
+                    ThirdRepeat::GoHome => &format!("go back to {home}"),
+                };
+                line += &format!(" On the third {total} in a row, {what}, and your turn ends.");
+            }
+            lines.push(line);
+        }
         if !house.miss_turn_squares.is_empty() {
             lines.push("If you stop on a square marked \"miss a turn\", your turn ends and you miss the next one.".into());
         }

@@ -3,23 +3,27 @@
 //! The last egg can only climb floor by floor, so each such run is one box. That keeps a plan for two
 //! eggs as short as its first egg's drops.
 
-use svg::node::element::{Group, Path, Title};
+use svg::node::element::{Group, Title};
 use svg::{Document, Node};
 
-use super::{INK, PAPER, rectangle, text};
+use super::{INK, PAPER, line, rectangle, text};
 use crate::v1::StrategyResponse;
 use crate::words::counted;
 
 /// A larger plan is no use as a picture.
 pub(crate) const MOST_BOXES: usize = 2_000;
-const BOX: (f64, f64) = (196.0, 36.0);
-/// From one box to the next.
-const PITCH: (f64, f64) = (262.0, 47.0);
-const ORIGIN: (f64, f64) = (20.0, 76.0);
+const BOX_WIDTH: f64 = 196.0;
+const BOX_HEIGHT: f64 = 36.0;
+/// From one box to the next, across and down.
+const COLUMN_PITCH: f64 = 262.0;
+const ROW_PITCH: f64 = 47.0;
+/// The corner of the first box.
+const LEFT: f64 = 20.0;
+const TOP: f64 = 76.0;
 const BREAKS: &str = "#b84a00";
 const SURVIVES: &str = "#0072b2";
 
-/// A point in the plan, at which C is from `low` to `high`.
+/// A point in the plan, at which the critical floor is from `low` to `high`.
 struct Place {
     drop: Option<i64>,
     low: i64,
@@ -41,7 +45,9 @@ pub(crate) fn draw_strategy(plan: &StrategyResponse, eggs: i32, headline: &str) 
         column: 0,
         from_row: None,
     }];
-    let (mut boxes, mut row, mut columns) = (Vec::new(), 0, 1);
+    let mut boxes = Vec::new();
+    let mut row = 0;
+    let mut columns = 1;
     while let Some(place) = pending.pop() {
         row += u32::from(place.from_row.is_some());
         columns = columns.max(place.column + 1);
@@ -67,10 +73,9 @@ pub(crate) fn draw_strategy(plan: &StrategyResponse, eggs: i32, headline: &str) 
         });
     }
 
-    let (width, height) = (
-        (PITCH.0 * f64::from(columns)).max(700.0).max(8.2 * headline.len() as f64).round(),
-        ORIGIN.1 + PITCH.1 * f64::from(row + 1) + 10.0,
-    );
+    let words_width = (8.2 * headline.len() as f64).max(700.0);
+    let width = (COLUMN_PITCH * f64::from(columns)).max(words_width).round();
+    let height = TOP + ROW_PITCH * f64::from(row + 1) + 10.0;
     let document = Document::new()
         .set("viewBox", format!("0 0 {width} {height}"))
         .set("width", width)
@@ -81,16 +86,18 @@ pub(crate) fn draw_strategy(plan: &StrategyResponse, eggs: i32, headline: &str) 
         .set("fill", INK)
         .add(Title::new(headline))
         .add(rectangle(0.0, 0.0, width, height).set("fill", PAPER))
-        .add(text(headline, ORIGIN.0, 30.0).set("font-size", 15).set("font-weight", "bold"))
-        .add(text("If the egg breaks, go right. If it survives, go down. The answer is the highest floor that it survives.", ORIGIN.0, 54.0));
+        .add(text(headline, LEFT, 30.0).set("font-size", 15).set("font-weight", "bold"))
+        .add(text("If the egg breaks, go right. If it survives, go down. The answer is the highest floor that it survives.", LEFT, 54.0));
     Some(boxes.into_iter().fold(document, Document::add).to_string())
 }
 
 /// A box, and the arrow that leads to it.
 fn draw_place(place: &Place, row: u32) -> Group {
-    let top = |row: u32| ORIGIN.1 + PITCH.1 * f64::from(row);
-    let (x, y) = (ORIGIN.0 + PITCH.0 * f64::from(place.column), top(row));
-    let (first, last) = (place.low + 1, place.high);
+    let top = |row: u32| TOP + ROW_PITCH * f64::from(row);
+    let x = LEFT + COLUMN_PITCH * f64::from(place.column);
+    let y = top(row);
+    let first = place.low + 1;
+    let last = place.high;
     let floors =
         if first == last { format!("floor {first}") } else { format!("floors {first} to {last}") };
     let (action, fill) = match place.drop {
@@ -100,9 +107,12 @@ fn draw_place(place: &Place, row: u32) -> Group {
         }
         Some(floor) => (format!("Drop from {floor}"), "#e2f0fa"),
     };
-    let mut group = Group::new()
-        .set("class", "step")
-        .add(rectangle(x, y, BOX.0, BOX.1).set("rx", 6).set("fill", fill).set("stroke", "#8a8f98"));
+    let mut group = Group::new().set("class", "step").add(
+        rectangle(x, y, BOX_WIDTH, BOX_HEIGHT)
+            .set("rx", 6)
+            .set("fill", fill)
+            .set("stroke", "#8a8f98"),
+    );
     group.append(
         text(action, x + 8.0, y + if place.drop.is_some() { 15.0 } else { 23.0 })
             .set("font-weight", "bold"),
@@ -113,17 +123,16 @@ fn draw_place(place: &Place, row: u32) -> Group {
                 .set("font-size", 11),
         );
     }
-    let arrow = |data: String, colour| {
-        Path::new().set("d", data).set("fill", "none").set("stroke", colour).set("stroke-width", 2)
-    };
+    let arrow = |data: String, colour| line(data, colour, 2.0);
     match place.from_row {
         Some(from) => group.add(arrow(
-            format!("M{} {}V{y}m-4 -5l4 5l4 -5", x + 30.0, top(from) + BOX.1),
+            format!("M{} {}V{y}m-4 -5l4 5l4 -5", x + 30.0, top(from) + BOX_HEIGHT),
             SURVIVES,
         )),
         None if place.column == 0 => group,
         None => {
-            let (left, middle) = (x - PITCH.0 + BOX.0, y + 22.0);
+            let left = x - COLUMN_PITCH + BOX_WIDTH;
+            let middle = y + 22.0;
             let word =
                 text("breaks", left + 12.0, middle - 6.0).set("font-size", 11).set("fill", BREAKS);
             group.add(arrow(format!("M{left} {middle}H{x}m-5 -4l5 4l-5 4"), BREAKS)).add(word)

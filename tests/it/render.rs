@@ -23,12 +23,15 @@ fn texts<'a>(node: roxmltree::Node<'a, 'a>, tag: &str) -> Vec<&'a str> {
 async fn the_picture_parses_and_shows_each_square_jump_and_throw() {
     let server = TestServer::start().await;
     for (model, overlay) in samples(200, games(130, 25)).zip((0..5).cycle()) {
-        let (board, rules) = (Some(model.board.clone()), Some(model.rules.clone()));
+        let board = Some(model.board.clone());
+        let rules = Some(model.rules.clone());
         let svg =
             render(&server, RenderRequest { board: board.clone(), rules: rules.clone(), overlay })
                 .await;
         assert!(
-            !["NaN", "inf", "href", "<script"].iter().any(|word| svg.contains(word)),
+            !["NaN", "inf", "href", "<script", "paint-order", "\"-0\""]
+                .iter()
+                .any(|word| svg.contains(word)),
             "{model:?}"
         );
         let document = roxmltree::Document::parse(&svg).unwrap();
@@ -87,6 +90,45 @@ async fn heat_maps_label_their_squares() {
         let labels = texts(document.root(), "text");
         // A square's figure follows its number.
         assert!(labels.windows(2).any(|pair| pair == expected), "{overlay}");
+    }
+}
+
+#[tokio::test]
+async fn a_games_arrows_lie_under_the_jumps() {
+    let server = TestServer::start().await;
+    let svg = render(&server, msg!("board": {"preset": "PRESET_CHUTES_AND_LADDERS"})).await;
+    let (board, _) = svg.split_once(r#"class="legend""#).unwrap();
+    assert!(board.rfind(r#"class="arrow""#).unwrap() < board.find(r#"class="ladder""#).unwrap());
+}
+
+#[tokio::test]
+async fn a_shortest_game_says_that_it_ignores_the_pieces() {
+    let server = TestServer::start().await;
+    for (square, says_so) in [(0, false), (7, true)] {
+        let request: RenderMatchRequest = msg!("match": {"board": {"squares": 30}}, "pieces": [{"square": square}], "overlay": "OVERLAY_PATH");
+        let svg = server.snakes().render_match(request).await.unwrap().into_inner().svg;
+        assert_eq!(svg.contains("not from where the pieces stand"), says_so);
+    }
+}
+
+#[tokio::test]
+async fn a_board_fills_its_page() {
+    let server = TestServer::start().await;
+    for (squares, paper) in
+        [(30, "PAPER_A4"), (60, "PAPER_A4"), (64, "PAPER_LETTER"), (225, "PAPER_A3")]
+    {
+        let request: RenderMatchRequest =
+            msg!("match": {"board": {"squares": squares}}, "paper": paper);
+        let svg = server.snakes().render_match(request).await.unwrap().into_inner().svg;
+        let document = roxmltree::Document::parse(&svg).unwrap();
+        let root = document.root_element();
+        let page: Vec<f64> =
+            root.attribute("viewBox").unwrap().split(' ').map(|n| n.parse().unwrap()).collect();
+        let drawing = root.children().find(|node| node.has_tag_name("rect")).unwrap();
+        for (side, of_page) in [("width", page[2]), ("height", page[3])] {
+            let share = drawing.attribute(side).unwrap().parse::<f64>().unwrap() / of_page;
+            assert!((0.85..0.97).contains(&share), "{squares} on {paper}: {share} of the {side}");
+        }
     }
 }
 

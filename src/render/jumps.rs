@@ -1,15 +1,14 @@
-//! Ladders, snakes and throws. Each takes a bounded number of bytes however long it is, so that
+//! Ladders and snakes. Each takes a bounded number of bytes however long it is, so that
 //! the fullest board stays under the limit on a response.
 
 use svg::node::element::{Group, Path};
 
 use super::geometry::{Axis, Point};
-use super::{INK, PAPER, rectangle, text};
+use super::{INK, PAPER, line};
 
 const WOOD: &str = "#e69f00";
 const DARK_WOOD: &str = "#6b4200";
 const SKINS: [&str; 3] = ["#009e73", "#d55e00", "#cc79a7"];
-const THROW: &str = "#0060a0";
 /// The length of one bend of a snake, unless it would need more than its share.
 const BEND: f64 = 85.0;
 const MAX_BENDS: usize = 12;
@@ -17,14 +16,7 @@ const MAX_BENDS: usize = 12;
 /// that takes each of them would not fit a response.
 const ALL_BENDS: usize = 7_500;
 
-fn line(data: String, colour: &str, width: f64) -> Path {
-    Path::new()
-        .set("d", data)
-        .set("fill", "none")
-        .set("stroke", colour)
-        .set("stroke-width", width.round())
-}
-
+/// `girth` scales its width: 1 is the usual.
 pub(super) fn ladder(foot: Point, top: Point, girth: f64) -> Group {
     let axis = Axis::new(foot, top);
     let half = 14.0 * girth;
@@ -104,47 +96,4 @@ pub(super) fn snake(head: Point, tail: Point, girth: f64, index: usize, jumps: u
         .add(skin(skull))
         .add(line(eyes.clone(), PAPER, 10.0 * girth))
         .add(skin(eyes).set("stroke-width", (5.0 * girth).round()))
-}
-
-/// A curved arrow between two different squares, with the roll on a die.
-pub(super) fn throw(from: Point, to: Point, roll: u32) -> Group {
-    let axis = Axis::new(from, to);
-    let lift = (axis.length * 0.2).clamp(30.0, 70.0) * if axis.points_left() { -1.0 } else { 1.0 };
-    let bend = axis.at(axis.length / 2.0, lift);
-    let back = Axis::new(to, bend);
-    let arc = format!("M{from}Q{bend} {}", back.at(18.0, 0.0));
-    let tip = format!("M{to}L{} {}Z", back.at(26.0, 13.0), back.at(26.0, -13.0));
-    // The die goes as near the middle of the arc as it can without meeting a square's number.
-    let on_arc = |part: f64| axis.at(part * axis.length, 2.0 * part * (1.0 - part) * lift);
-    let mut places = [0.45, 0.35, 0.55, 0.25, 0.65, 0.15].map(on_arc).into_iter();
-    let beside = Point { x: from.x + 30.0, y: from.y.midpoint(to.y) };
-    let place = places.find(|place| place.is_below_numbers()).unwrap_or(beside);
-    Group::new()
-        .set("class", "throw")
-        .add(line(arc.clone(), PAPER, 12.0))
-        .add(line(arc, THROW, 7.0).set("stroke-linecap", "round"))
-        .add(
-            Path::new()
-                .set("d", tip)
-                .set("fill", THROW)
-                .set("stroke", PAPER)
-                .set("stroke-width", 2),
-        )
-        .add(die(place, roll))
-}
-
-/// A roll. It stands alone for a throw that bounces back to where it began.
-pub(super) fn die(centre: Point, roll: u32) -> Group {
-    let width = 20.0 + 14.0 * f64::from(roll.ilog10() + 1);
-    let face = rectangle(centre.x - width / 2.0, centre.y - 17.0, width, 34.0);
-    let digits = text(roll.to_string(), centre.x, centre.y + 9.0);
-    Group::new()
-        .add(face.set("rx", 8).set("fill", THROW).set("stroke", PAPER).set("stroke-width", 2))
-        .add(
-            digits
-                .set("fill", PAPER)
-                .set("font-size", 25)
-                .set("font-weight", "bold")
-                .set("text-anchor", "middle"),
-        )
 }
