@@ -43,7 +43,7 @@ pub(super) struct Progress {
 impl Progress {
     pub(super) fn new(total: u64, unit: &'static str) -> Self {
         // Rows that scroll by on the terminal show their own progress, and a bar would garble them.
-        let show_at = (!stdout().is_terminal()).then(|| Instant::now() + DELAY);
+        let show_at = if stdout().is_terminal() { None } else { Some(Instant::now() + DELAY) };
         Self {
             bar: bar(total, "{wide_bar} {human_pos} of {human_len} {msg}, {eta} left")
                 .with_message(unit),

@@ -25,8 +25,14 @@ Examples:
   eggladder design --ladders 9 --snakes 10 --rounds 25 --svg board.svg --paper a4 --title 'Jungle Race'
   eggladder design mine.json --snakes 2 --rounds 20 --seed 7 --out better.json";
 
+/// These two flags are shared with `match`, whose help for them does not hold here.
+const CAPTURE_HELP: &str = "Refused with more than one player, as too slow to design for: design without it, and then try `match --capture`";
+const PLAYERS_HELP: &str = "How many play: 1 to 16 [default: the file's, or 2]";
+
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP, arg_required_else_help = true)]
+#[command(mut_arg("capture", |flag| flag.help(CAPTURE_HELP)))]
+#[command(mut_arg("players", |flag| flag.help(PLAYERS_HELP)))]
 #[group(skip)]
 pub(in crate::cli) struct Args {
     #[command(flatten)]
@@ -77,9 +83,9 @@ fn long_games(text: &str) -> Result<LongGames, &'static str> {
 }
 
 pub(in crate::cli) async fn run(args: Args) -> Result<()> {
-    let to_stdout =
-        [args.picture.takes_stdout(), args.out.as_ref().is_some_and(|path| path == "-")];
-    if to_stdout.into_iter().chain([args.json]).filter(|&wants| wants).count() > 1 {
+    let writes_to_stdout = args.out.as_ref().is_some_and(|path| path == "-");
+    let claims_on_stdout = [args.picture.takes_stdout(), writes_to_stdout, args.json];
+    if claims_on_stdout.into_iter().filter(|&claims| claims).count() > 1 {
         refuse!("only one of --svg -, --out - and --json can have standard output");
     }
     let file = args.file.load(true)?;
@@ -96,8 +102,8 @@ pub(in crate::cli) async fn run(args: Args) -> Result<()> {
         seed: args.seed,
     };
     let mut client = Client::new(args.server.backend().await?);
-    let (out, mut stream) =
-        (&mut output::stdout(), client.design_board(request).await?.into_inner());
+    let out = &mut output::stdout();
+    let mut stream = client.design_board(request).await?.into_inner();
     // It draws only on a terminal.
     let progress = if args.json {
         ProgressBar::hidden()
@@ -121,9 +127,10 @@ pub(in crate::cli) async fn run(args: Args) -> Result<()> {
     };
     drop(progress);
 
-    let (is_met, best) = (summary.met(), summary.candidate.context("the summary holds no board")?);
+    let is_met = summary.met();
+    let best = summary.candidate.context("the summary holds no board")?;
     game.board.clone_from(&best.board);
-    if !args.json && to_stdout == [false; 2] {
+    if !claims_on_stdout.contains(&true) {
         writeln!(out, "{}", describe(&args, &game, &best))?;
         out.flush()?;
     }

@@ -1,8 +1,10 @@
 //! The commands that take a board. This file is `eggladder board`.
 
 pub(super) mod design;
+mod estimate;
 mod file;
 mod game;
+mod match_report;
 mod picture;
 pub(super) mod play;
 mod report;
@@ -137,9 +139,11 @@ async fn answer(
     client: &mut Client,
     out: &mut Out,
 ) -> Result<()> {
-    let (loaded, rules) = (&file.boards[case], args.rules.over(file.extras.rules.as_ref()));
+    let loaded = &file.boards[case];
+    let rules = args.rules.over(file.extras.rules.as_ref());
     let heading = heading(file, case, &rules, &v1::HouseRules::default());
-    let (board, rules) = (Some(board_message(&loaded.board)), Some(rules));
+    let board = Some(board_message(&loaded.board));
+    let rules = Some(rules);
     if args.levels {
         let stream = client
             .stream_levels(v1::StreamLevelsRequest { board, rules, exhaustive: args.exhaustive })
@@ -150,14 +154,14 @@ async fn answer(
         return game::print_levels(stream.into_inner(), &loaded.board, args.json, out).await;
     }
     let text = if args.analyze {
-        let (players, include_squares) = (args.players.unwrap_or(0), args.include_squares);
+        let players = args.players.unwrap_or(0);
         let game =
             v1::Match { board: board.clone(), rules: rules.clone(), house_rules: None, players };
         let analysis = waiting(client.analyze(v1::AnalyzeRequest {
             board,
             rules,
             players,
-            include_squares,
+            include_squares: args.include_squares,
             exact: args.exact,
         }))
         .await?;
@@ -173,10 +177,10 @@ async fn answer(
             .await?;
             together.push(format!("A game of {}:", counted(players, "player")));
             together.extend(
-                play::rounds(&game)
+                match_report::rounds(&game)
                     .into_iter()
                     .chain(report::seats(&analysis))
-                    .chain(play::nobody(&game)),
+                    .chain(match_report::nobody(&game)),
             );
         }
         report::describe(&analysis, together)

@@ -4,13 +4,12 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use super::report::{self, number};
-use super::{Client, file, heading, picture, rules};
+use super::{Client, file, heading, match_report, picture, rules};
 use crate::cli::backend::ServerArgs;
-use crate::cli::output::{self, printable};
+use crate::cli::output;
 use crate::cli::progress::waiting;
 use crate::formats::board::{Extras, Loaded};
-use crate::v1::{self, AnalyzeMatchResponse, JumpEffect};
+use crate::v1;
 use crate::wire::design::board_message;
 use crate::words::counted;
 
@@ -70,15 +69,16 @@ pub(super) fn message(
     house: &rules::HouseArgs,
     pieces: usize,
 ) -> v1::Match {
+    let players = match house.players {
+        Some(players) => players,
+        None if pieces > 0 => pieces as i32,
+        None => file.players.unwrap_or(2),
+    };
     v1::Match {
         board: Some(board_message(&loaded.board)),
         rules: Some(rules.over(file.rules.as_ref())),
         house_rules: Some(house.over(file.house_rules.as_ref())),
-        players: house
-            .players
-            .or((pieces > 0).then_some(pieces as i32))
-            .or(file.players)
-            .unwrap_or(2),
+        players,
     }
 }
 
@@ -94,7 +94,10 @@ pub(in crate::cli) async fn run(args: Args) -> Result<()> {
             .save(&game, &args.pieces, file.extras.name.as_deref(), &mut client, out)
             .await?;
     }
-    for (case, loaded) in file.boards.iter().enumerate().filter(|_| !args.picture.takes_stdout()) {
+    if args.picture.takes_stdout() {
+        return Ok(out.flush()?);
+    }
+    for (case, loaded) in file.boards.iter().enumerate() {
         let game = game_on(loaded);
         let is_small =
             loaded.board.jumps().len() * loaded.board.squares() as usize <= QUICK_EFFECTS;
@@ -121,101 +124,11 @@ pub(in crate::cli) async fn run(args: Args) -> Result<()> {
             out,
             "{heading}Match: {}{from_now}.\n\n{}",
             counted(game.players, "player"),
-            describe(&analysis, &args.pieces)
+            match_report::describe(&analysis, &args.pieces)
         )?;
         if args.jump_effects.is_none() && !is_small {
             writeln!(out, "\nAdd --jump-effects to rank the jumps of this large board.")?;
         }
     }
     Ok(out.flush()?)
-}
-
-fn describe(analysis: &AnalyzeMatchResponse, pieces: &[v1::Piece]) -> String {
-    let never = analysis.nobody_wins_probability.filter(|&chance| chance > 0.0);
-    let remarks =
-        analysis.warnings.iter().map(|warning| format!("Warning: {}", printable(&warning.message)));
-    report::sections([
-        rounds(analysis),
-        seats(analysis, pieces),
-        report::histogram(
-            "Rounds",
-            &analysis.round_probabilities,
-            analysis.tail_probability(),
-            never,
-        ),
-        effects(analysis),
-        remarks
-            .chain(analysis.notes.iter().map(|note| format!("Note: {}", printable(note))))
-            .collect(),
-    ])
-}
-
-pub(super) fn rounds(analysis: &AnalyzeMatchResponse) -> Vec<String> {
-    let mean = |mean| {
-        analysis
-            .rounds_standard_error
-            .map_or_else(|| number(mean), |error| format!("{mean:.2} ± {error:.2}"))
-    };
-    let rows = [
-        ("Mean rounds", analysis.expected_rounds.map(mean)),
-        ("Half end by round", analysis.median_rounds.map(|round| round.to_string())),
-        ("90% by round", analysis.p90_rounds.map(|round| round.to_string())),
-        ("99% by round", analysis.p99_rounds.map(|round| round.to_string())),
-    ];
-    report::labelled(rows)
-}
-
-pub(super) fn nobody(analysis: &AnalyzeMatchResponse) -> Option<String> {
-    analysis.nobody_wins_probability.map(|chance| report::wins("Nobody", chance))
-}
-
-fn seats(analysis: &AnalyzeMatchResponse, pieces: &[v1::Piece]) -> Vec<String> {
-    let seat = |(seat, chance): (usize, &f64)| {
-        let place =
-            pieces.get(seat).map(|piece| format!("  (on {})", piece.square)).unwrap_or_default();
-        report::wins(&format!("Player {}", seat + 1), *chance) + &place
-    };
-    let simulated = analysis.win_standard_error.map(|error| {
-        format!("These are simulated, with a standard error of {:.2}%.", 100.0 * error)
-    });
-    analysis
-        .win_probabilities
-        .iter()
-        .enumerate()
-        .map(seat)
-        .chain(nobody(analysis))
-        .chain(simulated)
-        .collect()
-}
-
-/// The jumps, from the one that changes the game's length most.
-fn effects(analysis: &AnalyzeMatchResponse) -> Vec<String> {
-    let change = |effect: &JumpEffect| Some(analysis.expected_rounds? - effect.rounds_without?);
-    let size = |effect: &JumpEffect| change(effect).map_or(f64::INFINITY, f64::abs);
-    let mut effects: Vec<_> = analysis
-        .jump_effects
-        .iter()
-        .filter(|effect| effect.expected_uses.or(effect.rounds_without).is_some())
-        .collect();
-    effects.sort_by(|one, other| size(other).total_cmp(&size(one)));
-    let row = |jump: &str, uses: &str, without: &str, change: &str| {
-        format!("{jump:22}{uses:>11}{without:>16}{change:>15}")
-    };
-    let line = |effect: &&JumpEffect| {
-        let v1::Jump { source, target } = effect.jump.unwrap_or_default();
-        let cell = |value: Option<f64>| value.map_or("-".into(), |value| format!("{value:.2}"));
-        let error = effect
-            .rounds_without_standard_error
-            .map(|error| format!(" ± {error:.2}"))
-            .unwrap_or_default();
-        row(
-            &format!("{} {source} to {target}", if target > source { "Ladder" } else { "Snake" }),
-            &cell(effect.expected_uses),
-            &cell(effect.rounds_without),
-            &change(effect).map_or("-".into(), |change| format!("{change:+.2}{error}")),
-        )
-    };
-    let heading =
-        effects.first().map(|_| row("Jump", "Uses a game", "Rounds without", "Its effect"));
-    heading.into_iter().chain(effects.iter().map(line)).collect()
 }

@@ -1,5 +1,6 @@
 //! An analysis as a report.
 
+use super::estimate::decimals;
 use crate::cli::output::printable;
 use crate::v1::AnalyzeResponse;
 use crate::words::counted;
@@ -81,12 +82,14 @@ pub(super) fn labelled<const N: usize>(rows: [(&str, Option<String>); N]) -> Vec
     rows.into_iter().filter_map(|(name, value)| Some(format!("{name:22}{}", value?))).collect()
 }
 
-pub(super) fn wins(who: &str, chance: f64) -> String {
-    format!("{:22}{:.3}%", format!("{who} wins"), 100.0 * chance)
+/// A chance of winning, with only the digits that its standard `error` leaves, if it has one.
+pub(super) fn wins(who: &str, chance: f64, error: Option<f64>) -> String {
+    let decimals = error.map_or(3, |error| decimals(100.0 * error));
+    format!("{:22}{:.decimals$}%", format!("{who} wins"), 100.0 * chance)
 }
 
 pub(super) fn seats(analysis: &AnalyzeResponse) -> Vec<String> {
-    let seat = |(seat, chance): (u32, &f64)| wins(&format!("Player {seat}"), *chance);
+    let seat = |(seat, chance): (u32, &f64)| wins(&format!("Player {seat}"), *chance, None);
     (1..).zip(&analysis.seat_win_probabilities).map(seat).collect()
 }
 
@@ -99,13 +102,11 @@ pub(super) fn histogram(
 ) -> Vec<String> {
     let listed: f64 = chances.iter().sum();
     // Bars of games that almost never happen would mislead.
-    let Some(first) = chances
-        .iter()
-        .position(|&chance| chance > 1e-6 * listed / HISTOGRAM_ROWS as f64)
-        .filter(|_| listed >= 1e-3)
-    else {
+    if listed < 1e-3 {
         return Vec::new();
-    };
+    }
+    let is_visible = |&chance: &f64| chance > 1e-6 * listed / HISTOGRAM_ROWS as f64;
+    let Some(first) = chances.iter().position(is_visible) else { return Vec::new() };
     let mut so_far = 0.0;
     let covers = |chance: &f64| {
         so_far += chance;

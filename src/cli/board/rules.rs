@@ -67,12 +67,14 @@ enum ThirdRepeat {
 }
 
 impl Args {
+    /// The file's rules, with these flags laid over them.
     pub(super) fn over(&self, file: Option<&v1::Rules>) -> v1::Rules {
         let mut rules = file.cloned().unwrap_or_default();
         let dice = rules.dice.get_or_insert_default();
         dice.count = self.dice.unwrap_or(dice.count);
         if self.sides.is_some() || !self.faces.is_empty() {
-            (dice.sides, dice.faces) = (self.sides.unwrap_or(0), self.faces.clone());
+            dice.sides = self.sides.unwrap_or(0);
+            dice.faces.clone_from(&self.faces);
         }
         rules.dice.take_if(|dice| *dice == v1::Dice::default());
         if let Some(overshoot) = self.overshoot {
@@ -89,6 +91,7 @@ impl Args {
 }
 
 impl HouseArgs {
+    /// The file's rules, with these flags laid over them.
     pub(super) fn over(&self, file: Option<&v1::HouseRules>) -> v1::HouseRules {
         let mut rules = file.cloned().unwrap_or_default();
         for (list, flag) in [
@@ -115,31 +118,38 @@ impl HouseArgs {
 pub(super) fn describe(rules: &v1::Rules, house: &v1::HouseRules) -> String {
     let v1::Dice { count, sides, faces } = rules.dice.clone().unwrap_or_default();
     let dice = if count > 1 { format!("{count} dice") } else { "1 die".into() };
-    let parts = [
-        Some(if faces.is_empty() {
-            format!("{dice} of 1 to {}", if sides == 0 { 6 } else { sides })
-        } else {
-            format!("{dice} with faces {faces:?}")
-        }),
-        Some(match rules.overshoot() {
-            v1::Overshoot::Unspecified | v1::Overshoot::Stay => {
-                "a throw past the end is wasted".into()
-            }
-            v1::Overshoot::Bounce => "a throw past the end bounces back".into(),
-            v1::Overshoot::Win => "a throw past the end wins".into(),
-        }),
-        rules.chain_jumps.then(|| "jumps chain".into()),
-        (rules.roll_again_on != 0).then(|| format!("a {} throws again", rules.roll_again_on)),
-        match house.third_repeat() {
-            v1::ThirdRepeat::Unspecified => None,
-            v1::ThirdRepeat::Void => Some("the third is void".into()),
-            v1::ThirdRepeat::UndoTurn => Some("the third undoes the turn".into()),
-            v1::ThirdRepeat::GoHome => Some("the third sends you home".into()),
-        },
-        (!house.enter_on.is_empty()).then(|| format!("enter on {}", listed(&house.enter_on))),
-        (!house.miss_turn_squares.is_empty())
-            .then(|| format!("miss a turn on {}", listed(&house.miss_turn_squares))),
-        house.capture.then(|| "captures".into()),
-    ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
+    let mut parts = Vec::new();
+    if faces.is_empty() {
+        parts.push(format!("{dice} of 1 to {}", if sides == 0 { 6 } else { sides }));
+    } else {
+        parts.push(format!("{dice} with faces {faces:?}"));
+    }
+    let overshoot = match rules.overshoot() {
+        v1::Overshoot::Unspecified | v1::Overshoot::Stay => "is wasted",
+        v1::Overshoot::Bounce => "bounces back",
+        v1::Overshoot::Win => "wins",
+    };
+    parts.push(format!("a throw past the end {overshoot}"));
+    if rules.chain_jumps {
+        parts.push("jumps chain".into());
+    }
+    if rules.roll_again_on != 0 {
+        parts.push(format!("a {} throws again", rules.roll_again_on));
+    }
+    match house.third_repeat() {
+        v1::ThirdRepeat::Unspecified => {}
+        v1::ThirdRepeat::Void => parts.push("the third is void".into()),
+        v1::ThirdRepeat::UndoTurn => parts.push("the third undoes the turn".into()),
+        v1::ThirdRepeat::GoHome => parts.push("the third sends you home".into()),
+    }
+    if !house.enter_on.is_empty() {
+        parts.push(format!("enter on {}", listed(&house.enter_on)));
+    }
+    if !house.miss_turn_squares.is_empty() {
+        parts.push(format!("miss a turn on {}", listed(&house.miss_turn_squares)));
+    }
+    if house.capture {
+        parts.push("captures".into());
+    }
+    parts.join("; ")
 }

@@ -119,11 +119,6 @@ async fn plan(
     floors: i64,
     out: &mut Out,
 ) -> Result<()> {
-    let Planning { strategy, dot, svg, cost_survived, cost_broken } = &args.planning;
-    let costs = cost_survived.or(*cost_broken).map(|_| v1::Costs {
-        survived: cost_survived.unwrap_or(1),
-        broken: cost_broken.unwrap_or(1),
-    });
     let algorithm = i32::from(match args.algorithm {
         None | Some(Method::Fastest) => Algorithm::Unspecified,
         Some(Method::Table) => Algorithm::Table,
@@ -136,51 +131,66 @@ async fn plan(
             algorithm,
             include_first_drops: args.first_drops,
         };
-        table::print(client.stream_table(request).await?.into_inner(), &request, args.json, out)
-            .await
-    } else if *strategy {
-        let plan =
-            waiting(client.strategy(v1::StrategyRequest { eggs, floors: Some(floors), costs }))
-                .await?;
-        let headline = words::plan(eggs, floors, costs, plan.worst_case_cost(), plan.first_drop);
-        if let Some(path) = svg {
-            let Some(picture) =
-                draw_strategy(&plan, eggs, headline.lines().next().unwrap_or_default())
-            else {
-                refuse!(
-                    "this plan has more than {MOST_BOXES} steps, too many for a picture; use --dot, or fewer floors"
-                )
-            };
-            output::save(out, path, &picture)?;
+        let stream = client.stream_table(request).await?.into_inner();
+        return table::print(stream, &request, args.json, out).await;
+    }
+    if args.planning.strategy {
+        return whole_plan(args, client, eggs, floors, out).await;
+    }
+    let costs = args.planning.costs();
+    if costs.is_some() {
+        let request =
+            v1::NextDropRequest { eggs, floors: Some(floors), costs, history: Vec::new() };
+        let first = waiting(client.next_drop(request)).await?;
+        let words = words::plan(eggs, floors, costs, first.worst_case_cost(), first.floor);
+        return args.print(out, &first, words);
+    }
+    let request = v1::MinDropsRequest { eggs, floors: Some(floors), algorithm };
+    let answer = waiting(client.min_drops(request)).await?;
+    args.print(out, &answer, words::min_drops(eggs, floors, &answer))
+}
+
+/// `--strategy`, with its pictures.
+async fn whole_plan(
+    args: &Args,
+    client: &mut Client,
+    eggs: i32,
+    floors: i64,
+    out: &mut Out,
+) -> Result<()> {
+    let Planning { dot, svg, .. } = &args.planning;
+    let costs = args.planning.costs();
+    let request = v1::StrategyRequest { eggs, floors: Some(floors), costs };
+    let plan = waiting(client.strategy(request)).await?;
+    let headline = words::plan(eggs, floors, costs, plan.worst_case_cost(), plan.first_drop);
+    if let Some(path) = svg {
+        let title = headline.lines().next().unwrap_or_default();
+        let Some(picture) = draw_strategy(&plan, eggs, title) else {
+            refuse!(
+                "this plan has more than {MOST_BOXES} steps, too many for a picture; use --dot, or fewer floors"
+            )
+        };
+        output::save(out, path, &picture)?;
+    }
+    if let Some(path) = dot {
+        output::save(out, path, &strategy::dot(&plan))?;
+    }
+    if dot.iter().chain(svg).any(|path| path == "-") {
+        return Ok(());
+    }
+    args.print(out, &plan, headline + &strategy::outline(&plan))
+}
+
+impl Planning {
+    /// `None` unless a cost is given.
+    fn costs(&self) -> Option<v1::Costs> {
+        if self.cost_survived.is_none() && self.cost_broken.is_none() {
+            return None;
         }
-        if let Some(path) = dot {
-            output::save(out, path, &strategy::dot(&plan))?;
-        }
-        if dot.iter().chain(svg).any(|path| path == "-") {
-            return Ok(());
-        }
-        args.print(out, &plan, headline + &strategy::outline(&plan))
-    } else if costs.is_some() {
-        let first = waiting(client.next_drop(v1::NextDropRequest {
-            eggs,
-            floors: Some(floors),
-            costs,
-            history: Vec::new(),
-        }))
-        .await?;
-        args.print(
-            out,
-            &first,
-            words::plan(eggs, floors, costs, first.worst_case_cost(), first.floor),
-        )
-    } else {
-        let answer = waiting(client.min_drops(v1::MinDropsRequest {
-            eggs,
-            floors: Some(floors),
-            algorithm,
-        }))
-        .await?;
-        args.print(out, &answer, words::min_drops(eggs, floors, &answer))
+        Some(v1::Costs {
+            survived: self.cost_survived.unwrap_or(1),
+            broken: self.cost_broken.unwrap_or(1),
+        })
     }
 }
 

@@ -23,6 +23,29 @@ fn a_match_is_told_in_rounds_seats_and_jumps() {
 }
 
 #[test]
+fn a_match_may_start_on_the_final_square() {
+    let out =
+        run(&format!("match {PRESET} --start 100 --capture --pieces 1,2 --jump-effects=false"));
+    assert!(out.ok().contains("Note: Home is the final square"));
+}
+
+#[test]
+fn a_jump_with_no_effect_has_no_sign() {
+    // A die that shows only even numbers never lands on 3.
+    let mut command = eggladder("match - --squares 30 --faces 2,4 --overshoot win");
+    let out = Run::of(&mut command, r#"{"3":21,"8":14}"#).ok();
+    let row = out.lines().find(|line| line.starts_with("Ladder 3 to 21")).unwrap();
+    assert!(row.contains(" never ") && row.ends_with(" 0.00"), "{out}");
+}
+
+#[test]
+fn the_help_of_design_says_when_captures_are_refused() {
+    assert!(run("design --help").ok().contains("Refused with more than one player"));
+    run("design --rounds 20 --snakes 2 --capture").fails(2, "capture");
+    run("design --squares 30 --rounds 20 --snakes 1 --capture --players 1").ok();
+}
+
+#[test]
 fn board_says_which_figures_are_a_lone_players() {
     let out = run(&format!("board {PRESET} --analyze --players 3")).ok();
     assert!(
