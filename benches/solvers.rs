@@ -3,12 +3,10 @@
 mod common;
 
 use std::hint::black_box;
-use std::io::Write;
 use std::num::NonZeroU32;
-use std::process::{Command, Stdio};
 
 use common::boards::Case;
-use common::{quantile, race, ratio, row, seconds, table, time};
+use common::{quantile, race, ratio, row, scipy, seconds, table, time};
 use eggladder::solver::eggs::{self, Costs, Observation, Outcome};
 use eggladder::solver::snakes::{AnalysisOptions, Dice, Jump, Overshoot, Rules};
 
@@ -30,19 +28,9 @@ fn main() {
     }
 }
 
-/// The answer and the seconds that scipy takes for a task.
-fn scipy(task: &str, case: &Case) -> (f64, f64) {
-    let mut command = Command::new("python3");
-    // These variables pin OpenBLAS to a slow kernel on some machines.
-    command
-        .args(["benches/peers/with_scipy.py", task])
-        .env_remove("OPENBLAS_CORETYPE")
-        .env_remove("OPENBLAS_L2_SIZE");
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let jumps: Vec<_> = case.jumps.iter().map(|jump| [jump.source, jump.target]).collect();
-    write!(child.stdin.take().unwrap(), "[{}, {jumps:?}]", case.squares).unwrap();
-    serde_json::from_slice(&child.wait_with_output().unwrap().stdout)
-        .expect("scipy answers; scripts/bench installs it")
+fn ask_scipy(task: &str, case: &Case) -> scipy::Reply {
+    let input = serde_json::json!([case.squares, scipy::pairs(&case.jumps)]);
+    scipy::ask("with_scipy.py", task, &input)
 }
 
 fn min_throws() {
@@ -53,18 +41,13 @@ fn min_throws() {
             [Case::ours, Case::by_pathfinding, Case::by_plain_bfs]
                 .map(|solve| move || assert_eq!(solve(black_box(case)), Some(throws)));
         let [ours, library, plain] = race([&mut ours, &mut library, &mut plain]);
-        let csgraph = (case.squares == 1_000_000).then(|| {
-            let (answer, took) = scipy("throws", case);
-            assert_eq!(answer, throws as f64);
-            ratio(took / ours)
-        });
-        row(&[
-            &case.name,
-            &seconds(ours),
-            &ratio(library / ours),
-            &ratio(plain / ours),
-            &csgraph.unwrap_or_default(),
-        ]);
+        let mut csgraph = String::new();
+        if case.squares == 1_000_000 {
+            let peer = ask_scipy("throws", case);
+            assert_eq!(peer.answer, throws as f64);
+            csgraph = ratio(peer.seconds / ours);
+        }
+        row(&[&case.name, &seconds(ours), &ratio(library / ours), &ratio(plain / ours), &csgraph]);
     }
     table("`MinThrows` on long boards", "Board | Time");
     for case in Case::scaled() {
@@ -75,14 +58,16 @@ fn min_throws() {
 /// The usual fast answer: a binary search on the drops, with a binomial sum that stops early.
 fn by_binary_search(eggs: u32, floors: u64) -> u64 {
     let covers = |drops: u64| {
-        let (mut term, mut sum) = (1u128, 0);
+        let mut term = 1u128;
+        let mut sum = 0;
         (1..=drops.min(eggs.into())).any(|breaks| {
             term = term * u128::from(drops - breaks + 1) / u128::from(breaks);
             sum += term;
             sum >= floors.into()
         })
     };
-    let (mut short, mut enough) = (0, floors);
+    let mut short = 0;
+    let mut enough = floors;
     while enough - short > 1 {
         let middle = short.midpoint(enough);
         if covers(middle) { enough = middle } else { short = middle }
@@ -105,17 +90,16 @@ fn min_drops() {
         })
         .unzip();
     for (name, part) in [("median", 0.5), ("worst", 1.0)] {
-        let (ours, peer) = (quantile(&mut ours, part), quantile(&mut peer, part));
+        let ours = quantile(&mut ours, part);
+        let peer = quantile(&mut peer, part);
         row(&[
             &format!("2^63-1 floors, {name} over 1 to 64 eggs"),
             &seconds(ours),
             &format!("{} (binary search)", ratio(peer / ours)),
         ]);
     }
-    let (ours, table) = (
-        || eggs::min_drops(eggs(black_box(10)), black_box(10_000)),
-        || eggs::min_drops_by_table(eggs(10), black_box(10_000)),
-    );
+    let ours = || eggs::min_drops(eggs(black_box(10)), black_box(10_000));
+    let table = || eggs::min_drops_by_table(eggs(10), black_box(10_000));
     assert_eq!(ours(), table());
     row(&[
         "10 eggs, 10,000 floors",
@@ -166,19 +150,24 @@ fn analysis() {
     for case in [Case::preset(), Case::random(10_000, 200, None), Case::random(10_000, 2_000, None)]
     {
         let ours = || case.game(Rules::default()).expected_throws().expect("every game ends");
-        let ((answer, took), time) = (scipy("expectation", &case), time(ours));
-        assert!((answer / ours() - 1.0).abs() < 1e-9);
-        row(&[&case.name, &seconds(time), &ratio(took / time)]);
+        let peer = ask_scipy("expectation", &case);
+        let took = time(ours);
+        assert!((peer.answer / ours() - 1.0).abs() < 1e-9);
+        row(&[&case.name, &seconds(took), &ratio(peer.seconds / took)]);
     }
 
     table("A whole `Analyze`", "Request | Time");
     let whole = |name: &str, case: &Case, dice: Dice, again, exact| {
-        let (mut rules, mut options) = (Rules::default(), AnalysisOptions::default());
-        (rules.dice, rules.roll_again_on) = (dice, again);
+        let mut rules = Rules::default();
+        rules.dice = dice;
+        rules.roll_again_on = again;
         if rules.dice.totals().next() != Some(1) {
             rules.overshoot = Overshoot::Win; // Or the last squares would be traps.
         }
-        (options.players, options.squares, options.exact) = (16, true, exact);
+        let mut options = AnalysisOptions::default();
+        options.players = 16;
+        options.squares = true;
+        options.exact = exact;
         let analyze = || case.game(rules.clone()).analyze(options);
         assert!(analyze().expected_throws.is_some(), "the board skips most of the work");
         row(&[name, &seconds(time(analyze))]);

@@ -26,11 +26,13 @@ impl Case {
     /// Jumps from distinct random squares, to anywhere or to `within` squares either way.
     pub fn random(squares: u32, count: usize, within: Option<u32>) -> Self {
         let mut random = TestRng::deterministic_rng(RngAlgorithm::ChaCha);
-        let (mut sources, mut jumps) = (HashSet::new(), Vec::new());
+        let mut sources = HashSet::new();
+        let mut jumps = Vec::new();
         while jumps.len() < count {
             let source = 1 + random.next_u32() % (squares - 1);
             let reach = within.unwrap_or(squares);
-            let (low, high) = (source.saturating_sub(reach), (source + reach).min(squares - 1));
+            let low = source.saturating_sub(reach);
+            let high = (source + reach).min(squares - 1);
             let target = low + random.next_u32() % (high - low + 1);
             if target != source && sources.insert(source) {
                 jumps.push(Jump { source, target });
@@ -96,7 +98,8 @@ impl Case {
     /// An array and a queue. The array holds parents if the moves are wanted, and else distances.
     pub fn by_plain_bfs(&self) -> Option<usize> {
         const UNSEEN: u32 = u32::MAX;
-        let (destinations, end) = (self.destinations(), self.squares as usize);
+        let destinations = self.destinations();
+        let end = self.squares as usize;
         let mut marks = vec![UNSEEN; end + 1];
         let mut queue = std::collections::VecDeque::with_capacity(64);
         marks[0] = 0;

@@ -3,6 +3,7 @@
 
 pub mod boards;
 pub mod process;
+pub mod scipy;
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};

@@ -1,7 +1,7 @@
 //! How far a board is from one that a person would draw. The unit is about one slight flaw.
 //!
 //! The weights trade one kind of flaw against another, and all of them against meeting the brief.
-//! The "Designs" table of `benches/matches.rs` shows the briefs met and the crossings left.
+//! `benches/designs.rs` shows the briefs met and the crossings left.
 
 use super::Brief;
 use crate::solver::snakes::layout::Layout;

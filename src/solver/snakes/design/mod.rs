@@ -3,8 +3,8 @@
 //! The energy is how far a board misses the brief, plus how bad it [`looks`]. Looks are cheap to judge,
 //! so most proposals are turned down before any analysis.
 //!
-//! The constants here trade time against briefs met and crossings left. The "Designs" table of
-//! `benches/matches.rs` shows all three.
+//! The constants here trade time against briefs met and crossings left. `benches/designs.rs` shows
+//! all three.
 
 mod brief;
 mod looks;

@@ -50,7 +50,8 @@ impl Sites {
 
     /// The jump between two squares. Its `index` says whether it is a ladder or a snake.
     fn jump(&self, index: usize, one: u32, other: u32) -> Jump {
-        let (low, high) = (one.min(other), one.max(other));
+        let low = one.min(other);
+        let high = one.max(other);
         if index < self.ladders {
             Jump { source: low, target: high }
         } else {
