@@ -103,8 +103,8 @@ fn refuse_board(error: BoardError, board: &v1::Board, end: i32) -> Refusal {
             )
         }
         BoardError::Conflict(first, second) => {
-            let (v1::Jump { source, target }, earlier) =
-                (board.jumps[second], board.jumps[first].target);
+            let v1::Jump { source, target } = board.jumps[second];
+            let earlier = board.jumps[first].target;
             let fault = format_args!(
                 "sends {source} to {target}, but board.jumps[{first}] sends it to {earlier}; a source has one target"
             );
@@ -124,7 +124,10 @@ fn rules(rules: v1::Rules) -> Result<Rules, Refusal> {
             v1::Overshoot::Win => Overshoot::Win,
         },
         chain_jumps: rules.chain_jumps,
-        roll_again_on: (rules.roll_again_on != 0).then_some(rules.roll_again_on.cast_unsigned()),
+        roll_again_on: match rules.roll_again_on {
+            0 => None,
+            total => Some(total.cast_unsigned()),
+        },
     })
 }
 

@@ -90,7 +90,8 @@ pub(crate) fn batch_min_throws(
     let moves = moves_demand(limits::MOVES.min(questions().map(Question::max_moves).sum()));
     let demand = batch.demand.and(searching).and(moves);
     let work = async move {
-        let (mut pace, mut results) = (Pace::default(), Vec::with_capacity(batch.items.len()));
+        let mut pace = Pace::default();
+        let mut results = Vec::with_capacity(batch.items.len());
         let mut room = limits::MOVES;
         for item in batch.into_items() {
             let result = match item {

@@ -27,11 +27,13 @@ struct Slow<'a> {
 impl Slow<'_> {
     /// Plays out every way that a turn can go on from `table`.
     fn throw(&mut self, before: &Table, table: &Table, seat: usize, repeats: u32, chance: f64) {
-        let (model, house, home) = (self.model, self.house, self.model.board.start);
+        let Self { model, house, .. } = *self;
+        let home = model.board.start;
         let all_ways: u64 = model.ways.values().sum();
         for (&roll, &ways) in &model.ways {
-            let (chance, mut table, from) =
-                (chance * ways as f64 / all_ways as f64, table.clone(), table[seat].0);
+            let chance = chance * ways as f64 / all_ways as f64;
+            let mut table = table.clone();
+            let from = table[seat].0;
             let mut again = roll == model.rules.roll_again_on;
             let stays = from + roll > model.board.squares
                 && model.rules.overshoot < Overshoot::Bounce as i32;
@@ -73,7 +75,8 @@ impl Slow<'_> {
 }
 
 fn random_request(model: &Model, random: &mut Rng) -> AnalyzeMatchRequest {
-    let (board, players) = (&model.board, random.i32(1..=3));
+    let board = &model.board;
+    let players = random.i32(1..=3);
     let is_free = |square: &i32| {
         *square != board.start && board.jumps.iter().all(|jump| jump.source != *square)
     };
@@ -81,7 +84,9 @@ fn random_request(model: &Model, random: &mut Rng) -> AnalyzeMatchRequest {
         (1..board.squares).filter(is_free).filter(|_| random.u8(..6) == 0).collect();
     let enters: Vec<_> = model.ways.keys().filter(|_| random.u8(..4) == 0).collect();
     let third = if model.rules.roll_again_on == 0 { 0 } else { random.i32(0..4) };
-    let pieces = (0..players * random.i32(0..2)).map(
+    // With no pieces, a game that starts on the final square is over at once.
+    let has_pieces = random.bool() || board.start == board.squares;
+    let pieces = (0..players * i32::from(has_pieces)).map(
         |_| json!({"square": random.i32(0..board.squares), "missesTurn": random.u8(..4) == 0}),
     );
     let mut request: AnalyzeMatchRequest = msg!(
@@ -89,25 +94,46 @@ fn random_request(model: &Model, random: &mut Rng) -> AnalyzeMatchRequest {
         "match": {"players": players, "houseRules": {"enterOn": enters, "thirdRepeat": third, "missTurnSquares": misses, "capture": random.bool()}}
     );
     let game = request.r#match.as_mut().unwrap();
-    (game.board, game.rules) = (Some(board.clone()), Some(model.rules.clone()));
+    game.board = Some(board.clone());
+    game.rules = Some(model.rules.clone());
     request
+}
+
+/// Moves the start of one game in four to any square, and of another to the final square.
+fn with_odd_starts((index, model): (usize, Model), random: &mut Rng) -> Model {
+    let start = match index % 4 {
+        0 => random.i32(0..=model.board.squares),
+        1 => model.board.squares,
+        _ => return model,
+    };
+    Model::new(Board { start, ..model.board }, model.rules)
+}
+
+fn assert_chances_are_from_0_to_1(analysis: &AnalyzeMatchResponse) {
+    let lists = analysis.win_probabilities.iter().chain(&analysis.round_probabilities);
+    for chance in lists.chain(&analysis.nobody_wins_probability).chain(&analysis.tail_probability) {
+        assert!(chance.is_sign_positive() && *chance <= 1.0, "{chance:?} in {analysis:?}");
+    }
 }
 
 #[tokio::test]
 async fn random_matches_agree_with_the_slow_model() {
     const ROUNDS: usize = 90;
-    let (server, mut random, mut whole) = (TestServer::start().await, Rng::with_seed(1), 0);
-    for model in samples(330, games(9, 3))
-        .filter(|model| model.board.start < model.board.squares && model.ways.len() < 8)
-    {
+    let server = TestServer::start().await;
+    let mut random = Rng::with_seed(1);
+    let mut whole = 0;
+    for sample in samples(400, games(9, 3)).filter(|model| model.ways.len() < 8).enumerate() {
+        let model = with_odd_starts(sample, &mut random);
         let request = random_request(&model, &mut random);
         let got = server.snakes().analyze_match(request.clone()).await.unwrap().into_inner();
+        assert_chances_are_from_0_to_1(&got);
         let game = request.r#match.as_ref().unwrap();
         let mut start: Table =
             request.pieces.iter().map(|piece| (piece.square, piece.misses_turn)).collect();
         start.resize(game.players as usize, (model.board.start, false));
 
-        let (mut wins, mut mean) = (vec![0.0; start.len()], 0.0);
+        let mut wins = vec![0.0; start.len()];
+        let mut mean = 0.0;
         let house = game.house_rules.as_ref().unwrap();
         let mut slow = Slow {
             model: &model,
@@ -226,6 +252,47 @@ async fn the_reference_figures_hold() {
 }
 
 #[tokio::test]
+async fn pieces_can_be_sent_home_to_the_final_square() {
+    let server = TestServer::start().await;
+    let board = json!({"preset": "PRESET_CHUTES_AND_LADDERS", "start": 100});
+    for (players, method) in [(2, Method::Exact), (5, Method::Simulated)] {
+        // From the final square, every throw of a piece that was sent there wins.
+        let rules = json!({"overshoot": "OVERSHOOT_WIN"});
+        let game = json!({"board": board, "rules": rules, "players": players, "houseRules": {"capture": true}});
+        let pieces: Value = (1..=players).map(|square| json!({"square": square})).collect();
+        let got = analyze(&server, json!({"match": game, "pieces": pieces})).await;
+        assert_eq!(got.method(), method);
+        assert!((got.win_probabilities.iter().sum::<f64>() - 1.0).abs() < 1e-9, "{got:?}");
+        assert!(got.notes[0].starts_with("Home is the final square"), "{got:?}");
+    }
+}
+
+#[tokio::test]
+async fn rounding_takes_no_chance_past_1() {
+    let server = TestServer::start().await;
+    for model in samples(300, games(40, 8)) {
+        let mut game = Match::default();
+        game.board = Some(model.board);
+        game.rules = Some(model.rules);
+        let request = AnalyzeRequest {
+            board: game.board.clone(),
+            rules: game.rules.clone(),
+            players: 2,
+            ..AnalyzeRequest::default()
+        };
+        let lone = server.snakes().analyze(request).await.unwrap().into_inner();
+        let lists = lone.turn_probabilities.iter().chain(&lone.seat_win_probabilities);
+        let mut chances = lists.chain(&lone.finish_probability).chain(&lone.tail_probability);
+        assert!(chances.all(|chance| (0.0..=1.0).contains(chance)), "{game:?}");
+
+        let mut request: AnalyzeMatchRequest = msg!("includeDistribution": true);
+        request.r#match = Some(game);
+        let analysis = server.snakes().analyze_match(request).await.unwrap().into_inner();
+        assert_chances_are_from_0_to_1(&analysis);
+    }
+}
+
+#[tokio::test]
 async fn a_simulations_stated_error_is_honest() {
     let server = TestServer::start().await;
     // Each piece meets a row of ladders to the finish before any other piece, so captures change nothing.
@@ -239,7 +306,8 @@ async fn a_simulations_stated_error_is_honest() {
         let game = json!({"board": {"squares": 300, "jumps": jumps}, "rules": {"dice": {"faces": [1, 1, 2, 5]}}, "players": 4, "houseRules": {"capture": capture}});
         json!({"match": game, "pieces": pieces, "seed": seed})
     };
-    let (exact, mut scores) = (analyze(&server, request(false, 0)).await, Vec::new());
+    let exact = analyze(&server, request(false, 0)).await;
+    let mut scores = Vec::new();
     for seed in 0..25 {
         let got = analyze(&server, request(true, seed)).await;
         assert!(got.method() == Method::Simulated && got.win_standard_error() <= 0.001);

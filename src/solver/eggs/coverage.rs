@@ -156,10 +156,12 @@ impl Coverage {
     /// Needs `drops >= eggs`.
     fn new(eggs: u32, drops: u64) -> Self {
         let eggs = eggs.into();
-        let (floors, last) = (1..=eggs).fold((0, 1), |(sum, term), breaks| {
-            let term = next_binomial(term, drops, breaks);
-            (sum + term, term)
-        });
+        let mut floors = 0;
+        let mut last = 1;
+        for breaks in 1..=eggs {
+            last = next_binomial(last, drops, breaks);
+            floors += last;
+        }
         Self { eggs, drops, floors, last }
     }
 

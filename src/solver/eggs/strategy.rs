@@ -8,7 +8,7 @@ use crate::solver::MemoryLimitError;
 use crate::solver::pace::{Pace, finish};
 
 /// The most memory for each floor: its decision, a remembered plan in a hash table that is being
-/// doubled, and a part still to be planned. `benches/memory.rs` checks it against the heap.
+/// doubled, and a part still to be planned. `tests/memory_limits.rs` checks it against the heap.
 const BYTES_PER_FLOOR: u64 = 240;
 /// The tables' least sizes, as a number of floors.
 const SPARE_FLOORS: u64 = 4;
