@@ -4,6 +4,7 @@
 pub mod boards;
 pub mod process;
 pub mod trials;
+pub mod scipy;
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};

@@ -1,8 +1,11 @@
 //! The mathematics, with no network and no runtime.
 
+pub use memory::MemoryLimitError;
+
 pub mod eggs;
 pub(crate) mod graph;
 pub(crate) mod inference;
+mod memory;
 pub(crate) mod pace;
 pub mod snakes;
 pub mod threshold;
