@@ -19,7 +19,7 @@ pub(crate) const HISTORY_ENTRIES: u64 = 100_000;
 pub(crate) const GRADUAL_HISTORY_ENTRIES: u64 = 10_000;
 pub(crate) const STRATEGY_FLOORS: u64 = 100_000;
 
-pub(crate) const JUMPS: u64 = 250_000;
+pub(crate) const JUMPS: u64 = crate::formats::board::MOST_JUMPS as u64;
 pub(crate) const FACES: u64 = 1_000;
 /// A longer game, or the games of a batch together, are cut and marked `moves_truncated`.
 pub(crate) const MOVES: usize = 65_536;

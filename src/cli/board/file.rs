@@ -1,13 +1,14 @@
 //! Where a board comes from: files, standard input or the preset.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
 
 use crate::cli::failure::{BadInput, refuse};
+use crate::cli::output::tell;
 use crate::formats::board::{self, BoardFile, Form, Loaded};
 use crate::formats::file;
 use crate::solver::snakes::Board;
@@ -43,14 +44,18 @@ enum Preset {
 
 fn form_parser() -> impl TypedValueParser<Value = Form> {
     let named = |name: String| Form::named(&name).ok_or("unknown");
-    PossibleValuesParser::new(Form::ALL.map(Form::name)).try_map(named)
+    PossibleValuesParser::new(Form::names()).try_map(named)
 }
 
 impl Args {
-    /// With no file and no preset, it is `blank`, if that is allowed.
+    /// With no file and no preset, the board has no jumps, unless that is not allowed.
     pub(super) fn load(&self, may_be_blank: bool) -> Result<BoardFile> {
-        let overrides =
-            board::Overrides { squares: self.squares, start: self.start, form: self.format };
+        let overrides = board::Overrides {
+            squares: self.squares,
+            start: self.start,
+            form: self.format,
+            default_squares: None,
+        };
         if self.files.is_empty() {
             let preset = self.preset.map(|preset| match preset {
                 Preset::ChutesAndLadders => Board::chutes_and_ladders(),
@@ -60,24 +65,28 @@ impl Args {
             }
             return Ok(board::ready_made(preset, overrides).map_err(BadInput)?);
         }
-        let read = |path: &PathBuf| {
-            let name =
-                if path == "-" { "standard input".into() } else { path.display().to_string() };
-            let bytes = if path == "-" {
-                file::read_from(io::stdin(), MAX_FILE_MIB)
-            } else {
-                file::read(path, MAX_FILE_MIB)
-            };
-            let bytes = bytes.with_context(|| BadInput(format!("cannot read {name}")))?;
-            Ok((name, bytes))
-        };
-        let files = self.files.iter().map(read).collect::<Result<Vec<_>>>()?;
+        let files = self.files.iter().map(|path| read(path)).collect::<Result<Vec<_>>>()?;
         let files: Vec<_> = files.iter().map(|(name, bytes)| (name.as_str(), &bytes[..])).collect();
-        Ok(board::parse(&files, overrides).map_err(|fault| BadInput(fault.message))?)
+        let file = board::parse(&files, overrides).map_err(|fault| BadInput(fault.message))?;
+        file.notes.iter().for_each(tell);
+        Ok(file)
     }
 }
 
-/// The one board of a file, for `what` cannot take several.
+/// A file's name for messages, and its content.
+fn read(path: &Path) -> Result<(String, Vec<u8>)> {
+    let is_stdin = path == "-";
+    let name = if is_stdin { "standard input".into() } else { path.display().to_string() };
+    let bytes = if is_stdin {
+        file::read_from(io::stdin(), MAX_FILE_MIB)
+    } else {
+        file::read(path, MAX_FILE_MIB)
+    };
+    let bytes = bytes.with_context(|| BadInput(format!("cannot read {name}")))?;
+    Ok((name, bytes))
+}
+
+/// The one board of a file. `what` is the command or flag that cannot take several.
 pub(super) fn only<'a>(file: &'a BoardFile, what: &str) -> Result<&'a Loaded> {
     match &file.boards[..] {
         [board] => Ok(board),

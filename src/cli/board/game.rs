@@ -45,13 +45,17 @@ pub(super) fn describe(shortest: &MinThrowsResponse, board: &Board) -> String {
 /// Names each jump of a move: there can be several when they chain.
 fn jumps_taken(step: &Move, board: &Board) -> String {
     let mut at = step.landed().cast_unsigned();
-    let next = || {
-        let to = board.jump_from(at).filter(|_| at != step.square().cast_unsigned())?;
-        let kind =
-            if to > std::mem::replace(&mut at, to) { "up the ladder" } else { "down the snake" };
-        Some(format!(", {kind} to {to}"))
-    };
-    std::iter::from_fn(next).take(board.jumps().len()).collect()
+    let mut words = String::new();
+    // No chain takes a jump twice.
+    for _ in board.jumps() {
+        let Some(to) = board.jump_from(at).filter(|_| at != step.square().cast_unsigned()) else {
+            break;
+        };
+        let kind = if to > at { "up the ladder" } else { "down the snake" };
+        words += &format!(", {kind} to {to}");
+        at = to;
+    }
+    words
 }
 
 pub(super) async fn print_levels(
@@ -61,6 +65,7 @@ pub(super) async fn print_levels(
     out: &mut Out,
 ) -> Result<()> {
     let mut progress = Progress::new(u64::from(board.squares()) + 1, "squares");
+    // A long level comes in several messages, which share a line.
     let mut line_is_open = false;
     loop {
         let message = output::next_message(&mut stream, out).await?;
@@ -73,10 +78,11 @@ pub(super) async fn print_levels(
                 if json {
                     continue;
                 }
-                if !std::mem::replace(&mut line_is_open, !level.last) {
+                if !line_is_open {
                     write!(out, "Level {}:", level.throws())?;
                 }
                 level.squares.iter().try_for_each(|square| write!(out, " {square}"))?;
+                line_is_open = !level.last;
                 if level.last {
                     writeln!(out)?;
                 }

@@ -2,14 +2,11 @@
 //!
 //! A layout is taken only if its counts fit the whole file exactly.
 
-use super::{Draft, Fault, Form, Label, Reading, Setting};
-use crate::wire::limits;
+use super::{Draft, Fault, Form, Label, MOST_JUMPS, Reading, Setting};
 
 const MOST_CASES: u32 = 1_000;
 /// A file with more words than this has more jumps than any board.
-const MOST_WORDS: usize = 3 * limits::JUMPS as usize;
-const LAYOUTS: [Form; 5] =
-    [Form::Baekjoon, Form::HackerRank, Form::Counted, Form::WorkAtTech, Form::GeeksForGeeks];
+const MOST_WORDS: usize = 3 * MOST_JUMPS;
 
 #[derive(Clone, Copy)]
 struct Word {
@@ -39,15 +36,15 @@ pub(super) fn read(text: &str, forced: Option<Form>) -> Option<Result<Reading, F
     };
     let words: Vec<_> =
         pieces.filter(|(_, word)| !word.is_empty()).take(MOST_WORDS).map(word).collect();
-    let cursor = Cursor(&words);
+    let mut cursor = Cursor(&words);
     let reading = match forced {
-        Some(Form::Pairs) => { cursor }
-            .flat(words.len() / 2, Draft::usual())
-            .filter(|_| words.len() % 2 == 0)
-            .map(|draft| Ok(Reading::of(Form::Pairs, vec![draft]))),
+        Some(Form::Pairs) if words.len() % 2 == 0 => {
+            let draft = cursor.flat(words.len() / 2, Draft::usual());
+            draft.map(|draft| Ok(Reading::of(Form::Pairs, vec![draft])))
+        }
         Some(form) => cursor.read_as(form),
         None => {
-            let mut fits: Vec<_> = LAYOUTS
+            let mut fits: Vec<_> = Form::COUNTED
                 .into_iter()
                 .filter_map(|form| Some((form, cursor.read_as(form)?)))
                 .collect();
@@ -60,7 +57,7 @@ pub(super) fn read(text: &str, forced: Option<Form>) -> Option<Result<Reading, F
         _ if words.len() == MOST_WORDS => return None,
         _ if reading.is_some() => return reading,
         Some(form) => format!("it does not fit --format {}", form.name()),
-        None if { cursor }.line::<1>().is_some() && words.len() > 1 => {
+        None if cursor.line::<1>().is_some() && words.len() > 1 => {
             "it starts with a count, but the counts fit no known layout of the lines below; check that each is the number of pairs after it".into()
         }
         None => return None,
@@ -76,12 +73,10 @@ impl Cursor<'_> {
         match form {
             Form::Baekjoon => cases.push((Draft::of_site(100), self.counts_then_lists(true)?)),
             Form::HackerRank => {
-                for _ in 0..self.line::<1>().filter(|[cases]| (1..=MOST_CASES).contains(cases))?[0]
-                {
-                    let lists = if { self }.line::<2>().is_some() {
-                        self.counts_then_lists(false)
-                    } else {
-                        self.counted_lists()
+                for _ in 0..self.case_count()? {
+                    let lists = match self.peek::<2>() {
+                        Some(_) => self.counts_then_lists(false),
+                        None => self.counted_lists(),
                     };
                     cases.push((Draft::of_site(100), lists?));
                 }
@@ -89,51 +84,44 @@ impl Cursor<'_> {
             Form::Counted | Form::WorkAtTech => {
                 let mut draft = Draft::usual();
                 if form == Form::WorkAtTech {
-                    let at = self.0.first().map(|word| word.at);
-                    draft.squares = Some(Setting {
-                        value: self.line::<1>().filter(|&[size]| size > 3)?[0],
-                        origin: "from the file",
-                        at,
-                    });
+                    let at = self.0.first()?.at;
+                    let [size] = self.line().filter(|&[size]| size > 3)?;
+                    draft.squares = Some(Setting::in_file(size, at));
                     if !self.fits_without_dice() {
-                        let [dice] = self.line()?;
-                        reading
-                            .extras
-                            .rules
-                            .get_or_insert_default()
-                            .dice
-                            .get_or_insert_default()
-                            .count = dice.cast_signed();
+                        reading.extras.dice().count = self.line::<1>()?[0].cast_signed();
                     }
                 }
                 cases.push((draft, self.counted_lists()?));
                 reading.extras.players = self.players()?;
             }
             Form::GeeksForGeeks => {
-                let mut one = self;
-                let is_one =
-                    one.line::<1>().is_some_and(|[pairs]| one.0.len() == 2 * pairs as usize);
-                for _ in 0..if is_one {
-                    1
-                } else {
-                    self.line::<1>().filter(|[cases]| (1..=MOST_CASES).contains(cases))?[0]
-                } {
+                let [first] = self.peek()?;
+                let is_one_case = self.0.len() == 1 + 2 * first as usize;
+                for _ in 0..if is_one_case { 1 } else { self.case_count()? } {
                     let [pairs] = self.line()?;
                     reading.drafts.push(self.flat(pairs as usize, Draft::of_site(30))?);
                 }
             }
             _ => return None,
         }
-        let drafts = self.0.is_empty().then(|| {
-            cases
-                .into_iter()
-                .map(|(draft, lists)| fill(draft, lists))
-                .collect::<Result<Vec<_>, _>>()
-        })?;
-        Some(drafts.map(|drafts| {
-            reading.drafts.extend(drafts);
-            reading
-        }))
+        if !self.0.is_empty() {
+            return None;
+        }
+        for (draft, lists) in cases {
+            match fill(draft, lists) {
+                Ok(draft) => reading.drafts.push(draft),
+                Err(fault) => return Some(Err(fault)),
+            }
+        }
+        Some(Ok(reading))
+    }
+
+    fn case_count(&mut self) -> Option<u32> {
+        self.line().map(|[cases]| cases).filter(|cases| (1..=MOST_CASES).contains(cases))
+    }
+
+    fn peek<const N: usize>(mut self) -> Option<[u32; N]> {
+        self.line()
     }
 
     fn fits_without_dice(mut self) -> bool {
@@ -145,10 +133,11 @@ impl Cursor<'_> {
         let (words, rest) = self.0.split_first_chunk::<N>()?;
         let is_whole = words.iter().all(|word| word.line == words[0].line && word.number.is_some())
             && rest.first().is_none_or(|next| next.line != words[0].line);
-        is_whole.then(|| {
-            self.0 = rest;
-            words.map(|word| word.number.unwrap_or_default())
-        })
+        if !is_whole {
+            return None;
+        }
+        self.0 = rest;
+        Some(words.map(|word| word.number.unwrap_or_default()))
     }
 
     /// So many pairs, none of which is split between lines.
@@ -156,16 +145,15 @@ impl Cursor<'_> {
         let (words, rest) = self.0.split_at_checked(count.checked_mul(2)?)?;
         self.0 = rest;
         let pair = |[source, target]: &[Word; 2]| {
-            (source.line == target.line).then_some((source.at, source.number?, target.number?))
+            Some((source.at, source.number?, target.number.filter(|_| target.line == source.line)?))
         };
         words.as_chunks().0.iter().map(pair).collect()
     }
 
     fn flat(&mut self, count: usize, mut draft: Draft) -> Option<Draft> {
-        self.pairs(count)?
-            .into_iter()
-            .try_for_each(|(at, source, target)| draft.add(at, source, target))
-            .ok()?;
+        for (at, source, target) in self.pairs(count)? {
+            draft.add(at, source, target, None).ok()?;
+        }
         Some(draft)
     }
 
@@ -178,9 +166,11 @@ impl Cursor<'_> {
     /// Both counts, and then both lists.
     fn counts_then_lists(&mut self, is_a_pair_a_line: bool) -> Option<[Pairs; 2]> {
         let [first, second] = self.line()?;
-        let is_laid_out = !is_a_pair_a_line
-            || self.0.chunk_by(|one, other| one.line == other.line).all(|line| line.len() == 2);
-        is_laid_out.then_some([self.pairs(first as usize)?, self.pairs(second as usize)?])
+        let mut lines = self.0.chunk_by(|one, other| one.line == other.line);
+        if is_a_pair_a_line && lines.any(|line| line.len() != 2) {
+            return None;
+        }
+        Some([self.pairs(first as usize)?, self.pairs(second as usize)?])
     }
 
     /// The number of players, if that and their names end the file.
@@ -194,7 +184,7 @@ impl Cursor<'_> {
         let are_names = names.len() == count as usize
             && count > 0
             && names.iter().all(|name| name[0].number.is_none());
-        are_names.then_some(Some(count.cast_signed()))
+        if are_names { Some(Some(count.cast_signed())) } else { None }
     }
 }
 
@@ -206,9 +196,9 @@ fn fill(mut draft: Draft, lists: [Pairs; 2]) -> Result<Draft, Fault> {
     let labels =
         if ladders_first { [Label::Ladder, Label::Snake] } else { [Label::Snake, Label::Ladder] };
     for (list, label) in lists.into_iter().zip(labels) {
-        list.into_iter().try_for_each(|(at, source, target)| {
-            draft.add_labelled(at, source, target, Some(label))
-        })?;
+        for (at, source, target) in list {
+            draft.add(at, source, target, Some(label))?;
+        }
     }
     Ok(draft)
 }

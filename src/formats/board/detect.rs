@@ -1,92 +1,105 @@
 //! Tells a file's form from its content.
 
-use super::json_node::Node;
-use super::{Fault, Form, Overrides, Reading, code, counted, data, number, table, yaml};
+use serde::de::IgnoredAny;
 
-/// The most code or YAML that is read. Turning it into JSON takes several times its size.
-const MOST_TRANSLATED: usize = 8 << 20;
+use super::{Fault, Form, Overrides, Reading, counted, findings, number, table, text, yaml};
+
+/// The most code or YAML that is read, since either takes many times its size in memory.
+const MOST_CODE_BYTES: usize = 8 << 20;
 
 /// Reads `text`. It may be replaced by a translation with the same lines, which offsets then refer to.
 pub(super) fn read(text: &mut String, overrides: Overrides) -> Result<Reading, Fault> {
     if let Some(fenced) = inside_fences(text)? {
         *text = fenced;
     }
+    if text.trim().is_empty() {
+        return Err(Fault::of_file("it is empty"));
+    }
     let is_comment = |line: &str| ["#", "//", "/*", "*"].iter().any(|mark| line.starts_with(mark));
-    let Some(first) = text.lines().map(str::trim).find(|line| !line.is_empty()) else {
-        return Err(Fault { at: None, message: "it is empty".into() });
-    };
-    let is_json = first.starts_with(['{', '[']);
-    let line = text
-        .lines()
-        .map(str::trim)
-        .find(|line| !line.is_empty() && !is_comment(line))
-        .unwrap_or_default();
+    let mut lines = text.lines().map(str::trim);
+    let line = lines.find(|line| !line.is_empty() && !is_comment(line)).unwrap_or_default();
+    let starts_as_json = text.trim_start().starts_with(['{', '[']);
+    let is_row = !starts_as_json && is_row(line);
     let is_code = line.starts_with(['{', '[', '('])
         || line.contains('=') && !line.starts_with("sep=") && text.contains(['{', '[', '(']);
     let after_colon = line.split_once(':').map(|(_, rest)| rest.trim());
     let is_yaml = line.starts_with("---")
         || after_colon.is_some_and(|rest| rest.is_empty() || rest.starts_with(['[', '{']));
-    let may_be_yaml = line.starts_with("- ") || line.contains(": ");
+    let may_be_yaml = !is_code && (is_yaml || line.starts_with("- ") || line.contains(": "));
 
-    // A row's notes may look like code, but two numbers in front of any key show that it is a row.
-    let front = line.split(['=', ':']).next().unwrap_or_default();
-    let is_row = !is_json
-        && front
-            .split([',', ';', '|', '\t'])
-            .filter(|cell| number::is_numeric(cell.trim()))
-            .count()
-            == 2
-        && !front.ends_with([')', ']', '}']);
-    let (is_code, is_yaml) = (is_code && !is_row, is_yaml && !is_row);
-
-    let syntax = match overrides.form {
-        Some(syntax @ (Form::Json | Form::Code | Form::Yaml)) => syntax,
-        Some(Form::Table) => return as_table(text),
-        _ if is_json && Node::root(text).is_ok() => Form::Json,
-        // A header is the surest sign, whatever titles stand above it.
-        None if !is_json
-            && !matches!(table::read_with_header(text), Ok(None))
-            && (!is_code || as_table(text).is_ok()) =>
-        {
-            return as_table(text);
+    match overrides.form {
+        Some(syntax @ (Form::Json | Form::Code | Form::Yaml)) => {
+            return read_as(syntax, text, overrides);
         }
-        _ if is_code && (is_json || !is_yaml) => Form::Code,
-        _ if is_yaml => Form::Yaml,
-        _ => match counted::read(text, overrides.form).unwrap_or_else(|| as_table(text)) {
-            Err(_) if may_be_yaml => Form::Yaml,
-            reading => return reading,
-        },
-    };
-    if syntax != Form::Json {
-        let translate = if syntax == Form::Code { code::to_json } else { yaml::to_json };
-        let too_long = || Fault {
-            at: None,
-            message: format!("it may be at most {} MiB, as {syntax}", MOST_TRANSLATED >> 20),
-        };
-        let translated =
-            if text.len() <= MOST_TRANSLATED { translate(text) } else { Err(too_long()) };
-        match translated {
-            Ok(json) if !is_json || Node::root(&json).is_ok() => *text = json,
-            // What begins as JSON is likeliest meant as JSON, whose error is then the clearest.
-            _ if is_json => return Err(Node::root(text).err().unwrap_or_else(too_long)),
-            failed => return Err(failed.err().unwrap_or_else(too_long)),
+        Some(Form::Table) => return table::read(text),
+        _ if starts_as_json && check_json(text).is_ok() => {
+            return findings::read(text, Form::Json, overrides);
         }
+        None if !starts_as_json && table::has_header(text) => return table::read(text),
+        _ if is_row || !is_code && !is_yaml => {
+            let reading = counted::read(text, overrides.form).unwrap_or_else(|| table::read(text));
+            let has_commands = text
+                .lines()
+                .any(|line| line.split_once(' ').is_some_and(|(word, _)| table::is_setting(word)));
+            let may_be_other = may_be_yaml || has_commands || text.contains(['{', '[', '(', '=']);
+            if reading.is_ok() || is_row || !may_be_other {
+                return reading;
+            }
+        }
+        _ => {}
     }
-    let root = Node::root(text).map_err(|fault| match syntax {
-        Form::Code => Fault {
-            message: "this is not plain data, such as `ladders = {3: 22}`; code is never run"
-                .into(),
-            ..fault
-        },
+    // A line of Python, Kotlin or C++ may end in a colon too.
+    let key = line.split(':').next().unwrap_or_default();
+    let is_statement = key.contains(['(', '='])
+        || line.contains("::")
+        || key.starts_with("class ")
+        || key == "public"
+        || key == "private";
+    if (may_be_yaml || is_yaml && !starts_as_json && !key.contains('=')) && !is_statement {
+        let original = text.clone();
+        return read_as(Form::Yaml, text, overrides).or_else(|fault| {
+            match *text == original && text.contains([';', ',']) {
+                true => read_as(Form::Code, text, overrides).map_err(|_| fault),
+                false => Err(fault),
+            }
+        });
+    }
+    let is_meant_as_json = starts_as_json && text.trim_start()[1..].trim_start().starts_with('"');
+    read_as(Form::Code, text, overrides).map_err(|fault| match check_json(text) {
+        Err(syntax) if is_meant_as_json && fault.is_about_syntax() => syntax,
         _ => fault,
-    })?;
-    data::read(root, syntax, overrides)
+    })
 }
 
-fn as_table(text: &str) -> Result<Reading, Fault> {
-    let draft =
-        table::read_with_header(text)?.map_or_else(|| table::read_without_header(text), Ok)?;
-    Ok(Reading::of(Form::Table, vec![draft]))
+/// A row's notes may look like code, but two numbers in front of any key show that it is a row.
+fn is_row(line: &str) -> bool {
+    let front = line.split(['=', ':']).next().unwrap_or_default();
+    let cells = || front.split([',', ';', '|', '\t']);
+    cells().filter(|cell| number::is_numeric(cell.trim())).count() == 2
+        && !front.ends_with([')', ']', '}'])
+        && !cells().take(1).any(table::leaves_bracket_open)
+}
+
+fn read_as(syntax: Form, text: &mut String, overrides: Overrides) -> Result<Reading, Fault> {
+    match syntax {
+        Form::Json => check_json(text)?,
+        _ if text.len() > MOST_CODE_BYTES => {
+            let most = MOST_CODE_BYTES >> 20;
+            return Err(Fault::of_file(format!("it may be at most {most} MiB, as {syntax}")));
+        }
+        Form::Yaml => *text = yaml::to_json(text)?,
+        _ => {}
+    }
+    findings::read(text, syntax, overrides)
+}
+
+fn check_json(text: &str) -> Result<(), Fault> {
+    serde_json::from_str(text).map(|IgnoredAny| ()).map_err(|error| {
+        let message = error.to_string();
+        let cause = message.split(" at line ").next().unwrap_or_default();
+        let message = format!("not valid JSON: {cause}, at column {}", error.column());
+        Fault::at(text::start_of_line(text, error.line()), message)
+    })
 }
 
 /// The text with all but its Markdown code blocks blanked, if it has any.

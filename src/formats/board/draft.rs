@@ -3,13 +3,15 @@
 
 use std::fmt;
 
-use super::Overrides;
+use super::text::quoted;
+use super::{MOST_JUMPS, Overrides, number};
 use crate::solver::snakes::{Board, BoardError, Jump};
-use crate::wire::limits;
 use crate::words::counted;
 
 /// The size of a board whose form does not give one.
 const USUAL_SQUARES: u32 = 100;
+const USUAL: &str = "the default";
+const NOT_DATA: &str = "is not plain data, such as `ladders = {3: 22}`; code is never run";
 
 /// Something wrong in a file.
 #[derive(Debug)]
@@ -22,6 +24,20 @@ pub(super) struct Fault {
 impl Fault {
     pub(super) fn at(offset: usize, message: impl Into<String>) -> Self {
         Self { at: Some(offset), message: message.into() }
+    }
+
+    pub(super) fn of_file(message: impl Into<String>) -> Self {
+        Self { at: None, message: message.into() }
+    }
+
+    /// Quotes the rest of the line.
+    pub(super) fn not_data(text: &str, offset: usize) -> Self {
+        let rest = quoted(text[offset..].lines().next().unwrap_or_default());
+        Self::at(offset, format!("{rest} {NOT_DATA}"))
+    }
+
+    pub(super) fn is_about_syntax(&self) -> bool {
+        self.message.ends_with(NOT_DATA)
     }
 }
 
@@ -37,51 +53,80 @@ impl Setting {
     pub(super) fn new(value: u32, origin: &'static str) -> Self {
         Self { value, origin, at: None }
     }
+
+    pub(super) fn in_file(value: u32, at: usize) -> Self {
+        Self { value, origin: "from the file", at: Some(at) }
+    }
+
+    pub(super) fn is_usual(self) -> bool {
+        self.origin == USUAL
+    }
 }
 
 /// What a file calls a jump.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Label {
     Ladder,
     Snake,
 }
 
 impl Label {
+    pub(super) const WORDS: [&str; 4] = ["ladder", "snake", "chute", "slide"];
+
     /// The one kind of jump that a name such as `snake_heads` speaks of.
     pub(super) fn within(name: &str) -> Option<Self> {
         let name = name.to_lowercase();
-        match (
-            name.contains("ladder"),
-            ["snake", "chute", "slide"].iter().any(|word| name.contains(word)),
-        ) {
-            (true, false) => Some(Self::Ladder),
-            (false, true) => Some(Self::Snake),
+        match Self::WORDS.map(|word| name.contains(word)) {
+            [true, false, false, false] => Some(Self::Ladder),
+            [false, snakes @ ..] if snakes.contains(&true) => Some(Self::Snake),
             _ => None,
         }
     }
+}
 
-    pub(super) fn check(self, at: usize, from: u32, to: u32) -> Result<(), Fault> {
-        match self {
-            Self::Ladder if to < from => Err(Fault::at(
-                at,
-                format!("the ladder from {from} to {to} goes down, but a ladder must climb"),
-            )),
-            Self::Snake if to > from => Err(Fault::at(
-                at,
-                format!("the snake from {from} to {to} climbs, but a snake must go down"),
-            )),
-            _ => Ok(()),
+/// The names under which jumps were read, and the names and numbers that were passed over.
+#[derive(Debug, Default)]
+pub(super) struct Notes {
+    read: Vec<String>,
+    passed_over: Vec<String>,
+}
+
+impl Notes {
+    /// A longer list is cut.
+    const MOST: usize = 12;
+
+    fn add(list: &mut Vec<String>, name: &str) {
+        let name = quoted(name.trim_matches('"'));
+        if name != "``" && list.len() <= Self::MOST && !list.contains(&name) {
+            list.push(if list.len() < Self::MOST { name } else { "and more".into() });
         }
+    }
+
+    pub(super) fn read_under(&mut self, name: &str) {
+        Self::add(&mut self.read, name);
+    }
+
+    pub(super) fn pass_over(&mut self, name: &str) {
+        Self::add(&mut self.passed_over, name);
+    }
+
+    pub(super) fn sentences(&self) -> impl Iterator<Item = String> {
+        let lists = [("Read the jumps under", &self.read), ("Passed over", &self.passed_over)];
+        let lists = lists.into_iter().filter(|(_, names)| !names.is_empty());
+        lists.map(|(verb, names)| format!("{verb} {}.", names.join(", ")))
     }
 }
 
 #[derive(Debug)]
 pub(super) struct Draft {
     pub squares: Option<Setting>,
+    /// A number that may be the size or a side, and the fault that it is unless the user says.
+    pub unclear_size: Option<(u32, Fault)>,
     pub start: Setting,
     pub jumps: Vec<Jump>,
     /// The offset of each jump in the text.
     pub places: Vec<usize>,
+    pub notes: Notes,
 }
 
 /// A valid board. It displays as its size and start, and where those came from.
@@ -93,68 +138,109 @@ pub(crate) struct Loaded {
 }
 
 impl Draft {
+    pub(super) fn new(squares: Setting, start: Setting) -> Self {
+        let notes = Notes::default();
+        Self {
+            squares: Some(squares),
+            unclear_size: None,
+            start,
+            jumps: vec![],
+            places: vec![],
+            notes,
+        }
+    }
+
     /// No jumps yet, and the defaults of the boxed game.
     pub(super) fn usual() -> Self {
-        let squares = Some(Setting::new(USUAL_SQUARES, "the default"));
-        Self {
-            squares,
-            start: Setting::new(0, "the default"),
-            jumps: Vec::new(),
-            places: Vec::new(),
-        }
+        Self::new(Setting::new(USUAL_SQUARES, USUAL), Setting::new(0, USUAL))
     }
 
     /// No jumps yet, and the defaults of a puzzle site, which starts on square 1.
     pub(super) fn of_site(squares: u32) -> Self {
         let default = |value| Setting::new(value, "its form's default");
-        Self { squares: Some(default(squares)), start: default(1), ..Self::usual() }
+        Self::new(default(squares), default(1))
     }
 
     pub(super) fn preset(board: &Board) -> Self {
-        Self {
-            squares: Some(Setting::new(board.squares(), "the preset")),
-            jumps: board.jumps().to_vec(),
-            ..Self::usual()
-        }
+        let squares = Some(Setting::new(board.squares(), "the preset"));
+        Self { squares, jumps: board.jumps().to_vec(), ..Self::usual() }
     }
 
     /// Adds a jump, unless it goes against its label.
-    pub(super) fn add_labelled(
+    pub(super) fn add(
         &mut self,
         at: usize,
         source: u32,
         target: u32,
         label: Option<Label>,
     ) -> Result<(), Fault> {
-        label.map_or(Ok(()), |label| label.check(at, source, target))?;
-        self.add(at, source, target)
+        let fault = match label {
+            Some(Label::Ladder) if target < source => {
+                format!("the ladder from {source} to {target} goes down, but a ladder must climb")
+            }
+            Some(Label::Snake) if target > source => {
+                format!("the snake from {source} to {target} climbs, but a snake must go down")
+            }
+            _ if self.jumps.len() == MOST_JUMPS => {
+                format!("a board may have at most {MOST_JUMPS} jumps, and this is one more")
+            }
+            _ => {
+                self.jumps.push(Jump { source, target });
+                self.places.push(at);
+                return Ok(());
+            }
+        };
+        Err(Fault::at(at, fault))
     }
 
-    pub(super) fn add(&mut self, at: usize, source: u32, target: u32) -> Result<(), Fault> {
-        if self.jumps.len() as u64 == limits::JUMPS {
-            return Err(Fault::at(
-                at,
-                format!("a board may have at most {} jumps, and this is one more", limits::JUMPS),
-            ));
+    pub(super) fn highest_square(&self) -> u32 {
+        self.jumps.iter().map(|jump| jump.source.max(jump.target)).max().unwrap_or(0)
+    }
+
+    /// Passes over numbers that stand alone, given with their offsets. If the file has no size, one
+    /// that could be the size or its side leaves that unclear.
+    pub(super) fn pass_over_lone<'a>(&mut self, numbers: impl Iterator<Item = (usize, &'a str)>) {
+        let highest = self.highest_square();
+        // A board seldom ends far past its last jump. 101 is the length of an array for 100.
+        let likely = highest..=highest.saturating_mul(2).max(USUAL_SQUARES);
+        let could_be = |squares| likely.contains(&squares) && !matches!(squares, 100 | 101);
+        for (at, text) in numbers {
+            self.notes.pass_over(text);
+            let lone = number::square("", text).unwrap_or(0);
+            // Up to 6, it is likelier to be about the die.
+            if lone > 6
+                && (could_be(lone) || could_be(lone.saturating_mul(lone)))
+                && self.squares.is_some_and(Setting::is_usual)
+            {
+                let doubt = format!("{lone} could be the board's size or its side; add --squares");
+                self.unclear_size.get_or_insert((lone, Fault::at(at, doubt)));
+            }
         }
-        self.jumps.push(Jump { source, target });
-        self.places.push(at);
-        Ok(())
+    }
+
+    fn squares(&mut self, overrides: Overrides) -> Result<Setting, Fault> {
+        if let Some(squares) = overrides.squares {
+            return Ok(Setting::new(squares, "from --squares"));
+        }
+        let default =
+            overrides.default_squares.map(|squares| Setting::new(squares, "from default_squares"));
+        if let Some((size, fault)) = self.unclear_size.take() {
+            let readings = [size, size.saturating_mul(size)];
+            return default.filter(|default| readings.contains(&default.value)).ok_or(fault);
+        }
+        let squares = self.squares.filter(|own| !own.is_usual()).or(default).or(self.squares);
+        squares.ok_or_else(|| {
+            Fault::at(0, "the board has no size; add --squares, or give one in the file")
+        })
     }
 
     pub(super) fn check(
-        self,
+        mut self,
         line_of: impl Fn(usize) -> String,
         overrides: Overrides,
     ) -> Result<Loaded, Fault> {
         let start = overrides.start.map_or(self.start, |start| Setting::new(start, "from --start"));
-        let Some(squares) = overrides
-            .squares
-            .map(|squares| Setting::new(squares, "from --squares"))
-            .or(self.squares)
-        else {
-            return Err(Fault::at(0, r#"the board has no size; add "squares", or use --squares"#));
-        };
+        let squares = self.squares(overrides)?;
         let end =
             format!("the board ends at {} ({}; --squares sets it)", squares.value, squares.origin);
         let about = |index: usize, fault: String| {
@@ -182,7 +268,8 @@ impl Draft {
             }
             BoardError::Target(index) => about(index, format!("leaves the board: {end}")),
             BoardError::Conflict(first, second) => {
-                let (line, target) = (line_of(self.places[first]), self.jumps[first].target);
+                let line = line_of(self.places[first]);
+                let target = self.jumps[first].target;
                 about(second, format!("gives its source two targets: {line} sends it to {target}"))
             }
         })?;

@@ -18,76 +18,58 @@ pub(crate) enum Form {
     BySquare,
     BySquareFromZero,
     Xy,
+    Offsets,
 }
 
-impl Form {
-    pub(crate) const ALL: [Self; 14] = [
-        Self::Json,
-        Self::Code,
-        Self::Yaml,
-        Self::Grid,
-        Self::Table,
-        Self::Pairs,
-        Self::Counted,
-        Self::Baekjoon,
-        Self::HackerRank,
-        Self::WorkAtTech,
-        Self::GeeksForGeeks,
-        Self::BySquare,
-        Self::BySquareFromZero,
-        Self::Xy,
-    ];
+/// Each form in the order of its declaration, with its name and its description.
+const FORMS: [(Form, &str, &str); 15] = [
+    (Form::Json, "json", "JSON"),
+    (Form::Code, "code", "data pasted from code"),
+    (Form::Yaml, "yaml", "YAML"),
+    (Form::Grid, "grid", "a LeetCode grid"),
+    (Form::Table, "table", "a table, with a jump a row"),
+    (Form::Pairs, "pairs", "a list of pairs"),
+    (Form::Counted, "counted", "two lists, each after its count"),
+    (
+        Form::Baekjoon,
+        "baekjoon",
+        "a first row of counts and then the jumps, as on Baekjoon (--format table takes that row for a jump)",
+    ),
+    (Form::HackerRank, "hackerrank", "HackerRank's cases, with counts before their lists"),
+    (Form::WorkAtTech, "workattech", "the size, and then two lists after their counts"),
+    (Form::GeeksForGeeks, "geeksforgeeks", "GeeksforGeeks' count, and a flat list of pairs"),
+    (Form::BySquare, "by-square", "an array in which entry i is square i"),
+    (Form::BySquareFromZero, "by-square-0", "an array that counts square 1 as 0"),
+    (Form::Xy, "xy", "cells by x and y, from 0 at the bottom left"),
+    (Form::Offsets, "offsets", "squares, each with the distance that it moves a piece"),
+];
 
-    fn name_and_words(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Json => ("json", "JSON"),
-            Self::Code => ("code", "data pasted from code"),
-            Self::Yaml => ("yaml", "YAML"),
-            Self::Grid => ("grid", "a LeetCode grid"),
-            Self::Table => ("table", "a table, with a jump a row"),
-            Self::Pairs => ("pairs", "a list of pairs"),
-            Self::Counted => ("counted", "two lists, each after its count"),
-            Self::Baekjoon => (
-                "baekjoon",
-                "a first row of counts and then the jumps, as on Baekjoon (--format table takes that row for a jump)",
-            ),
-            Self::HackerRank => {
-                ("hackerrank", "HackerRank's cases, with counts before their lists")
-            }
-            Self::WorkAtTech => ("workattech", "the size, and then two lists after their counts"),
-            Self::GeeksForGeeks => {
-                ("geeksforgeeks", "GeeksforGeeks' count, and a flat list of pairs")
-            }
-            Self::BySquare => ("by-square", "an array in which entry i is square i"),
-            Self::BySquareFromZero => ("by-square-0", "an array that counts square 1 as 0"),
-            Self::Xy => ("xy", "cells by x and y, from 0 at the bottom left"),
-        }
+impl Form {
+    /// The forms of the puzzle sites, in the order in which they are tried.
+    pub(super) const COUNTED: [Self; 5] =
+        [Self::Baekjoon, Self::HackerRank, Self::Counted, Self::WorkAtTech, Self::GeeksForGeeks];
+
+    pub(crate) fn names() -> [&'static str; 15] {
+        FORMS.map(|(_, name, _)| name)
     }
 
     pub(crate) fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|form| form.name() == name)
+        FORMS.into_iter().map(|(form, ..)| form).find(|form| form.name() == name)
     }
 
     /// As `--format` and `ReadBoard` spell it.
     pub(crate) fn name(self) -> &'static str {
-        self.name_and_words().0
+        FORMS[self as usize].1
     }
 
     /// Whether some of its numbers are counts, which a reader might take for squares.
     pub(crate) fn is_counted(self) -> bool {
-        matches!(
-            self,
-            Self::Counted
-                | Self::Baekjoon
-                | Self::HackerRank
-                | Self::WorkAtTech
-                | Self::GeeksForGeeks
-        )
+        Self::COUNTED.contains(&self)
     }
 }
 
 impl fmt::Display for Form {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name_and_words().1)
+        f.write_str(FORMS[*self as usize].2)
     }
 }

@@ -1,23 +1,27 @@
 //! Boards as people keep them in files.
 //!
-//! There are three readers: [`data`] for JSON, and for code and YAML once they are turned into it;
-//! [`table`]; and [`counted`], for the lists of puzzle sites. [`detect`] picks one.
+//! [`detect`] picks one of three readers: [`table`]; [`counted`], for the lists of puzzle sites; and
+//! the general one, for JSON, YAML and programs. That goes from [`tokens`] to a [`tree`], which
+//! [`scan`] walks to make [`findings`]. Each reader gives a [`Draft`], which is then checked.
 
-mod code;
 mod counted;
-mod data;
 mod detect;
 mod draft;
+mod findings;
 mod form;
-mod json_node;
-mod keys;
 mod lists;
+mod names;
 mod number;
+mod program;
 mod rows;
+mod scan;
+mod settings;
 mod table;
 #[cfg(test)]
 mod tests;
 mod text;
+mod tokens;
+mod tree;
 mod yaml;
 
 pub(crate) use self::draft::Loaded;
@@ -27,10 +31,15 @@ use super::proto_json;
 use crate::solver::snakes::Board;
 use crate::v1;
 
+/// The most jumps that a board may have, in a file or in a request.
+pub(crate) const MOST_JUMPS: usize = 250_000;
+
 /// What the user says of a board, in place of its file.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Overrides {
     pub squares: Option<u32>,
+    /// The size, if neither the file nor its form has one.
+    pub default_squares: Option<u32>,
     pub start: Option<u32>,
     pub form: Option<Form>,
 }
@@ -42,6 +51,13 @@ pub(crate) struct Extras {
     pub rules: Option<v1::Rules>,
     pub house_rules: Option<v1::HouseRules>,
     pub players: Option<i32>,
+    pub pieces: Vec<v1::Piece>,
+}
+
+impl Extras {
+    fn dice(&mut self) -> &mut v1::Dice {
+        self.rules.get_or_insert_default().dice.get_or_insert_default()
+    }
 }
 
 #[derive(Debug)]
@@ -51,6 +67,8 @@ pub(crate) struct BoardFile {
     /// `None` if there was no file.
     pub form: Option<Form>,
     pub extras: Extras,
+    /// Sentences that say what was read, and what was passed over.
+    pub notes: Vec<String>,
 }
 
 /// Why a board cannot be read.
@@ -79,7 +97,7 @@ impl Reading {
 pub(crate) fn ready_made(preset: Option<Board>, overrides: Overrides) -> Result<BoardFile, String> {
     let draft = preset.as_ref().map_or_else(Draft::usual, Draft::preset);
     let board = draft.check(|_| String::new(), overrides).map_err(|fault| fault.message)?;
-    Ok(BoardFile { boards: vec![board], form: None, extras: Extras::default() })
+    Ok(BoardFile { boards: vec![board], form: None, extras: Extras::default(), notes: Vec::new() })
 }
 
 /// Reads one file, given with its name, or two whose jumps make one board.
@@ -107,16 +125,15 @@ pub(crate) fn parse(files: &[(&str, &[u8])], overrides: Overrides) -> Result<Boa
         let name = if files.len() > 1 { format!(" of {}", files[file].0) } else { String::new() };
         format!("line {}{name}", text::line_at(&texts[file], offset))
     };
+    let drafts = readings.iter().flat_map(|reading| &reading.drafts);
+    let notes = drafts.flat_map(|draft| draft.notes.sentences()).collect();
     let mut first = readings.remove(0);
     if let Some(second) = readings.pop() {
         join(&mut first, second, second_start, [files[0].0, files[1].0]).map_err(word)?;
     }
-    let boards = first
-        .drafts
-        .into_iter()
-        .map(|draft| draft.check(line_of, overrides))
-        .collect::<Result<_, _>>();
-    Ok(BoardFile { boards: boards.map_err(word)?, form: Some(first.form), extras: first.extras })
+    let Reading { form, drafts, extras } = first;
+    let boards = drafts.into_iter().map(|draft| draft.check(line_of, overrides).map_err(word));
+    Ok(BoardFile { boards: boards.collect::<Result<_, _>>()?, form: Some(form), extras, notes })
 }
 
 fn worded(files: &[(&str, &[u8])], file: usize, text: &str, fault: &Fault) -> FileFault {
@@ -125,8 +142,13 @@ fn worded(files: &[(&str, &[u8])], file: usize, text: &str, fault: &Fault) -> Fi
 }
 
 /// Adds the second file's jumps to the first's. A file's name labels them, as in `snakes.csv`.
-fn join(first: &mut Reading, second: Reading, shift: usize, names: [&str; 2]) -> Result<(), Fault> {
-    let ([ours], [theirs]) = (&mut first.drafts[..], &second.drafts[..]) else {
+fn join(
+    first: &mut Reading,
+    mut second: Reading,
+    shift: usize,
+    names: [&str; 2],
+) -> Result<(), Fault> {
+    let ([ours], [theirs]) = (&mut first.drafts[..], &mut second.drafts[..]) else {
         return Err(Fault::at(0, "two files make one board, so neither may hold several cases"));
     };
     let Extras { rules: None, house_rules: None, players: None, .. } = second.extras else {
@@ -137,11 +159,15 @@ fn join(first: &mut Reading, second: Reading, shift: usize, names: [&str; 2]) ->
     };
     let labels =
         names.map(|name| Label::within(name.rsplit(['/', '\\']).next().unwrap_or_default()));
-    for (jump, &at) in ours.jumps.iter().zip(&ours.places) {
-        labels[0].map_or(Ok(()), |label| label.check(at, jump.source, jump.target))?;
+    let own_jumps = std::mem::take(&mut ours.jumps);
+    for (jump, at) in own_jumps.into_iter().zip(std::mem::take(&mut ours.places)) {
+        ours.add(at, jump.source, jump.target, labels[0])?;
     }
     for (jump, at) in theirs.jumps.iter().zip(&theirs.places) {
-        ours.add_labelled(at + shift, jump.source, jump.target, labels[1])?;
+        ours.add(at + shift, jump.source, jump.target, labels[1])?;
+    }
+    if let Some((size, fault)) = theirs.unclear_size.take() {
+        ours.unclear_size = Some((size, Fault { at: fault.at.map(|at| at + shift), ..fault }));
     }
     let merge = |ours: Setting, theirs: Setting, what: &str| match (ours.at, theirs.at) {
         (Some(_), Some(at)) if ours.value != theirs.value => Err(Fault::at(

@@ -24,7 +24,8 @@ pub(super) fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Result<Row
         .has_headers(false)
         .flexible(true)
         .from_reader(source);
-    let (mut record, mut has_failed) = (csv::StringRecord::new(), false);
+    let mut record = csv::StringRecord::new();
+    let mut has_failed = false;
     let mut next_row = move || {
         // A record's position is before any empty lines that lead it.
         let start = reader.position().byte() as usize;

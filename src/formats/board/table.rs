@@ -1,9 +1,10 @@
 //! CSV and TSV: a jump a row, with or without a header.
 
+use super::names::{Name, Topic};
 use super::number::{is_numeric, square_in_cell};
 use super::rows::{DELIMITERS, Row, rows};
 use super::text::quoted;
-use super::{Draft, Fault, Label};
+use super::{Draft, Fault, Form, Label, Reading};
 
 const HEADERS: [[&str; 2]; 3] = [["source", "target"], ["from", "to"], ["start", "end"]];
 const HEADER_HINT: &str = "a header names the columns source,target or from,to or start,end";
@@ -15,60 +16,100 @@ struct Layout {
     delimiter: u8,
     /// The columns of the source and the target.
     columns: [usize; 2],
-    /// The header's offset, and its number of columns.
-    header: Option<(usize, usize)>,
+    header: Option<Row>,
 }
 
-/// `None` if the text has no header.
-pub(super) fn read_with_header(text: &str) -> Result<Option<Draft>, Fault> {
-    by_header(text)?.map(|layout| read(text, layout)).transpose()
+pub(super) fn has_header(text: &str) -> bool {
+    !matches!(by_header(text), Ok(None))
 }
 
-pub(super) fn read_without_header(text: &str) -> Result<Draft, Fault> {
-    read(text, by_first_row(text)?)
-}
-
-fn read(text: &str, Layout { delimiter, columns, header }: Layout) -> Result<Draft, Fault> {
+pub(super) fn read(text: &str) -> Result<Reading, Fault> {
+    let layout = by_header(text)?.map_or_else(|| by_first_row(text), Ok)?;
     let mut draft = Draft::usual();
-    for row in rows(text, delimiter) {
+    let mut titles = Vec::new();
+    for row in rows(text, layout.delimiter) {
         let row = row?;
-        let fault = |message| Err(Fault::at(row.at, message));
-        let cells = columns.map(|column| row.cells.get(column).map_or("", String::as_str));
-        match header {
+        let fault = |message| Fault::at(row.at, message);
+        let cells = layout.columns.map(|column| row.cells.get(column).map_or("", String::as_str));
+        match &layout.header {
             _ if is_remark(&row) => continue,
-            Some((at, _)) if row.at <= at => {
-                if cells.into_iter().all(is_numeric)
-                    || row.cells.iter().all(|cell| is_numeric(cell))
-                {
-                    return fault(
+            Some(header) if row.at <= header.at => {
+                let is_jump = cells.into_iter().all(is_numeric)
+                    || numeric_columns(&row).len() > 1 && label(&row).is_some();
+                if is_jump || row.cells.iter().all(|cell| is_numeric(cell)) {
+                    return Err(fault(
                         "this row of numbers stands above the header; move it below, or remove it"
                             .into(),
-                    );
+                    ));
                 }
+                titles.push(row);
                 continue;
             }
-            Some((_, width)) if row.cells.len() > width => {
-                return fault(format!(
-                    "the row has {} cells, but the header has {width}",
-                    row.cells.len()
-                ));
+            Some(header) => {
+                check_other_columns(&row, header, layout.columns, &mut draft).map_err(fault)?
             }
             None if numeric_columns(&row).len() > 2 => {
-                return fault(format!("the row has more than two numbers; {HEADER_HINT}"));
+                return Err(fault(format!("the row has more than two numbers; {HEADER_HINT}")));
             }
-            _ => {}
+            None if layout.columns[0] > 0
+                && (is_setting(&row.cells[0]) || leaves_bracket_open(&row.cells[0])) =>
+            {
+                return Err(fault(format!("{} does not start a jump", quoted(&row.cells[0]))));
+            }
+            None => {}
         }
-        let [source, target] =
-            [("source", cells[0]), ("target", cells[1])].map(|(role, cell)| match cell {
-                "" => Err(format!("the row is cut short: it has no {role}")),
-                _ => square_in_cell(&format!("the {role}"), cell),
-            });
-        match (source, target) {
-            (Ok(source), Ok(target)) => draft.add_labelled(row.at, source, target, label(&row))?,
-            (Err(message), _) | (_, Err(message)) => return fault(message),
-        }
+        let square = |role, cell| match cell {
+            "" => Err(fault(format!("the row is cut short: it has no {role}"))),
+            _ => square_in_cell(&format!("the {role}"), cell).map_err(fault),
+        };
+        draft.add(row.at, square("source", cells[0])?, square("target", cells[1])?, label(&row))?;
     }
-    Ok(draft)
+    let cells = titles.iter().flat_map(|row| row.cells.iter().map(|cell| (row.at, cell.as_str())));
+    draft.pass_over_lone(cells.filter(|(_, cell)| is_numeric(cell)));
+    Ok(Reading::of(Form::Table, vec![draft]))
+}
+
+/// Passes over the numbers beside a jump, unless they could be another jump or an end of one.
+fn check_other_columns(
+    row: &Row,
+    header: &Row,
+    used: [usize; 2],
+    draft: &mut Draft,
+) -> Result<(), String> {
+    let width = header.cells.len();
+    if row.cells.len() > width {
+        return Err(format!("the row has {} cells, but the header has {width}", row.cells.len()));
+    }
+    let mut unknown = 0;
+    for column in numeric_columns(row).into_iter().filter(|column| !used.contains(column)) {
+        let title = &header.cells[column];
+        let name = Name::new(title);
+        let is_harmless = name.topic() == Topic::Harmless
+            || name.has("id no number length distance")
+            || title == "#";
+        unknown += usize::from(!is_harmless);
+        if !is_harmless && (unknown > 1 || name.names_jumps() && name.field().is_some()) {
+            return Err(format!(
+                "the column {} may hold more jumps; give each jump a row of its own",
+                quoted(title)
+            ));
+        }
+        draft.notes.pass_over(title);
+    }
+    Ok(())
+}
+
+/// Whether a word starts a command such as `board 5 6` or `dice 1 6`.
+pub(super) fn is_setting(word: &str) -> bool {
+    let name = Name::new(word);
+    name.key().is_some()
+        || name.without(&["board grid dice die player turn dimension"]).is_empty()
+            && name.has("board grid dice die player turn dimension")
+}
+
+/// Whether a cell is the start of a call or a list, cut off at a comma.
+pub(super) fn leaves_bracket_open(cell: &str) -> bool {
+    cell.matches(['(', '[', '{']).count() > cell.matches([')', ']', '}']).count()
 }
 
 /// A `# comment` with no numbers for cells, or the line by which Excel is told the delimiter.
@@ -81,16 +122,18 @@ fn is_remark(row: &Row) -> bool {
 
 /// What the row calls its jump, in a cell that holds just that word. A note may name either kind.
 fn label(row: &Row) -> Option<Label> {
-    const WORDS: [&str; 4] = ["ladder", "snake", "chute", "slide"];
     let is_word = |cell: &&String| {
-        WORDS.iter().any(|word| cell.trim_end_matches([':', 's', 'S']).eq_ignore_ascii_case(word))
+        Label::WORDS
+            .iter()
+            .any(|word| cell.trim_end_matches([':', 's', 'S']).eq_ignore_ascii_case(word))
     };
     Label::within(row.cells.iter().find(is_word)?)
 }
 
 /// Whether the line at `at` has `delimiter` outside of quoted cells.
 fn divides(text: &str, at: usize, delimiter: u8) -> bool {
-    let (mut is_quoted, mut before) = (false, b' ');
+    let mut is_quoted = false;
+    let mut before = b' ';
     text[at..].bytes().take_while(|&byte| byte != b'\n').any(|byte| {
         if byte == b'"' {
             is_quoted = !is_quoted && (before == b'"' || DELIMITERS.contains(&before));
@@ -108,15 +151,11 @@ fn by_header(text: &str) -> Result<Option<Layout>, Fault> {
     for delimiter in DELIMITERS {
         for row in rows(text, delimiter).take(MAX_TITLE_ROWS).map_while(Result::ok) {
             // Split at spaces, a title such as "From start to end" would pass for a header.
-            if delimiter == b' ' && row.cells.len() > 2 {
+            if delimiter == b' ' && row.cells.len() > 2 || leaves_bracket_open(&row.cells[0]) {
                 continue;
             }
             if let Some(columns) = named_columns(&row)? {
-                return Ok(Some(Layout {
-                    delimiter,
-                    columns,
-                    header: Some((row.at, row.cells.len())),
-                }));
+                return Ok(Some(Layout { delimiter, columns, header: Some(row) }));
             }
         }
     }
@@ -153,7 +192,7 @@ fn by_first_row(text: &str) -> Result<Layout, Fault> {
         let Some(first) =
             rows(text, delimiter).find(|row| !row.as_ref().is_ok_and(is_remark)).transpose()?
         else {
-            return Err(Fault { at: None, message: "it holds no header and no jumps".into() });
+            return Err(Fault::of_file("it holds no header and no jumps"));
         };
         if let [source, target, ..] = numeric_columns(&first)[..]
             && (divides(text, first.at, delimiter)

@@ -46,9 +46,14 @@ pub(super) fn line_at(text: &str, offset: usize) -> usize {
     text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
 }
 
-/// A piece of the file, short enough for a message.
+/// The offset at which a line starts, counting lines from 1.
+pub(super) fn start_of_line(text: &str, line: usize) -> usize {
+    text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum()
+}
+
+/// A piece of the file, short enough for a message. It holds no backtick but the two around it.
 pub(super) fn quoted(piece: &str) -> String {
     const MOST: usize = 40;
     let cut = if piece.chars().nth(MOST).is_some() { "..." } else { "" };
-    format!("`{}{cut}`", piece.chars().take(MOST).collect::<String>())
+    format!("`{}{cut}`", piece.chars().take(MOST).collect::<String>().replace('`', "'"))
 }

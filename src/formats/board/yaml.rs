@@ -3,22 +3,19 @@
 use saphyr_parser::{Event, Parser, ScalarStyle};
 
 use super::Fault;
+use super::text::start_of_line;
 
 const MOST_DEPTH: usize = 32;
 
 pub(super) fn to_json(text: &str) -> Result<String, Fault> {
-    let at_line = |line: usize, message: String| {
-        Fault::at(
-            text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum(),
-            message,
-        )
-    };
-    let (mut json, mut lines) = (String::new(), 1);
+    let at_line = |line, message: &str| Fault::at(start_of_line(text, line), message);
+    let mut json = String::new();
+    let mut lines = 1;
     // For each open collection, whether it is a map, and how many nodes it has so far.
     let mut open: Vec<(bool, usize)> = Vec::new();
     for event in Parser::new_from_str(text) {
         let (event, span) = event.map_err(|error| {
-            at_line(error.marker().line(), format!("not valid YAML: {}", error.info()))
+            at_line(error.marker().line(), &format!("not valid YAML: {}", error.info()))
         })?;
         let line = span.start.line();
         let is_key = open.last().is_some_and(|&(is_map, nodes)| is_map && nodes % 2 == 0);
@@ -43,23 +40,25 @@ pub(super) fn to_json(text: &str) -> Result<String, Fault> {
             Event::SequenceStart(..) | Event::MappingStart(..)
                 if is_key || open.len() == MOST_DEPTH =>
             {
-                return Err(at_line(line, "this is nested in a way that no board is".into()));
+                return Err(at_line(line, "this is nested in a way that no board is"));
             }
             Event::SequenceStart(..) => "[".into(),
             Event::MappingStart(..) => "{".into(),
             // A few aliases can stand for billions of nodes.
             Event::Alias(_) => {
-                return Err(at_line(line, "YAML aliases are not read; write the value out".into()));
+                return Err(at_line(line, "YAML aliases are not read; write the value out"));
             }
             _ => continue,
         };
         match open.last_mut() {
             None if !json.is_empty() => {
-                return Err(at_line(line, "a second YAML document starts here; keep one".into()));
+                return Err(at_line(line, "a second YAML document starts here; keep one"));
             }
             None => {}
             Some((is_map, nodes)) => {
-                json.extend((*nodes > 0).then_some(if *is_map && !is_key { ':' } else { ',' }));
+                if *nodes > 0 {
+                    json.push(if *is_map && !is_key { ':' } else { ',' });
+                }
                 *nodes += 1;
             }
         }

@@ -9,7 +9,9 @@ use self::egg_drop_server::EggDrop;
 use self::snakes_ladders_server::SnakesLadders;
 use crate::server::admission::scheduler::Scheduler;
 use crate::v1::*;
-use crate::wire::{analysis, design, eggs, play, search, snakes, threshold};
+use crate::wire::{
+    analysis, design, eggs, play, read_board, render_match, search, snakes, threshold,
+};
 
 tonic::include_proto!("server/eggladder.v1");
 
@@ -116,10 +118,10 @@ impl SnakesLadders for Handlers {
         &self,
         request: Request<RenderMatchRequest>,
     ) -> Reply<RenderMatchResponse> {
-        self.0.unary(design::render_match(request.into_inner())?).await
+        self.0.unary(render_match::render_match(request.into_inner())?).await
     }
 
     async fn read_board(&self, request: Request<ReadBoardRequest>) -> Reply<ReadBoardResponse> {
-        self.0.unary(design::read_board(request.into_inner())?).await
+        self.0.unary(read_board::read_board(request.into_inner())?).await
     }
 }

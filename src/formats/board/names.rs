@@ -1,0 +1,203 @@
+//! What the names in a file mean. Each list has whole words, in the singular, between spaces.
+
+use super::Label;
+
+const JUMPS: &str = "portal transition teleport teleporter shortcut obstacle entity transport warp";
+const BOARDS: &str = "board grid game config configuration setting data move arr service layout";
+/// They declare, build or fill a collection, and leave its numbers as they are.
+const WRAPPERS: &str = "add all append apply array as at back build builder collection copy create \
+    dict dictionary emplace entry extend freeze from hash hashmap immutable insert int integer it \
+    item java key lazy linked list m make map mutable new object of ordered pair push put read only \
+    register return self set static std stream switch this to tree tuple u i unmodifiable unordered \
+    update usize util value vec vector when match with";
+/// Their numbers are no squares, even in a name such as `snakeColor`.
+const DRAWING: &str = "color colour image img icon url sprite emoji draw paint font screen window \
+    canvas pixel px rect sound animation speed margin padding radius rgb random generate";
+/// Their numbers are no squares, unless the name also speaks of jumps.
+const HARMLESS: &str = "id uuid no index name title label description comment note text message \
+    author version theme date year created createdat license difficulty schema player turn round \
+    seed rand randint randrange range next dice die roll print println printf log format sleep \
+    delay timeout port fps count length score weight get contain x y row col";
+/// They say nothing about which setting or which jump is meant.
+const FILLERS: &str = "k m default standard self this the set with game config";
+const PLACES: &str = "square cell tile position pos point space field spot";
+/// With a place, they name the final square: `WINNING_POSITION`.
+const LAST: &str = "win winning final last max total num number count end goal finish target";
+
+/// A setting of the board or the game.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Key {
+    Squares,
+    /// The number of squares, or the length of a side.
+    Size,
+    Width,
+    Height,
+    Start,
+    Preset,
+    Name,
+    Rules,
+    HouseRules,
+    Players,
+    Pieces,
+    DiceCount,
+    DiceSides,
+    /// GeeksforGeeks' number of pairs, or a size.
+    N,
+}
+
+const KEYS: [(Key, &str); 14] = [
+    (
+        Key::Squares,
+        "squares cells tiles goal finish end maxval totalsquares numsquares numberofsquares \
+        totalcells numcells numberofcells lastsquare finalsquare winningsquare winningposition winposition",
+    ),
+    (Key::Size, "size board boardsize gridsize dimension"),
+    (Key::Width, "width cols columns boardwidth"),
+    (Key::Height, "height rows boardheight"),
+    (Key::Start, "start startsquare startposition startpos startcell startingposition"),
+    (Key::Preset, "preset"),
+    (Key::Name, "name title"),
+    (Key::Rules, "rules"),
+    (Key::HouseRules, "houserules"),
+    (Key::Players, "players numplayers numberofplayers playercount"),
+    (Key::Pieces, "pieces"),
+    (Key::DiceCount, "numdice numberofdice numberofdies dicecount"),
+    (Key::DiceSides, "sides dicesides diesides dicefaces"),
+    (Key::N, "n"),
+];
+
+/// A part of one jump. People call a snake's high end its head, and a ladder's its top.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Field {
+    Source,
+    Target,
+    Head,
+    Top,
+    Low,
+    /// x, y, x2 and y2, by their index.
+    Coordinate(usize),
+}
+
+const ENDS: [(Field, &str); 5] = [
+    (Field::Source, "source from start src begin"),
+    (Field::Target, "target to end dst dest destination"),
+    (Field::Head, "head mouth"),
+    (Field::Top, "top"),
+    (Field::Low, "tail bottom base foot feet"),
+];
+
+/// What a name says of the numbers under it.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Topic {
+    Jumps,
+    /// Settings, or jumps.
+    Board,
+    Harmless,
+    #[default]
+    Unknown,
+}
+
+/// A name's words, in lower case.
+pub(super) struct Name(Vec<String>);
+
+/// Whether `list` has the word or its singular.
+fn lists(list: &str, word: &str) -> bool {
+    let singular = word.strip_suffix('s').filter(|stem| stem.len() > 1).unwrap_or(word);
+    let with_y = word.strip_suffix("ies");
+    list.split(' ').any(|one| {
+        one == word || one == singular || with_y.is_some() && with_y == one.strip_suffix('y')
+    })
+}
+
+impl Name {
+    /// Splits `snakeHead2`, `SNAKE_HEAD_2` and `snake.head.2` alike.
+    pub(super) fn new(name: &str) -> Self {
+        const LONGEST: usize = 100;
+        let letters: Vec<char> = name.chars().take(LONGEST).collect();
+        let words = letters.chunk_by(|a, b| {
+            a.is_numeric() && b.is_numeric()
+                || a.is_alphabetic() && b.is_alphabetic() && (a.is_uppercase() || !b.is_uppercase())
+        });
+        let words = words.filter(|word| word[0].is_alphanumeric());
+        Self(words.map(|word| String::from_iter(word).to_lowercase()).collect())
+    }
+
+    pub(super) fn has(&self, list: &str) -> bool {
+        self.0.iter().any(|word| lists(list, word))
+    }
+
+    /// The words that are in none of the lists, run together.
+    pub(super) fn without(&self, all: &[&str]) -> String {
+        let kept = self.0.iter().filter(|word| !all.iter().any(|list| lists(list, word)));
+        kept.map(String::as_str).collect()
+    }
+
+    pub(super) fn is_plural(&self) -> bool {
+        self.0.iter().any(|word| word.len() > 3 && word.ends_with('s')) || self.has("list array")
+    }
+
+    pub(super) fn names_jumps(&self) -> bool {
+        let plain = self.0.concat();
+        Label::WORDS.iter().chain(&["jump"]).any(|word| plain.contains(word)) || self.has(JUMPS)
+    }
+
+    /// Whether it leaves the meaning to the name outside it, as `new`, `put` and `HashMap` do.
+    pub(super) fn is_wrapper(&self) -> bool {
+        self.without(&[WRAPPERS]).chars().all(char::is_numeric)
+    }
+
+    /// Whether it could be the square that a player is on.
+    pub(super) fn may_be_square(&self) -> bool {
+        self.topic() != Topic::Harmless || self.has(PLACES) || self.has("player score x next")
+    }
+
+    pub(super) fn topic(&self) -> Topic {
+        let ends_in = |list| self.0.last().is_some_and(|word| lists(list, word));
+        let plain = self.0.concat();
+        let plain = plain.trim_end_matches('s');
+        let is_drawing =
+            self.has(DRAWING) || DRAWING.split(' ').take(8).any(|end| plain.ends_with(end));
+        match self.names_jumps() {
+            _ if is_drawing => Topic::Harmless,
+            true if ends_in("game board service") => Topic::Board,
+            true => Topic::Jumps,
+            false if self.has(HARMLESS) => Topic::Harmless,
+            false if ends_in(BOARDS) || self.0 == ["positions"] || self.0 == ["list"] => {
+                Topic::Board
+            }
+            false => Topic::Unknown,
+        }
+    }
+
+    pub(super) fn key(&self) -> Option<Key> {
+        let is_last_square = self.has(PLACES) && self.has(LAST);
+        if is_last_square && self.without(&[FILLERS, PLACES, LAST, "board of"]).is_empty() {
+            return Some(Key::Squares);
+        }
+        let plain = self.without(&[FILLERS]);
+        let is_named = |names: &str| {
+            names.split(' ').any(|name| name == plain || plain.strip_prefix("board") == Some(name))
+        };
+        KEYS.into_iter().find(|(_, names)| is_named(names)).map(|(key, _)| key)
+    }
+
+    /// The field that this names, and the rest of the name, which the jump's other fields share.
+    pub(super) fn field(&self) -> Option<(Field, String)> {
+        let plain = self.0.concat();
+        let coordinates = ["x x1", "y y1", "x2", "y2"];
+        if let Some(index) = coordinates.iter().position(|list| lists(list, &plain)) {
+            return Some((Field::Coordinate(index), String::new()));
+        }
+        let bare = PLACES.split(' ').find_map(|place| plain.strip_suffix(place)).unwrap_or(&plain);
+        if let Some((field, _)) = ENDS.into_iter().find(|(_, words)| lists(words, bare)) {
+            return Some((field, String::new()));
+        }
+        let mut ends = ENDS.into_iter().filter(|(_, words)| self.has(words));
+        let (field, words) = ends.next()?;
+        if ends.next().is_some() || self.has(DRAWING) || self.has("x y row col") {
+            return None;
+        }
+        let shared = self.without(&[words, FILLERS, PLACES, WRAPPERS]);
+        Some((field, shared.trim_end_matches('s').into()))
+    }
+}
