@@ -39,7 +39,7 @@ pub(super) fn read(text: &str, forced: Option<Form>) -> Option<Result<Reading, F
     let mut cursor = Cursor(&words);
     let reading = match forced {
         Some(Form::Pairs) if words.len() % 2 == 0 => {
-            let draft = cursor.flat(words.len() / 2, Draft::usual());
+            let draft = cursor.flat(words.len() / 2, Draft::default());
             draft.map(|draft| Ok(Reading::of(Form::Pairs, vec![draft])))
         }
         Some(form) => cursor.read_as(form),
@@ -82,7 +82,7 @@ impl Cursor<'_> {
                 }
             }
             Form::Counted | Form::WorkAtTech => {
-                let mut draft = Draft::usual();
+                let mut draft = Draft::default();
                 if form == Form::WorkAtTech {
                     let at = self.0.first()?.at;
                     let [size] = self.line().filter(|&[size]| size > 3)?;

@@ -52,6 +52,7 @@ pub(super) fn read(text: &mut String, overrides: Overrides) -> Result<Reading, F
     let key = line.split(':').next().unwrap_or_default();
     let is_statement = key.contains(['(', '='])
         || line.contains("::")
+        || line.contains(" = ")
         || key.starts_with("class ")
         || key == "public"
         || key == "private";

@@ -137,6 +137,13 @@ pub(crate) struct Loaded {
     start_origin: &'static str,
 }
 
+impl Default for Draft {
+    /// No jumps yet, and the defaults of the boxed game.
+    fn default() -> Self {
+        Self::new(Setting::new(USUAL_SQUARES, USUAL), Setting::new(0, USUAL))
+    }
+}
+
 impl Draft {
     pub(super) fn new(squares: Setting, start: Setting) -> Self {
         let notes = Notes::default();
@@ -150,11 +157,6 @@ impl Draft {
         }
     }
 
-    /// No jumps yet, and the defaults of the boxed game.
-    pub(super) fn usual() -> Self {
-        Self::new(Setting::new(USUAL_SQUARES, USUAL), Setting::new(0, USUAL))
-    }
-
     /// No jumps yet, and the defaults of a puzzle site, which starts on square 1.
     pub(super) fn of_site(squares: u32) -> Self {
         let default = |value| Setting::new(value, "its form's default");
@@ -163,7 +165,7 @@ impl Draft {
 
     pub(super) fn preset(board: &Board) -> Self {
         let squares = Some(Setting::new(board.squares(), "the preset"));
-        Self { squares, jumps: board.jumps().to_vec(), ..Self::usual() }
+        Self { squares, jumps: board.jumps().to_vec(), ..Self::default() }
     }
 
     /// Adds a jump, unless it goes against its label.
@@ -202,14 +204,14 @@ impl Draft {
     pub(super) fn pass_over_lone<'a>(&mut self, numbers: impl Iterator<Item = (usize, &'a str)>) {
         let highest = self.highest_square();
         // A board seldom ends far past its last jump. 101 is the length of an array for 100.
-        let likely = highest..=highest.saturating_mul(2).max(USUAL_SQUARES);
+        let likely = highest..=highest.saturating_add(highest / 2).max(USUAL_SQUARES);
         let could_be = |squares| likely.contains(&squares) && !matches!(squares, 100 | 101);
         for (at, text) in numbers {
             self.notes.pass_over(text);
             let lone = number::square("", text).unwrap_or(0);
-            // Up to 6, it is likelier to be about the die.
+            // Up to 6, it is likelier to be about the die. From 10 on, a side is the usual one or shows in the jumps.
             if lone > 6
-                && (could_be(lone) || could_be(lone.saturating_mul(lone)))
+                && (could_be(lone) || lone < 10 && could_be(lone * lone))
                 && self.squares.is_some_and(Setting::is_usual)
             {
                 let doubt = format!("{lone} could be the board's size or its side; add --squares");

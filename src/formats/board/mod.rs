@@ -15,6 +15,7 @@ mod number;
 mod program;
 mod rows;
 mod scan;
+mod scope;
 mod settings;
 mod table;
 #[cfg(test)]
@@ -95,7 +96,7 @@ impl Reading {
 
 /// A preset, or else a board with no jumps.
 pub(crate) fn ready_made(preset: Option<Board>, overrides: Overrides) -> Result<BoardFile, String> {
-    let draft = preset.as_ref().map_or_else(Draft::usual, Draft::preset);
+    let draft = preset.as_ref().map_or_else(Draft::default, Draft::preset);
     let board = draft.check(|_| String::new(), overrides).map_err(|fault| fault.message)?;
     Ok(BoardFile { boards: vec![board], form: None, extras: Extras::default(), notes: Vec::new() })
 }

@@ -2,22 +2,26 @@
 
 use super::Label;
 
-const JUMPS: &str = "portal transition teleport teleporter shortcut obstacle entity transport warp";
+const JUMPS: &str =
+    "portal transition teleport teleporter shortcut obstacle entity entities transport warp";
 const BOARDS: &str = "board grid game config configuration setting data move arr service layout";
 /// They declare, build or fill a collection, and leave its numbers as they are.
 const WRAPPERS: &str = "add all append apply array as at back build builder collection copy create \
-    dict dictionary emplace entry extend freeze from hash hashmap immutable insert int integer it \
+    dict dictionary emplace entry entries extend freeze from hash hashmap immutable insert int integer it \
     item java key lazy linked list m make map mutable new object of ordered pair push put read only \
     register return self set static std stream switch this to tree tuple u i unmodifiable unordered \
-    update usize util value vec vector when match with";
-/// Their numbers are no squares, even in a name such as `snakeColor`.
-const DRAWING: &str = "color colour image img icon url sprite emoji draw paint font screen window \
-    canvas pixel px rect sound animation speed margin padding radius rgb random generate";
+    update usize util value vec vector when match with shared unique box some";
+/// Their numbers are no squares, even in a name such as `snakeColor`. These may also end a longer word.
+const PICTURES: &str = "color colour image icon url sprite emoji";
+/// The same, as whole words only.
+const DRAWING: &str = "img draw paint font screen window canvas pixel px rect sound animation speed \
+    margin padding radius rgb random generate coord coordinate";
 /// Their numbers are no squares, unless the name also speaks of jumps.
 const HARMLESS: &str = "id uuid no index name title label description comment note text message \
     author version theme date year created createdat license difficulty schema player turn round \
-    seed rand randint randrange range next dice die roll print println printf log format sleep \
-    delay timeout port fps count length score weight get contain x y row col";
+    seed rand randint randrange range dice die roll print println printf log format sleep \
+    delay timeout port fps count length score   weight row col white black \
+    red green blue yellow gray grey";
 /// They say nothing about which setting or which jump is meant.
 const FILLERS: &str = "k m default standard self this the set with game config";
 const PLACES: &str = "square cell tile position pos point space field spot";
@@ -80,7 +84,7 @@ pub(super) enum Field {
 
 const ENDS: [(Field, &str); 5] = [
     (Field::Source, "source from start src begin"),
-    (Field::Target, "target to end dst dest destination"),
+    (Field::Target, "target to end dst dest destination finish"),
     (Field::Head, "head mouth"),
     (Field::Top, "top"),
     (Field::Low, "tail bottom base foot feet"),
@@ -102,18 +106,18 @@ pub(super) struct Name(Vec<String>);
 
 /// Whether `list` has the word or its singular.
 fn lists(list: &str, word: &str) -> bool {
-    let singular = word.strip_suffix('s').filter(|stem| stem.len() > 1).unwrap_or(word);
-    let with_y = word.strip_suffix("ies");
-    list.split(' ').any(|one| {
-        one == word || one == singular || with_y.is_some() && with_y == one.strip_suffix('y')
-    })
+    let is_listed = |word: &str| list.contains(word) && list.split(' ').any(|one| one == word);
+    let singular = word.strip_suffix('s').filter(|stem| stem.len() > 1);
+    is_listed(word) || singular.is_some_and(is_listed)
 }
 
 impl Name {
+    /// The rest of a longer name is ignored.
+    pub(super) const LONGEST: usize = 100;
+
     /// Splits `snakeHead2`, `SNAKE_HEAD_2` and `snake.head.2` alike.
     pub(super) fn new(name: &str) -> Self {
-        const LONGEST: usize = 100;
-        let letters: Vec<char> = name.chars().take(LONGEST).collect();
+        let letters: Vec<char> = name.chars().take(Self::LONGEST).collect();
         let words = letters.chunk_by(|a, b| {
             a.is_numeric() && b.is_numeric()
                 || a.is_alphabetic() && b.is_alphabetic() && (a.is_uppercase() || !b.is_uppercase())
@@ -141,6 +145,29 @@ impl Name {
         Label::WORDS.iter().chain(&["jump"]).any(|word| plain.contains(word)) || self.has(JUMPS)
     }
 
+    /// Whether it is `snakes` or the like, and not `snake` or `snakeHeads`.
+    pub(super) fn is_jump_list(&self) -> bool {
+        self.is_plural() && self.names_jumps() && self.field().is_none()
+    }
+
+    /// Whether only a whole board would have it as a key: a size, or a list of jumps.
+    pub(super) fn is_of_board(&self, is_scalar: bool) -> bool {
+        let fits = if is_scalar { self.key() == Some(Key::Squares) } else { self.names_jumps() };
+        fits && self.field().is_none()
+    }
+
+    /// Whether it says what kind of jump something is.
+    pub(super) fn is_type(&self) -> bool {
+        self.has("type kind")
+    }
+
+    /// Whether it is `numSnakes` or the like.
+    pub(super) fn is_count(&self) -> bool {
+        let plain = self.0.concat();
+        self.has("max min no n")
+            || ["num", "count", "total"].iter().any(|word| plain.contains(word))
+    }
+
     /// Whether it leaves the meaning to the name outside it, as `new`, `put` and `HashMap` do.
     pub(super) fn is_wrapper(&self) -> bool {
         self.without(&[WRAPPERS]).chars().all(char::is_numeric)
@@ -148,23 +175,31 @@ impl Name {
 
     /// Whether it could be the square that a player is on.
     pub(super) fn may_be_square(&self) -> bool {
-        self.topic() != Topic::Harmless || self.has(PLACES) || self.has("player score x next")
+        self.topic() != Topic::Harmless || self.has(PLACES) || self.has("player score")
+    }
+
+    /// Whether its last word, which says what a thing is, is harmless: `playerIds`, not `playerTraps`.
+    pub(super) fn ends_harmlessly(&self) -> bool {
+        let last = Self(self.0.last().cloned().into_iter().collect());
+        last.topic() == Topic::Harmless
+            || last.has(PLACES)
+            || last.has("size face value scheme palette at")
     }
 
     pub(super) fn topic(&self) -> Topic {
         let ends_in = |list| self.0.last().is_some_and(|word| lists(list, word));
         let plain = self.0.concat();
-        let plain = plain.trim_end_matches('s');
-        let is_drawing =
-            self.has(DRAWING) || DRAWING.split(' ').take(8).any(|end| plain.ends_with(end));
-        match self.names_jumps() {
-            _ if is_drawing => Topic::Harmless,
+        let stem = plain.trim_end_matches('s');
+        let names_jumps = self.names_jumps();
+        let is_picture = |word| stem.ends_with(word) || !names_jumps && stem.starts_with(word);
+        match names_jumps {
+            _ if self.has(DRAWING) || self.has(PICTURES) || PICTURES.split(' ').any(is_picture) => {
+                Topic::Harmless
+            }
             true if ends_in("game board service") => Topic::Board,
             true => Topic::Jumps,
             false if self.has(HARMLESS) => Topic::Harmless,
-            false if ends_in(BOARDS) || self.0 == ["positions"] || self.0 == ["list"] => {
-                Topic::Board
-            }
+            false if ends_in(BOARDS) || matches!(&*plain, "positions" | "list") => Topic::Board,
             false => Topic::Unknown,
         }
     }
@@ -194,7 +229,11 @@ impl Name {
         }
         let mut ends = ENDS.into_iter().filter(|(_, words)| self.has(words));
         let (field, words) = ends.next()?;
-        if ends.next().is_some() || self.has(DRAWING) || self.has("x y row col") {
+        if ends.next().is_some()
+            || self.has(DRAWING)
+            || self.has(PICTURES)
+            || self.has("x y row col")
+        {
             return None;
         }
         let shared = self.without(&[words, FILLERS, PLACES, WRAPPERS]);

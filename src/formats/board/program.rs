@@ -1,8 +1,8 @@
 //! What a program's statements, as against its data, say of a board. These look at tokens alone.
 
-use super::Fault;
 use super::names::Name;
 use super::tokens::{Kind, Token, tokens};
+use super::{Fault, Form};
 
 /// The jumps that are written as `case 17: return 4` or `if (square == 17) square = 4`.
 pub(super) fn branches(text: &str) -> Result<Vec<[Token<'_>; 2]>, Fault> {
@@ -39,7 +39,7 @@ pub(super) fn branches(text: &str) -> Result<Vec<[Token<'_>; 2]>, Fault> {
             Kind::Number
                 if let Some(from) = source.filter(|_| is_square || before.is("return ->")) =>
             {
-                if ends_statement && before.is("= return then -> {") {
+                if ends_statement && (before.is("= return then -> {") || before.at == from.at) {
                     pairs.push([from, token]);
                     source = None;
                 } else if token.whole() > Some(1) {
@@ -53,19 +53,31 @@ pub(super) fn branches(text: &str) -> Result<Vec<[Token<'_>; 2]>, Fault> {
     Ok(pairs)
 }
 
-/// Refuses jumps on both sides of an `else` or a `case`, which belong to different boards.
-pub(super) fn check_unconditional(text: &str, places: &[usize]) -> Result<(), Fault> {
+/// Refuses statements which show that the jumps at `places` are not simply the board's.
+pub(super) fn check_statements(
+    text: &str,
+    places: &[usize],
+    forced: Option<Form>,
+) -> Result<(), Fault> {
     let first = places.iter().min().copied().unwrap_or(0);
     let last = places.iter().max().copied().unwrap_or(0);
-    let is_between = |token: &Token| (first..last).contains(&token.at);
+    let mut before = Token::default();
     let mut tokens = tokens(text).peekable();
     while let Some(token) = tokens.next() {
-        let is_fallback = tokens.peek().is_some_and(|next| next.is("->"));
-        if token.is("else elif elsif case") && is_between(&token) && !is_fallback {
+        let next = tokens.peek().copied().unwrap_or_default();
+        let is_looked_up = next.is("[") || token.source.to_lowercase().ends_with(".get");
+        if token.is("else elif elsif case") && (first..last).contains(&token.at) && !next.is("->") {
             return Err(token.fault("the jumps depend on a condition; keep those of one board"));
         } else if token.is("del") {
             return Err(Fault::not_data(text, token.at));
+        } else if before.is("+= -=")
+            && is_looked_up
+            && forced.is_none()
+            && Name::new(token.source).names_jumps()
+        {
+            return Err(token.fault("these seem to be distances; add --format offsets if they are, or pairs if they are squares"));
         }
+        before = token;
     }
     Ok(())
 }
@@ -73,33 +85,23 @@ pub(super) fn check_unconditional(text: &str, places: &[usize]) -> Result<(), Fa
 /// Whether `array[17]` is surely square 17, to judge by the first line that names the array. It is
 /// in a map, and in an array with a spare entry, such as one of length 101 or `n + 1`.
 pub(super) fn is_indexed_by_square(text: &str, array: &str) -> bool {
-    let variable = array.rsplit(['.', '>']).next().unwrap_or(array);
+    const LONGEST_LINE: usize = 50;
     let first_use =
-        tokens(text).find(|token| token.kind == Kind::Word && token.source.ends_with(variable));
+        tokens(text).find(|token| token.source.rsplit(['.', '>']).next() == Some(array));
     let at = first_use.map_or(0, |token| token.at);
-    let start = text[..at].rfind(['\n', ';']).map_or(0, |end| end + 1);
-    let line: Vec<_> = tokens(text[start..].lines().next().unwrap_or_default()).take(50).collect();
+    let start = text[..at].rfind(['\n', ';', '{']).map_or(0, |end| end + 1);
+    let line = text[start..].lines().next().unwrap_or_default();
+    let line: Vec<_> = tokens(line).take(LONGEST_LINE).collect();
     let has = |words| line.iter().any(|token| Name::new(token.source).has(words));
     let follows = |first, second| line.windows(2).any(|two| two[0].is(first) && two[1].is(second));
-    let is_set_here =
-        line.windows(5).any(|five| five[0].at + start == at && five[3].is("]") && five[4].is("="))
-            && line[0].at + start == at;
-    if is_set_here
-        || !(has("vector vec array") || line.iter().any(|token| token.is("[")))
-            && !has("map dict dictionary hash")
-            && !follows("{", "}")
-    {
-        // With no declaration to go by, `snakes[17]` speaks of a square, and `moves[17]` may not.
-        return Name::new(array).names_jumps();
+    let is_declared = !matches!(line[..], [_, open, ..] if open.is("[")) || follows("[", "]");
+    if is_declared && has("map dict dictionary hash") {
+        return true;
     }
-    let has_spare = follows("+", "1")
-        || line.iter().any(|token| {
-            token.kind == Kind::Number
-                && token.source.len() > 1
-                && token.source.ends_with('1')
-                && !token.is("-1")
-        });
-    has_spare
-        || has("map dict dictionary hash")
-        || !line.iter().any(|token| token.is("[")) && follows("{", "}")
+    if is_declared && (has("vector vec array") || line.iter().any(|token| token.is("["))) {
+        let ends_in_one = |token: &Token| token.whole().is_some_and(|n| n > 1 && n % 10 == 1);
+        return follows("+", "1") || follows("+1", "] ) ,") || line.iter().any(ends_in_one);
+    }
+    // With no length to go by, `snakes[17]` speaks of a square, and `moves[17]` may not.
+    follows("{", "}") || Name::new(array).names_jumps()
 }

@@ -2,319 +2,265 @@
 //!
 //! It walks the whole [`tree`](super::tree), runs nothing, and hands what it meets to [`Findings`].
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use super::findings::{Findings, Record, key_fault};
-use super::names::{Key, Name, Topic};
+use super::findings::{Findings, Step, key_fault};
+use super::names::{Field, Key, Name, Topic};
+use super::scope::{Place, Scope};
+use super::settings::LONGEST_SIDE;
 use super::tokens::{Kind, Token, tokens};
 use super::tree::{Node, Shape};
 use super::{Fault, Form, Label, lists};
 
 /// Names that differ only in these words hold different boards.
 const VARIANTS: &str = "easy medium normal hard small large level self this 1 2 3";
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Place {
-    /// Directly under a plural, as in `snakes = [17, 54]`, where two numbers need not be one jump.
-    Collection,
-    /// In what is one jump at most: an element of a list, or the arguments of `Snake(..)`.
-    Element,
-    #[default]
-    Other,
-}
-
-/// What the names around a number say of it.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Scope<'a> {
-    /// The nearest name that means something, or an empty one.
-    pub name: Token<'a>,
-    pub topic: Topic,
-    pub label: Option<Label>,
-    place: Place,
-}
-
-impl<'a> Scope<'a> {
-    /// The scope under a key or a function. In `game.snakes.put`, the part that counts is `snakes`.
-    fn under(self, path: Token<'a>) -> Self {
-        let mut parts = path.source.trim_matches(['"', '\'']).rsplit(['.', ':', '>']);
-        let is_telling = |part: &&str| *part == "list" || !Name::new(part).is_wrapper();
-        let Some(part) = parts.find(is_telling) else { return self };
-        let name = Name::new(part);
-        let topic = match (self.topic, name.topic()) {
-            (Topic::Harmless, _) if !name.names_jumps() => return self,
-            (Topic::Harmless, _) => Topic::Harmless,
-            (Topic::Jumps, Topic::Board) if !name.has("board game") => Topic::Jumps,
-            (_, topic) => topic,
-        };
-        let label = Label::within(part).or(self.label).filter(|_| topic == Topic::Jumps);
-        let is_collection = name.is_plural() || topic == Topic::Board;
-        let place = if is_collection { Place::Collection } else { Place::Other };
-        Self { name: Token { source: part, ..path }, topic, label, place }
-    }
-
-    fn at(self, place: Place) -> Self {
-        Self { place, ..self }
-    }
-
-    pub(super) fn holds_jumps(self) -> bool {
-        matches!(self.topic, Topic::Jumps | Topic::Board)
-    }
-}
-
-/// The fields met in one list, by what their names share.
-type Records<'a> = BTreeMap<String, Record<'a>>;
+/// Functions that take one jump, or make one.
+const ADDERS: &str = "add put insert push append emplace register pair entry tuple or";
+/// Functions that look something up, or draw a random number.
+const QUERIES: &str = "get contain next";
+/// Classes whose two numbers are a row and a column.
+const POINTS: &str = "point position pos cell coordinate coord vector";
 
 impl<'a> Findings<'a> {
-    pub(super) fn scan(&mut self, file: &'a Node<'a>) -> Result<(), Fault> {
-        match &file.children[..] {
-            [root] if root.shape == Shape::List => self.list(
-                root,
-                Scope { topic: Topic::Board, place: Place::Collection, ..Scope::default() },
-            ),
+    pub(super) fn scan(&mut self, file: &'a Node) -> Step {
+        let board = Scope::default().about(Topic::Board).at(Place::Collection);
+        let statements = Scope::default();
+        let [only] = &file.children[..] else { return self.list(file, statements) };
+        let is_unknown = Name::new(only.token.source).topic() == Topic::Unknown;
+        match only.shape {
+            Shape::List => self.list(only, board),
             // A program may call its one variable anything.
-            [only]
-                if only.shape == Shape::Entry
-                    && only.children[0].shape == Shape::List
-                    && Name::new(only.token.source).topic() == Topic::Unknown =>
-            {
-                let scope = Scope { name: only.token, topic: Topic::Board, ..Scope::default() };
-                self.list(&only.children[0], scope.at(Place::Collection))
+            Shape::Entry if is_unknown && only.children[0].shape == Shape::List => {
+                self.list(&only.children[0], Scope { name: only.token, ..board })
             }
-            _ => self.items(file, Scope::default()),
+            _ => self.list(file, statements),
         }
     }
 
-    fn node(
-        &mut self,
-        node: &'a Node<'a>,
-        scope: Scope<'a>,
-        records: &mut Records<'a>,
-    ) -> Result<(), Fault> {
+    fn node(&mut self, node: &'a Node, scope: Scope<'a>) -> Step {
         match node.shape {
             Shape::Leaf => self.leaf(node.token, scope),
             Shape::List => self.list(node, scope),
             Shape::Entry if node.token.kind == Kind::Number => self.keyed(node, scope),
-            Shape::Entry | Shape::Call if self.field_or_setting(node, scope, records)? => Ok(()),
+            Shape::Entry | Shape::Call if self.field_or_setting(node, scope)? => Ok(()),
             Shape::Entry => self.entry(node, scope),
             Shape::Call => self.call(node, scope),
             Shape::Subscript => {
                 let scope = scope.under(node.token);
-                let entry = &node.children[0];
-                if entry.children[0].is_leaf(Kind::Number) && scope.topic != Topic::Harmless {
-                    self.subscript(node.token, entry, scope)?;
-                }
-                self.keyed(entry, scope)
+                self.check_subscript(node, scope)?;
+                self.keyed(&node.children[0], scope)
             }
-            Shape::Block => self.items(node, Scope::default()),
+            Shape::Block => self.children(node, Scope::of_block(node)),
             Shape::Formula => self.formula(node, scope),
         }
     }
 
-    /// A number or a string that is no part of a pair.
-    fn leaf(&mut self, token: Token<'a>, scope: Scope<'a>) -> Result<(), Fault> {
-        let count_numbers = || tokens(&token.text()).filter(|t| t.kind == Kind::Number).count();
-        match (token.kind, scope.topic) {
-            (Kind::Number, Topic::Harmless) => self.pass_over(token, scope),
-            (Kind::Number, Topic::Jumps) if token.whole() > Some(0) || !self.is_code() => {
-                self.doubt(token, scope)
+    /// A token that is no part of a pair. A program's lone numbers are judged at the end.
+    fn leaf(&mut self, token: Token<'a>, scope: Scope<'a>) -> Step {
+        let is_doubtful = match (token.kind, scope.topic) {
+            (Kind::Number, _) if !self.is_code() => true,
+            (Kind::Number, Topic::Harmless) => true,
+            (Kind::Number, Topic::Jumps) => token.whole() > Some(0),
+            (Kind::Text, Topic::Jumps) => token.source.contains(char::is_numeric),
+            // In a program, a string with words in it is a message.
+            (Kind::Text, _) if self.is_code() && token.source.contains(char::is_alphabetic) => {
+                false
             }
-            (Kind::Number, _) if !self.is_code() => Err(key_fault(scope.name, "unknown")),
-            (Kind::Text, Topic::Jumps) if count_numbers() > 0 => self.doubt(token, scope),
-            (Kind::Text, _) if !scope.name.source.is_empty() && count_numbers() > 1 => {
-                self.doubt(token, scope)
-            }
-            _ => Ok(()),
-        }
+            (Kind::Text, _) => tokens(&token.text()).filter(|t| t.kind == Kind::Number).count() > 1,
+            _ => false,
+        };
+        if is_doubtful { self.doubt(token, scope) } else { Ok(()) }
     }
 
     /// Anything that a program works out, such as `2 * n` or `a().b()`.
-    fn formula(&mut self, node: &'a Node<'a>, scope: Scope<'a>) -> Result<(), Fault> {
+    fn formula(&mut self, node: &'a Node, scope: Scope<'a>) -> Step {
         let parts = &node.children;
-        let is_square = |part: &&Node| part.is_leaf(Kind::Number) && part.token.whole() > Some(1);
         let is_choice = parts.iter().any(|part| part.token.is("? if")) && node.count_numbers() > 1;
-        let starts_as_pair = parts.first().is_some_and(|first| is_square(&first))
-            && parts.iter().filter(is_square).count() > 1;
-        if starts_as_pair || is_choice && scope.holds_jumps() {
+        let may_be_pair =
+            parts.first().is_some_and(could_be_square) && parts[1..].iter().any(could_be_square);
+        if may_be_pair || is_choice && scope.holds_jumps() {
             let operator = parts.iter().find(|part| part.is_leaf(Kind::Mark));
             return self.doubt(operator.unwrap_or(node).token, scope);
         }
-        // `[0] * 101` has lost its first part as a length, and makes an empty array.
-        if node.token.is("*") {
-            return self.items(node, Scope::default());
-        }
-        self.items(node, scope)
+        // This is what the tree keeps of `[0] * 101`, which makes an empty array.
+        let is_length = node.token.is("*") && node.count_numbers() < 2;
+        self.children(node, if is_length { Scope::default() } else { scope })
     }
 
-    /// `17: 4`, or a jump under its own serial number.
-    fn keyed(&mut self, entry: &'a Node<'a>, scope: Scope<'a>) -> Result<(), Fault> {
+    /// `17: 4`, or a jump under its serial number.
+    fn keyed(&mut self, entry: &'a Node, scope: Scope<'a>) -> Step {
+        let key = entry.token;
         let value = &entry.children[0];
         if value.is_leaf(Kind::Number) {
-            return self.pair([entry.token, value.token], scope);
+            // Past the faces of a die, a program's map of numbers may be jumps, whatever its name.
+            let is_suspect = self.is_code() && key.whole() > Some(6) && could_be_square(value);
+            if is_suspect && scope.topic == Topic::Harmless {
+                return Err(key_fault(scope.name, "unclear: its numbers may be jumps"));
+            }
+            return self.pair([key, value.token], scope);
         }
         let before = self.count();
-        let mut records = Records::new();
-        self.node(value, scope.at(Place::Element), &mut records)?;
-        self.join(records, false)?;
-        if self.count() > before || scope.topic == Topic::Harmless {
-            self.pass_over(entry.token, Scope { name: entry.token, ..scope })
-        } else if scope.holds_jumps() || value.count_numbers() > 0 && entry.token.whole() > Some(1)
-        {
-            self.doubt(entry.token, scope)
+        self.children(entry, scope.at(Place::Element))?;
+        if self.count() > before && key.whole().is_some() {
+            self.pass_over(key, Scope::default())
+        } else if scope.holds_jumps() || value.count_numbers() > 0 && key.whole() > Some(1) {
+            self.doubt(key, scope)
         } else {
-            self.leaf(entry.token, scope)
+            self.leaf(key, scope)
         }
     }
 
-    /// Takes `head: 17`, `heads = [17, 54]`, `size = 30` or `setSize(30)`, and says if it was such.
-    fn field_or_setting(
-        &mut self,
-        node: &'a Node<'a>,
-        outer: Scope<'a>,
-        records: &mut Records<'a>,
-    ) -> Result<bool, Fault> {
+    /// Takes `size = 30`, `setSize(30)`, `head: 17` or `heads = [17, 54]`, and says if it was such.
+    fn field_or_setting(&mut self, node: &'a Node, outer: Scope<'a>) -> Result<bool, Fault> {
         let name = Name::new(node.token.source);
-        let value = match &node.children[0].children[..] {
-            [only] if node.shape == Shape::Call && only.is_leaf(Kind::Number) => only,
-            _ if node.shape == Shape::Call && !(name.names_jumps() && name.is_plural()) => {
-                return Ok(false);
-            }
-            _ => &node.children[0],
-        };
-        let is_about_board = outer.topic == Topic::Board || outer.name.source.is_empty();
-        if let Some(key) = name.key().filter(|_| is_about_board && outer.place != Place::Element)
+        let mut value = &node.children[0];
+        match &value.children[..] {
+            _ if outer.topic == Topic::Harmless => return Ok(false),
+            [only] if node.shape == Shape::Call && only.is_leaf(Kind::Number) => value = only,
+            _ if node.shape == Shape::Call && !name.is_plural() => return Ok(false),
+            _ => {}
+        }
+        if (outer.topic == Topic::Board || outer.name.source.is_empty())
+            && outer.place != Place::Element
+            && let Some(key) = name.key()
             && self.settings.take(key, value)?
         {
-            return Ok(true);
+            // A list of players is counted, and then searched like any other.
+            return Ok(key != Key::Players || value.shape == Shape::Leaf);
         }
         let Some((field, shared)) = name.field() else { return Ok(false) };
         // `from: [1, 2]` is a cell by its row and column.
-        let is_list = |numbers: &Vec<Token>| {
-            numbers.len() != 2 || name.is_plural() || name.names_jumps() && !value.opens('(')
+        let may_be_cell = !name.is_plural() && (value.opens('(') || !name.names_jumps());
+        // In a jump of JSON or YAML, a blank or a word is an end too, so that it is refused.
+        let is_end = value.shape == Shape::Leaf && !self.is_code() && outer.topic == Topic::Jumps;
+        let numbers = match value.numbers() {
+            _ if field > Field::Low && value.shape != Shape::Leaf => return Ok(false),
+            Some(numbers) if numbers.len() != 2 || !may_be_cell => numbers,
+            _ if is_end || value.is_leaf(Kind::Number) => vec![value.token],
+            _ if value.count_numbers() > 1 => return self.doubt(value.token, outer).map(|()| true),
+            _ => return Ok(false),
         };
-        let numbers = match value.numbers().filter(is_list) {
-            _ if outer.topic == Topic::Harmless => return Ok(false),
-            Some(numbers) => numbers,
-            None if value.is_leaf(Kind::Number)
-                || value.shape == Shape::Leaf && !self.is_code() && outer.topic == Topic::Jumps =>
-            {
-                vec![value.token]
-            }
-            None if value.count_numbers() > 1 && !name.names_jumps() => {
-                return self.doubt(value.token, outer).map(|()| true);
-            }
-            None => return Ok(false),
-        };
-        let mut scope = outer;
-        if name.names_jumps() {
-            let label = Label::within(node.token.source);
-            scope = Scope { name: node.token, topic: Topic::Jumps, label, ..outer };
-        }
-        let record = records.entry(shared).or_insert(Record { scope, fields: BTreeMap::new() });
-        record.fields.entry(field).or_default().extend(numbers);
+        let own = Scope { name: node.token, label: Label::within(node.token.source), ..outer };
+        let scope = if name.names_jumps() { own.about(Topic::Jumps) } else { outer };
+        let (_, fields) = self.records.entry(shared).or_insert((scope, Default::default()));
+        fields.entry(field).or_default().extend(numbers);
         Ok(true)
     }
 
-    fn entry(&mut self, entry: &'a Node<'a>, outer: Scope<'a>) -> Result<(), Fault> {
-        let name = Name::new(entry.token.source);
+    fn entry(&mut self, entry: &'a Node, outer: Scope<'a>) -> Step {
+        let key = entry.token;
+        let name = Name::new(key.source);
         let value = &entry.children[0];
-        let mut scope = outer.under(entry.token);
-        let is_unknown = scope.topic == Topic::Unknown || name.is_wrapper();
+        let mut scope = outer.under(key);
         let is_scalar = value.shape == Shape::Leaf;
-        let is_count = ["num", "count", "total", "max", "min"]
-            .iter()
-            .any(|word| name.without(&[]).contains(word));
-        if value.token.source.is_empty()
-            && !entry.token.is("else public private protected try")
-            && outer.holds_jumps()
-        {
-            return Err(Fault::not_data(self.text, entry.token.at));
-        } else if name.has("zero indexed relative")
+        if value.token.source.is_empty() && outer.holds_jumps() {
+            return Err(Fault::not_data(self.text, key.at));
+        }
+        if name.has("zero indexed relative")
             && value.token.is("true True")
             && self.overrides.form.is_none()
         {
-            return Err(entry.token.fault(
-                "this may change what the numbers mean; add --format pairs, by-square-0 or offsets",
-            ));
-        } else if is_scalar && is_count && scope.topic == Topic::Jumps && name.names_jumps() {
-            scope.topic = Topic::Harmless;
-        } else if is_unknown && outer.topic == Topic::Jumps && value.is_leaf(Kind::Number) {
-            return Err(key_fault(entry.token, "unknown"));
-        } else if name.has("type kind") && is_scalar && !value.is_leaf(Kind::Number) {
+            let advice = "add --format pairs, by-square-0 or offsets";
+            return Err(key.fault(format!("this may change what the numbers mean; {advice}")));
+        }
+        let is_partly_harmless = scope.topic == Topic::Harmless
+            && outer.topic != Topic::Harmless
+            && !name.ends_harmlessly();
+        if value.token.is("null None") {
             return Ok(());
-        } else if is_unknown {
-            self.note_unknown(entry);
+        }
+        if is_partly_harmless && value.count_numbers() > 1 {
+            scope.topic = Topic::Unknown;
+        } else if is_scalar && (name.names_jumps() && name.is_count() || name.is_type()) {
+            scope.topic = Topic::Harmless;
+        } else if scope.topic == Topic::Unknown
+            || is_scalar && name.is_wrapper() && outer.topic != Topic::Harmless
+        {
+            self.unknown_key(entry, outer)?;
         }
         let before = self.count();
-        let mut records = Records::new();
-        self.node(value, scope, &mut records)?;
-        self.join(records, false)?;
+        self.children(entry, scope)?;
         // A second `snakes = {..}` belongs to another board, or replaces the first.
-        let added = self.count() - before;
-        let is_whole = added > 1 || added == 1 && name.is_plural() && value.shape == Shape::List;
+        let is_whole = match self.count() - before {
+            0 => false,
+            1 => name.is_plural() && value.shape == Shape::List,
+            _ => !value.token.is("append"),
+        };
         if is_whole
             && name.names_jumps()
-            && !value.token.is("append")
             && !self.filled.insert((name.without(&[VARIANTS]), scope.label))
         {
-            return Err(key_fault(entry.token, "given twice"));
+            return Err(key_fault(key, "given twice"));
         }
         Ok(())
     }
 
-    fn call(&mut self, call: &'a Node<'a>, outer: Scope<'a>) -> Result<(), Fault> {
+    fn call(&mut self, call: &'a Node, outer: Scope<'a>) -> Step {
         let list = &call.children[0];
-        let method =
-            Name::new(call.token.source.rsplit(['.', ':', '>']).next().unwrap_or_default());
-        let name = Name::new(call.token.source);
+        let path = call.token.source;
+        let (object, last_part) = path.rsplit_once(['.', ':', '>']).unwrap_or(("", path));
+        let method = Name::new(last_part);
         let mut scope = outer.under(call.token);
-        let adds = method.has("add put insert push append emplace register pair entry tuple or");
-        let is_class = scope.name.source.starts_with(char::is_uppercase);
-        if name.has("map")
-            && method.has("of")
+        // Java's `Map.of(17, 4, 54, 34)`.
+        if path.ends_with("Map.of")
             && let Some(numbers) = list.numbers()
             && let (pairs, []) = numbers.as_chunks()
         {
             return pairs.iter().try_for_each(|&pair| self.pair(pair, scope));
         }
-        // `SnakesAndLadders(10, 2)` makes a game, and `addSnakeOrLadder(3, 22)` a jump.
-        if method.has("snake") && method.has("ladder") && !adds && outer.topic != Topic::Jumps {
+        let adds = method.has(ADDERS);
+        let is_among_jumps =
+            outer.under(Token { source: object, ..call.token }).topic == Topic::Jumps;
+        let is_class = scope.name.source.starts_with(char::is_uppercase)
+            && (object.is_empty() || method.is_wrapper());
+        if method.has(QUERIES) && scope.topic == Topic::Unknown {
+            scope.topic = Topic::Harmless;
+        } else if method.has("snake")
+            && method.has("ladder")
+            && !adds
+            && (!is_among_jumps || outer.name.source.contains(last_part))
+        {
+            // `SnakesAndLadders(10, 2)` makes a game, where `addSnakeOrLadder(3, 22)` makes a jump.
             scope.topic = Topic::Board;
         }
+        let constructs = !method.is_wrapper()
+            || method.without(&["new create"]).is_empty() && !object.is_empty();
         match scope.topic {
             // Among jumps, any class may be a jump, but a function works its numbers out.
-            Topic::Unknown if outer.topic == Topic::Jumps && is_class => {
-                scope = outer.at(Place::Element)
-            }
-            Topic::Unknown | Topic::Harmless
-                if outer.topic == Topic::Jumps && list.numbers().is_some() =>
+            Topic::Unknown
+                if is_among_jumps
+                    && (is_class || list.opens('{'))
+                    && !Name::new(path).has(POINTS) =>
             {
-                return self.doubt(call.token, outer);
+                self.list(list, outer.at(Place::Other))
             }
-            Topic::Board
-                if list.opens('(')
-                    && !adds
-                    && (!method.is_wrapper() || method.has("new create") && !name.is_wrapper()) =>
-            {
-                return self.constructor(list, scope);
+            Topic::Unknown | Topic::Harmless if is_among_jumps && list.numbers().is_some() => {
+                Err(Fault::not_data(self.text, call.token.at))
             }
-            _ if adds || call.token.is("new") => scope.place = Place::Other,
-            Topic::Jumps if list.opens('(') && !method.is_wrapper() && !method.is_plural() => {
-                scope.place = Place::Element
+            // Its end is left as a lone number, since it may be the board's size.
+            _ if method.has("range") && list.numbers().is_some() => Ok(()),
+            Topic::Jumps if is_unclear_call(&method, list) => {
+                Err(Fault::not_data(self.text, call.token.at))
             }
-            _ => {}
+            _ if adds || path == "new" => self.list(list, scope.at(Place::Other)),
+            Topic::Board if list.opens('(') && constructs => self.constructor(list, scope),
+            Topic::Jumps if list.opens('(') && constructs && !method.is_plural() => {
+                self.list(list, scope.at(Place::Element))
+            }
+            _ => self.list(list, scope),
         }
-        self.list(list, scope)
     }
 
     /// The arguments of `Board(100, snakes)`, `board 5 6` or `Game(2)`.
-    fn constructor(&mut self, list: &'a Node<'a>, scope: Scope<'a>) -> Result<(), Fault> {
+    fn constructor(&mut self, list: &'a Node, scope: Scope<'a>) -> Step {
         let (numbers, others): (Vec<_>, Vec<_>) =
             list.children.iter().partition(|item| item.is_leaf(Kind::Number));
-        let is_side =
-            |number: &Node| number.token.whole() <= Some(super::settings::LONGEST_SIDE.into());
+        let is_side = |number: &Node| number.token.whole() <= Some(LONGEST_SIDE.into());
         let name = Name::new(scope.name.source);
         let keys: &[Key] = match numbers[..] {
-            [_, _, ..] if name.has("move") => return self.list(list, scope.at(Place::Other)),
+            [_, _, ..] if name.has("move data set update") => {
+                return self.list(list, scope.about(Topic::Unknown));
+            }
             _ if !name.has("board grid") => &[],
             [width, height] if is_side(width) && is_side(height) => &[Key::Width, Key::Height],
             _ => &[Key::Size],
@@ -322,173 +268,105 @@ impl<'a> Findings<'a> {
         for (&key, number) in keys.iter().zip(numbers) {
             self.settings.take(key, number)?;
         }
-        let mut records = Records::new();
-        others.into_iter().try_for_each(|item| self.node(item, scope, &mut records))?;
-        self.join(records, false)
+        others.into_iter().try_for_each(|item| self.node(item, scope))
     }
 
-    fn list(&mut self, list: &'a Node<'a>, mut scope: Scope<'a>) -> Result<(), Fault> {
-        let items = &list.children[..];
-        if scope.holds_jumps()
-            && scope.label.is_none()
-            && lists::is_grid(list, scope.name, self.syntax, self.overrides.form)
-        {
+    fn list(&mut self, list: &'a Node, outer: Scope<'a>) -> Step {
+        let may_be_grid = outer.holds_jumps() && outer.label.is_none();
+        if may_be_grid && lists::is_grid(list, outer.name, self.syntax, self.overrides.form) {
             return self.replace(Form::Grid, list.token, lists::grid(list)?);
         }
-        if scope.topic != Topic::Harmless {
-            scope = refined(list, scope)?;
-        }
+        let is_file = list.token.source.is_empty();
+        let scope =
+            if outer.topic == Topic::Harmless || is_file { outer } else { outer.within(list)? };
+        let items = &list.children[..];
+        let is_number = |item: &Node| item.is_leaf(Kind::Number);
         let numbers: Vec<_> =
-            items.iter().filter(|item| item.is_leaf(Kind::Number)).map(|item| item.token).collect();
-        let is_adjacent =
-            items.windows(2).any(|two| two.iter().all(|item| item.is_leaf(Kind::Number)));
-        let is_all = numbers.len() == list.count_numbers();
-        let is_element = scope.place == Place::Element && scope.topic == Topic::Jumps;
+            items.iter().filter(|item| is_number(item)).map(|item| item.token).collect();
+        let is_pair = list.count_numbers() == 2
+            && items.windows(2).any(|two| two.iter().all(is_number))
+            && !(scope.place == Place::Collection && scope.holds_jumps());
+        let is_flat = numbers.len() == items.len() && scope.holds_jumps();
+        let is_one_jump = scope.place == Place::Element && scope.topic == Topic::Jumps;
+        // In `heads = 17, 54`, the 54 stands loose beside a field.
+        let loose = items.iter().filter(|item| could_be_square(item)).count();
+        let is_field = |item: &Node| {
+            item.shape == Shape::Entry && Name::new(item.token.source).field().is_some()
+        };
+        let is_loose = loose > 1 || loose == 1 && items.iter().any(is_field);
         let before = self.count();
         match numbers[..] {
-            [source, target]
-                if is_adjacent
-                    && is_all
-                    && (scope.place != Place::Collection || !scope.holds_jumps()) =>
-            {
-                return self.pair([source, target], scope);
+            [source, target] if is_pair => return self.pair([source, target], scope),
+            [_, ..] if is_one_jump => return Err(list.token.mismatch("a jump", "two squares")),
+            _ if loose == 0 && is_flat && self.is_code() => {}
+            [_, _, ..] if is_flat => self.flat_lists.push((list.token, numbers, scope.label)),
+            [first, ..] if is_loose && scope.topic != Topic::Harmless => {
+                return self.doubt(first, scope);
             }
-            [_, ..] if is_element => return Err(list.token.mismatch("a jump", "two squares")),
-            [_, _, ..] if numbers.len() == items.len() && scope.holds_jumps() => {
-                self.flat_lists.push((list.token, numbers, scope.label))
-            }
-            _ => self.items(list, scope)?,
+            _ => self.children(list, scope)?,
         }
         // `[[1, 2], [3, 4]]`, as one jump, is two cells by their rows and columns.
-        if is_element && items.len() == 2 && self.count() > before + 1 {
+        if is_one_jump && items.len() == 2 && self.count() > before + 1 {
             return Err(list.token.mismatch("a jump", "two squares"));
         }
         Ok(())
     }
 
     /// Reads each child, and then joins the fields among them into jumps.
-    fn items(&mut self, parent: &'a Node<'a>, scope: Scope<'a>) -> Result<(), Fault> {
-        let items = &parent.children[..];
-        let is_list = parent.shape == Shape::List;
-        let is_map = items.iter().any(|item| item.shape == Shape::Entry);
-        // C++ and Java double the braces around a list.
-        let has_elements =
-            is_list && !parent.opens('(') && !(parent.opens('{') && items.len() == 1);
-        let loose: Vec<_> = items
-            .iter()
-            .filter(|item| is_list && item.is_leaf(Kind::Number) && item.token.whole() > Some(1))
-            .collect();
-        if scope.topic != Topic::Harmless && loose.len() + usize::from(is_map) > 1 {
-            return self.doubt(loose[0].token, scope);
+    fn children(&mut self, parent: &'a Node, scope: Scope<'a>) -> Step {
+        if scope.topic != Topic::Harmless {
+            check_keys(parent, scope)?;
         }
-        let mut records = Records::new();
-        let mut keys = BTreeSet::new();
-        let mut idle = None;
+        let outer_records = std::mem::take(&mut self.records);
         let start = self.count();
-        for item in items {
-            if item.shape == Shape::Entry
-                && item.token.kind == Kind::Text
-                && scope.topic != Topic::Harmless
-            {
-                if items[0].token.kind == Kind::Number && scope.holds_jumps() {
-                    return Err(item.token.mismatch("a jump's source", "a number"));
-                } else if !keys.insert(Name::new(item.token.source).without(&[])) {
-                    return Err(key_fault(item.token, "given twice"));
-                }
-            }
-            let inner = match item.shape {
-                Shape::List if has_elements && scope.holds_jumps() => {
-                    Scope { topic: Topic::Jumps, ..scope.at(Place::Element) }
-                }
-                Shape::List if has_elements => scope.at(Place::Element),
-                _ if !is_list
-                    || item.shape == Shape::Entry
-                    || item.shape == Shape::Call && items.len() == 1 =>
-                {
-                    scope
-                }
-                Shape::List if items.len() == 1 && item.opens('[') => scope,
-                _ => scope.at(Place::Other),
-            };
+        // Among jumps, `(HEAD, TAIL)` or `...more` is a jump whose numbers are elsewhere.
+        let mut idle = None;
+        for child in &parent.children {
             let before = self.count();
-            self.node(item, inner, &mut records)?;
-            let is_like_jumps =
-                item.shape == items[0].shape && item.shape != Shape::Entry && !parent.opens('{')
-                    || item.shape == Shape::List;
-            if is_list
-                && self.count() == before
-                && (is_like_jumps || parent.opens('['))
-                && !item.token.is("snakes ladders")
-            {
-                idle = idle.or(Some(item.token));
+            self.node(child, scope.of_child(parent, child))?;
+            let is_element = parent.opens('[') && child.shape != Shape::Entry
+                || parent.shape == Shape::List && matches!(child.shape, Shape::List | Shape::Call);
+            if is_element && self.count() == before && scope.topic == Topic::Jumps {
+                idle = idle.or(Some(child.token));
             }
         }
-        // Among jumps, `(HEAD, TAIL)` or `...more` is a jump whose numbers are elsewhere.
-        if let Some(idle) = idle.filter(|_| {
-            scope.topic == Topic::Jumps
-                && self.count() > start
-                && items.len() > 1
-                && !(parent.opens('(') && items[0].shape == Shape::Leaf)
-        }) {
+        if let Some(idle) = idle.filter(|_| self.count() > start) {
             return self.doubt(idle, scope);
         }
-        self.join(
-            records,
-            items.first().is_some_and(|first| first.token.is(r#""source""#)) && items.len() == 1,
-        )
+        let records = std::mem::replace(&mut self.records, outer_records);
+        records.into_values().try_for_each(|(scope, fields)| self.join(parent, scope, fields))
     }
 }
 
-/// The scope, with what a list says of itself: `type: "snake"`, or keys that a whole board has.
-fn refined<'a>(list: &Node, scope: Scope<'a>) -> Result<Scope<'a>, Fault> {
-    for item in &list.children {
-        if item.token.kind == Kind::Number || item.shape == Shape::List {
-            continue;
-        }
-        let name = Name::new(item.token.source);
-        let kind = match (item.shape, item.children.first()) {
-            (Shape::Leaf, _)
-                if !name.is_plural()
-                    && list.numbers().is_none()
-                    && list.children.iter().filter(|i| i.is_leaf(Kind::Number)).count() == 2 =>
-            {
-                item.token
-            }
-            (Shape::Entry, Some(value))
-                if name.has("type kind")
-                    && value.shape == Shape::Leaf
-                    && !value.token.is("null") =>
-            {
-                value.token
-            }
-            (Shape::Entry, Some(value))
-                if name.names_jumps()
-                    && name.is_plural()
-                    && name.field().is_none()
-                    && value.shape != Shape::Leaf
-                    && scope.label.is_none()
-                    && scope.place != Place::Element =>
-            {
-                return Ok(Scope { topic: Topic::Board, ..scope });
-            }
-            _ => continue,
-        };
-        match (Label::within(kind.source), scope.label) {
-            (Some(own), Some(outer)) if own != outer => {
-                return Err(kind.fault("this type goes against the list that it is in"));
-            }
-            (Some(own), _) => {
-                return Ok(Scope {
-                    topic: Topic::Jumps,
-                    label: Some(own),
-                    ..scope.at(Place::Element)
-                });
-            }
-            (None, None) if item.shape == Shape::Entry && scope.topic == Topic::Jumps => {
-                return Err(kind.mismatch("a jump's type", "ladder or snake"));
-            }
-            (None, _) => {}
+/// Refuses a map that has a key twice, or a word among the sources of its jumps.
+fn check_keys(map: &Node, scope: Scope) -> Step {
+    let mut seen = BTreeSet::new();
+    let entries = map.children.iter().filter(|child| child.shape == Shape::Entry);
+    for key in entries.map(|entry| entry.token).filter(|key| key.kind == Kind::Text) {
+        if map.children[0].token.kind == Kind::Number && scope.holds_jumps() {
+            return Err(key.mismatch("a jump's source", "a number"));
+        } else if !seen.insert(Name::new(key.source).without(&[])) {
+            return Err(key_fault(key, "given twice"));
         }
     }
-    Ok(scope)
+    Ok(())
+}
+
+/// Whether two arguments may be counts, as in `addSnakes(5, 3)`, or are named as `HEAD` is.
+fn is_unclear_call(method: &Name, arguments: &Node) -> bool {
+    let is_count =
+        |item: &Node| method.is_jump_list() && item.token.whole().is_some_and(|count| count <= 10);
+    let is_constant = |item: &Node| {
+        let name = item.token.source;
+        item.is_leaf(Kind::Word)
+            && !name.contains(char::is_lowercase)
+            && !Name::new(name).is_jump_list()
+    };
+    let items = &arguments.children;
+    items.len() == 2 && (items.iter().all(is_count) || items.iter().all(is_constant))
+}
+
+/// Programs are full of -1, 0 and 1 that are no squares.
+fn could_be_square(node: &Node) -> bool {
+    node.is_leaf(Kind::Number) && node.token.whole() > Some(1)
 }

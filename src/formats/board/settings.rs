@@ -17,6 +17,7 @@ pub(super) const LONGEST_SIDE: u32 = 20;
 /// In a program, a larger width or height is a window's, in pixels.
 const WIDEST: i64 = 200;
 
+#[derive(Default)]
 pub(super) struct Settings<'a> {
     is_code: bool,
     values: BTreeMap<Key, &'a Node<'a>>,
@@ -57,8 +58,9 @@ impl<'a> Settings<'a> {
             (_, shape) => shape == Shape::Leaf,
         };
         if fits
-            && self.values.entry(key).or_insert(value).token.text() != token.text()
+            && self.values.entry(key).or_insert(value).token.at != token.at
             && key != Key::Name
+            && self.values[&key].token.text() != token.text()
         {
             return Err(token.fault("this is given twice, under two names"));
         }
@@ -66,8 +68,13 @@ impl<'a> Settings<'a> {
     }
 
     /// Applies the settings, now that all the jumps are known.
-    pub(super) fn apply(&self, draft: &mut Draft, form: Form) -> Result<Extras, Fault> {
-        let squares = self.squares(draft, form)?;
+    pub(super) fn apply(
+        &self,
+        draft: &mut Draft,
+        form: Form,
+        is_program: bool,
+    ) -> Result<Extras, Fault> {
+        let squares = self.squares(draft, form, is_program)?;
         draft.squares = squares.or(draft.squares);
         if let Some(preset) = self.get(Key::Preset) {
             match preset.text().as_str() {
@@ -113,7 +120,12 @@ impl<'a> Settings<'a> {
     }
 
     /// The number of squares, if the file is clear about it. If it is unclear, the draft is told.
-    fn squares(&self, draft: &mut Draft, form: Form) -> Result<Option<Setting>, Fault> {
+    fn squares(
+        &self,
+        draft: &mut Draft,
+        form: Form,
+        is_program: bool,
+    ) -> Result<Option<Setting>, Fault> {
         if let Some(squares) = self.get(Key::Squares) {
             return Ok(Some(Setting::in_file(squares.square("squares")?, squares.at)));
         }
@@ -124,7 +136,11 @@ impl<'a> Settings<'a> {
         let n = self.get(Key::N).filter(|_| form != Form::GeeksForGeeks);
         let vague = [Key::Size, Key::Width, Key::Height].into_iter().find_map(|key| self.get(key));
         let Some(vague) = vague.or(n) else { return Ok(None) };
-        let size = vague.square("the size").unwrap_or(0);
+        let Ok(size) = vague.square("") else {
+            draft.unclear_size =
+                Some((0, vague.mismatch("the size", "a whole number; add --squares")));
+            return Ok(None);
+        };
         let highest = draft.highest_square();
         // A grid or an array shows its own size, and so do the jumps of the usual 10 x 10 board.
         let is_shown = draft.squares.is_some_and(|shown| {
@@ -135,13 +151,11 @@ impl<'a> Settings<'a> {
             return Ok(None);
         }
         // In a program, 101 is as likely to be the length of an array for 100 squares.
-        if size > LONGEST_SIDE && highest <= size && !(self.is_code && size == 101) {
+        if size > LONGEST_SIDE && highest <= size && !(is_program && size == 101) {
             return Ok(Some(Setting::in_file(size, vague.at)));
         }
-        let size_text = vague.text();
-        let doubt = format!(
-            "a size of {size_text:.20} could mean {size} squares or {size} x {size}; add --squares"
-        );
+        let doubt =
+            format!("a size of {size} could mean {size} squares or {size} x {size}; add --squares");
         draft.unclear_size = Some((size, vague.fault(doubt)));
         Ok(None)
     }

@@ -25,8 +25,11 @@ pub(super) fn has_header(text: &str) -> bool {
 
 pub(super) fn read(text: &str) -> Result<Reading, Fault> {
     let layout = by_header(text)?.map_or_else(|| by_first_row(text), Ok)?;
-    let mut draft = Draft::usual();
+    let mut draft = Draft::default();
     let mut titles = Vec::new();
+    // Where some rows start with `ladder` or `snake`, one that starts with another word is no jump.
+    let mut has_commands = false;
+    let mut other_word = None;
     for row in rows(text, layout.delimiter) {
         let row = row?;
         let fault = |message| Fault::at(row.at, message);
@@ -51,10 +54,16 @@ pub(super) fn read(text: &str) -> Result<Reading, Fault> {
             None if numeric_columns(&row).len() > 2 => {
                 return Err(fault(format!("the row has more than two numbers; {HEADER_HINT}")));
             }
-            None if layout.columns[0] > 0
-                && (is_setting(&row.cells[0]) || leaves_bracket_open(&row.cells[0])) =>
-            {
-                return Err(fault(format!("{} does not start a jump", quoted(&row.cells[0]))));
+            None if layout.columns[0] > 0 => {
+                let word = &row.cells[0];
+                let fault = fault(format!("{} does not start a jump", quoted(word)));
+                if is_setting(word) || leaves_bracket_open(word) {
+                    return Err(fault);
+                }
+                has_commands |= Label::WORDS.contains(&word.to_lowercase().as_str());
+                if word.len() > 1 && !Name::new(word).names_jumps() {
+                    other_word.get_or_insert(fault);
+                }
             }
             None => {}
         }
@@ -63,6 +72,9 @@ pub(super) fn read(text: &str) -> Result<Reading, Fault> {
             _ => square_in_cell(&format!("the {role}"), cell).map_err(fault),
         };
         draft.add(row.at, square("source", cells[0])?, square("target", cells[1])?, label(&row))?;
+    }
+    if let Some(fault) = other_word.filter(|_| has_commands) {
+        return Err(fault);
     }
     let cells = titles.iter().flat_map(|row| row.cells.iter().map(|cell| (row.at, cell.as_str())));
     draft.pass_over_lone(cells.filter(|(_, cell)| is_numeric(cell)));
@@ -84,11 +96,12 @@ fn check_other_columns(
     for column in numeric_columns(row).into_iter().filter(|column| !used.contains(column)) {
         let title = &header.cells[column];
         let name = Name::new(title);
-        let is_harmless = name.topic() == Topic::Harmless
-            || name.has("id no number length distance")
-            || title == "#";
+        let is_harmless =
+            name.topic() == Topic::Harmless || name.has("number distance x y") || title == "#";
+        // Under `snake`, one digit is likelier a flag or a serial number than a square.
+        let is_end = name.names_jumps() && (name.field().is_some() || row.cells[column].len() > 1);
         unknown += usize::from(!is_harmless);
-        if !is_harmless && (unknown > 1 || name.names_jumps() && name.field().is_some()) {
+        if !is_harmless && (unknown > 1 || is_end) {
             return Err(format!(
                 "the column {} may hold more jumps; give each jump a row of its own",
                 quoted(title)
@@ -99,12 +112,14 @@ fn check_other_columns(
     Ok(())
 }
 
-/// Whether a word starts a command such as `board 5 6` or `dice 1 6`.
+/// Whether a word starts a command such as `board 5 6`, `dice 1 6` or `heads 17 54`.
 pub(super) fn is_setting(word: &str) -> bool {
+    const SETTINGS: &str = "board grid dice die player turn";
     let name = Name::new(word);
+    let is_list_of_ends = name.field().is_some() && (name.is_plural() || name.names_jumps());
     name.key().is_some()
-        || name.without(&["board grid dice die player turn dimension"]).is_empty()
-            && name.has("board grid dice die player turn dimension")
+        || is_list_of_ends
+        || name.has(SETTINGS) && name.without(&[SETTINGS]).is_empty()
 }
 
 /// Whether a cell is the start of a call or a list, cut off at a comma.

@@ -12,12 +12,15 @@ use super::{Fault, MOST_JUMPS};
 const MOST_DEPTH: usize = 32;
 const MOST_ITEMS: usize = 2 * MOST_JUMPS + 2;
 const MOST_TOKENS: usize = 24 * MOST_JUMPS;
+/// How far in front of a list its name is looked for.
+const MOST_WORDS: usize = 8;
 const KEYWORDS: &str = "class struct enum impl object namespace module def fn fun func function \
     init if elif else for while switch match when case default try public private";
 /// `Cell(17)` is just 17.
 const NUMBER_WRAPPERS: &str = "Cell Square Tile Position Some Integer Integer.valueOf";
 /// Their arguments are a length, and perhaps a value to fill with.
-const ALLOCATORS: &str = "vector make capacity fill resize assign memset array map dictionary";
+const ALLOCATORS: &str =
+    "vector make capacity reserve fill resize assign memset array map dictionary";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Shape {
@@ -59,6 +62,12 @@ impl<'a> Node<'a> {
     pub(super) fn count_numbers(&self) -> usize {
         let own = usize::from(self.token.kind == Kind::Number && self.shape != Shape::Formula);
         own + self.children.iter().map(Self::count_numbers).sum::<usize>()
+    }
+
+    /// Whether nothing in it would have to be run.
+    pub(super) fn is_plain_data(&self) -> bool {
+        matches!(self.shape, Shape::Leaf | Shape::List | Shape::Entry)
+            && self.children.iter().all(Self::is_plain_data)
     }
 
     /// What is inside wrappers such as `Arrays.asList(..)` or `vec![..]`.
@@ -190,9 +199,11 @@ impl<'a, I: Iterator<Item = Token<'a>>> Parser<'a, I> {
         }
         // Two numbers in a key, as in a loop's head, still have to be looked at.
         let mut parts: Vec<_> = key.into_iter().filter(|part| part.count_numbers() > 1).collect();
-        parts.push(match name {
-            Some(name) => entry(name, value),
-            None => value,
+        parts.push(match (name, parts.first()) {
+            (Some(name), _) => entry(name, value),
+            // A key such as `(5, 4)` is where a source would be.
+            (None, Some(cell)) => entry(Token { kind: Kind::Number, ..cell.token }, value),
+            (None, None) => value,
         });
         joined(parts, Shape::Formula)
     }
@@ -226,8 +237,9 @@ impl<'a, I: Iterator<Item = Token<'a>>> Parser<'a, I> {
                 done.push(part);
                 continue;
             }
-            let start =
-                done.iter().rposition(|part| !part.is_leaf(Kind::Word)).map_or(0, |at| at + 1);
+            let words =
+                done.iter().rev().take(MOST_WORDS).take_while(|part| part.is_leaf(Kind::Word));
+            let start = done.len() - words.count();
             if is_length(&part, done.last(), parts.peek(), &done[start..]) {
                 continue;
             }
@@ -274,7 +286,10 @@ fn is_length(list: &Node, before: Option<&Node>, after: Option<&Node>, words: &[
         let is_index =
             before.is_some_and(|last| !last.is_leaf(Kind::Mark) && !last.is("vec return"));
         let is_repeat = items.len() == 2 && list.token.source.contains(';');
-        return is_repeat || (is_type || is_index) && list.count_numbers() < 2;
+        let is_made = words.iter().any(|word| word.is("new"));
+        return is_repeat
+            || is_made && words.len() > 1
+            || (is_type || is_index) && list.count_numbers() < 2;
     }
     let is_allocator = |word: &Node| {
         let name = Name::new(word.token.source);
