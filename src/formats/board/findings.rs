@@ -116,7 +116,7 @@ impl<'a> Findings<'a> {
         let [source, target] = pair.map(Token::whole);
         match scope.topic {
             Topic::Jumps | Topic::Board => return self.jump(pair, scope.name.source, scope.label),
-            Topic::Harmless if source != target && Name::new(scope.name.source).names_jumps() => {
+            Topic::Harmless if source != target && may_be_jump(scope, source.max(target)) => {
                 return Err(key_fault(scope.name, "unclear: its numbers may be jumps"));
             }
             Topic::Harmless => pair.into_iter().try_for_each(|end| self.pass_over(end, scope))?,
@@ -241,6 +241,14 @@ impl<'a> Findings<'a> {
         for (name, pairs) in unnamed.extract_if(.., is_in_function) {
             pairs.into_iter().try_for_each(|pair| self.jump(pair, name, Label::within(name)))?;
         }
+        // These are no jumps: the lone range of a die, and pixels far off a board that is named.
+        let highest = i64::from(self.draft.highest_square());
+        let is_die =
+            |pairs: &[[Token; 2]]| matches!(pairs, [[low, high]] if low.is("1") && high.is("6 7"));
+        let is_far = |pair: &[Token; 2]| {
+            highest > 0 && pair.iter().all(|end| end.whole() > Some(200.max(2 * highest)))
+        };
+        unnamed.retain(|_, pairs| !is_die(pairs) && !pairs.iter().all(is_far));
         let climbs = |[source, target]: &[Token; 2]| source.whole() < target.whole();
         let all_go =
             |pairs: &[_], up| pairs.len() > 1 && pairs.iter().all(|pair| climbs(pair) == up);
@@ -338,6 +346,13 @@ impl<'a> Findings<'a> {
         self.draft.pass_over_lone(left.map(|number| (number.at, number.source)));
         Ok(Reading { form, drafts: vec![self.draft], extras })
     }
+}
+
+/// Whether a pair may be a jump, though a part of its name is harmless, as in `colorfulHoles`.
+fn may_be_jump(scope: Scope, higher: Option<i64>) -> bool {
+    let name = Name::new(scope.name.source);
+    // Lower numbers are likelier a die's, and higher ones pixels.
+    name.names_jumps() || !name.ends_harmlessly() && higher.is_some_and(|n| (8..=200).contains(&n))
 }
 
 /// Whether JSON names its jumps as the `Board` message does. That has no default size.

@@ -23,7 +23,7 @@ const HARMLESS: &str = "id uuid no index name title label description comment no
     delay timeout port fps count length score   weight row col white black \
     red green blue yellow gray grey";
 /// They say nothing about which setting or which jump is meant.
-const FILLERS: &str = "k m default standard self this the set with game config";
+const FILLERS: &str = "k m default standard self this the set with";
 const PLACES: &str = "square cell tile position pos point space field spot";
 /// With a place, they name the final square: `WINNING_POSITION`.
 const LAST: &str = "win winning final last max total num number count end goal finish target";
@@ -49,7 +49,7 @@ pub(super) enum Key {
     N,
 }
 
-const KEYS: [(Key, &str); 14] = [
+const KEYS: [(Key, &str); 13] = [
     (
         Key::Squares,
         "squares cells tiles goal finish end maxval totalsquares numsquares numberofsquares \
@@ -67,7 +67,6 @@ const KEYS: [(Key, &str); 14] = [
     (Key::Pieces, "pieces"),
     (Key::DiceCount, "numdice numberofdice numberofdies dicecount"),
     (Key::DiceSides, "sides dicesides diesides dicefaces"),
-    (Key::N, "n"),
 ];
 
 /// A part of one jump. People call a snake's high end its head, and a ladder's its top.
@@ -150,12 +149,6 @@ impl Name {
         self.is_plural() && self.names_jumps() && self.field().is_none()
     }
 
-    /// Whether only a whole board would have it as a key: a size, or a list of jumps.
-    pub(super) fn is_of_board(&self, is_scalar: bool) -> bool {
-        let fits = if is_scalar { self.key() == Some(Key::Squares) } else { self.names_jumps() };
-        fits && self.field().is_none()
-    }
-
     /// Whether it says what kind of jump something is.
     pub(super) fn is_type(&self) -> bool {
         self.has("type kind")
@@ -205,7 +198,12 @@ impl Name {
     }
 
     pub(super) fn key(&self) -> Option<Key> {
-        let is_last_square = self.has(PLACES) && self.has(LAST);
+        if self.0 == ["n"] {
+            return Some(Key::N);
+        }
+        // `maxPoints` is a score, but `winPoint` is a square.
+        let is_last_square =
+            self.has(PLACES) && self.has(if self.has("point") { "win winning" } else { LAST });
         if is_last_square && self.without(&[FILLERS, PLACES, LAST, "board of"]).is_empty() {
             return Some(Key::Squares);
         }

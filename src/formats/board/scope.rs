@@ -1,6 +1,6 @@
 //! What the names around a number say of it.
 
-use super::names::{Name, Topic};
+use super::names::{Key, Name, Topic};
 use super::tokens::{Kind, Token};
 use super::tree::{Node, Shape};
 use super::{Fault, Label};
@@ -101,7 +101,7 @@ impl<'a> Scope<'a> {
                     value.token
                 }
                 (Shape::Entry, Some(value))
-                    if may_be_board && name().is_of_board(value.shape == Shape::Leaf) =>
+                    if may_be_board && self.is_board_key(&name(), value) =>
                 {
                     return Ok(self.about(Topic::Board));
                 }
@@ -122,5 +122,13 @@ impl<'a> Scope<'a> {
             }
         }
         Ok(self)
+    }
+
+    /// Whether only a whole board has such an entry: a list of jumps, or a setting beside jumps.
+    fn is_board_key(self, name: &Name, value: &Node) -> bool {
+        let is_setting =
+            self.topic == Topic::Jumps && name.key().is_some_and(|key| key != Key::Name);
+        name.field().is_none()
+            && if value.shape == Shape::Leaf { is_setting } else { name.names_jumps() }
     }
 }

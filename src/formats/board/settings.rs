@@ -15,7 +15,7 @@ const MOST_EXTRA_BYTES: usize = 1 << 20;
 /// A larger "size" that holds every jump is the number of squares, not a side.
 pub(super) const LONGEST_SIDE: u32 = 20;
 /// In a program, a larger width or height is a window's, in pixels.
-const WIDEST: i64 = 200;
+const WIDEST: u32 = 200;
 
 #[derive(Default)]
 pub(super) struct Settings<'a> {
@@ -51,7 +51,11 @@ impl<'a> Settings<'a> {
             }
             (Key::Pieces, _) => !self.is_code && value.numbers().is_some(),
             (Key::Name | Key::Preset, Shape::Leaf) => token.kind != Kind::Word || !self.is_code,
-            (Key::Width | Key::Height, _) if self.is_code && token.whole() > Some(WIDEST) => false,
+            (Key::Width | Key::Height, _)
+                if self.is_code && token.whole() > Some(WIDEST.into()) =>
+            {
+                false
+            }
             (_, Shape::Leaf) if self.is_code => {
                 token.kind == Kind::Number && (key == Key::Start || !token.is("0 -1"))
             }
@@ -68,13 +72,24 @@ impl<'a> Settings<'a> {
     }
 
     /// Applies the settings, now that all the jumps are known.
+    /// `is_program` is whether the file has more than plain data.
     pub(super) fn apply(
         &self,
         draft: &mut Draft,
         form: Form,
         is_program: bool,
     ) -> Result<Extras, Fault> {
-        let squares = self.squares(draft, form, is_program)?;
+        let squares = self.squares(draft, form)?;
+        // Where the jumps suit the usual board, 101 may be an array's length, and 600 a window's pixels.
+        let highest = draft.highest_square();
+        if let Some(Setting { value, at: Some(at), .. }) = squares
+            && self.is_code
+            && highest <= 100
+            && (is_program && value == 101 || value > WIDEST && (is_program || highest > 80))
+        {
+            let doubt = format!("{value} may not be the number of squares; add --squares");
+            draft.unclear_size = Some((value, Fault::at(at, doubt)));
+        }
         draft.squares = squares.or(draft.squares);
         if let Some(preset) = self.get(Key::Preset) {
             match preset.text().as_str() {
@@ -120,12 +135,7 @@ impl<'a> Settings<'a> {
     }
 
     /// The number of squares, if the file is clear about it. If it is unclear, the draft is told.
-    fn squares(
-        &self,
-        draft: &mut Draft,
-        form: Form,
-        is_program: bool,
-    ) -> Result<Option<Setting>, Fault> {
+    fn squares(&self, draft: &mut Draft, form: Form) -> Result<Option<Setting>, Fault> {
         if let Some(squares) = self.get(Key::Squares) {
             return Ok(Some(Setting::in_file(squares.square("squares")?, squares.at)));
         }
@@ -150,8 +160,7 @@ impl<'a> Settings<'a> {
         if is_shown {
             return Ok(None);
         }
-        // In a program, 101 is as likely to be the length of an array for 100 squares.
-        if size > LONGEST_SIDE && highest <= size && !(is_program && size == 101) {
+        if size > LONGEST_SIDE && highest <= size {
             return Ok(Some(Setting::in_file(size, vague.at)));
         }
         let doubt =

@@ -117,7 +117,7 @@ pub(super) fn is_setting(word: &str) -> bool {
     const SETTINGS: &str = "board grid dice die player turn";
     let name = Name::new(word);
     let is_list_of_ends = name.field().is_some() && (name.is_plural() || name.names_jumps());
-    name.key().is_some()
+    name.key().is_some() && name.field().is_none()
         || is_list_of_ends
         || name.has(SETTINGS) && name.without(&[SETTINGS]).is_empty()
 }

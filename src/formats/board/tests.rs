@@ -139,8 +139,52 @@ fn saved(text: &str, ending: &str, encoding: u8) -> Vec<u8> {
     }
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 2_000, rng_seed: RngSeed::Fixed(4), ..ProptestConfig::default() })]
+/// The first jump, one more pair under `NAME`, and the rest of the file.
+const WITH_ANOTHER_PAIR: [&str; 12] = [
+    r#"{"ladders": {"2": 99}, "NAME": {"A": B}}"#,
+    r#"{"NAME": [[A, B]], "ladders": [[2, 99]]}"#,
+    r#"{"jumps": [{"from": 2, "to": 99, "NAME": [A, B]}]}"#,
+    "ladders:\n  2: 99\nNAME:\n  - from: A\n    to: B",
+    "ladders = {2: 99}\nNAME = {A: B}",
+    "ladders.put(2, 99);\nNAME.put(A, B);",
+    "ladders.put(2, 99);\nNAME[A] = B;",
+    "void setUp() {\n  addLadder(2, 99);\n  NAME(A, B);\n}",
+    "val all = listOf(Ladder(2, 99), NAME(A, B))",
+    "ladders = [(2, 99)]\nNAME_starts = [A]\nNAME_ends = [B]",
+    "NAME A B\nladder 2 99",
+    "from,to,NAME from,NAME to\n2,99,A,B",
+];
+const HARMLESS_NAMES: [&str; 5] = ["id", "color", "version", "players", "imageSize"];
+const OTHER_NAMES: [&str; 11] = [
+    "snakes",
+    "snakesColored",
+    "snakeImages",
+    "colorfulHoles",
+    "playerTraps",
+    "mines",
+    "jump",
+    "extra",
+    "nextSquare",
+    "board",
+    "size",
+];
+
+/// All that was made of a file, as text.
+fn outcome(text: &str) -> Result<String, String> {
+    let file = super::parse(&[("", text.as_bytes())], Overrides::default())
+        .map_err(|fault| fault.message)?;
+    let board = &file.boards[0].board;
+    Ok(format!(
+        "{:?} {} {} {:?} {:?}",
+        board.jumps(),
+        board.squares(),
+        board.start(),
+        file.extras,
+        file.notes
+    ))
+}
+
+proptest! { #![proptest_config(ProptestConfig { cases: 2_000, rng_seed: RngSeed::Fixed(4), ..ProptestConfig::default() })]
 
     #[test]
     fn every_spelling_gives_the_same_board((jumps, lines) in table(), ending in select(vec!["\n", "\r\n", "\r"]), encoding in 0..6u8) {
@@ -154,6 +198,36 @@ proptest! {
         for text in other_forms(&jumps) {
             prop_assert_eq!(read(&saved(&text, ending, encoding)), Ok(jumps.clone()), "{}", text);
         }
+    }
+
+    #[test]
+    fn another_pair_is_a_jump_or_is_harmless_or_stops_the_read(
+        layout in select(&WITH_ANOTHER_PAIR[..]),
+        name in select([&HARMLESS_NAMES[..], &OTHER_NAMES].concat()),
+        source in 21..99u32,
+        target in 7..21u32,
+    ) {
+        let text = layout.replace("NAME", "@").replace('A', &source.to_string()).replace('B', &target.to_string()).replace('@', name);
+        if let Ok(file) = super::parse(&[("", text.as_bytes())], Overrides::default()) {
+            let is_jump = file.boards[0].board.jump_from(source) == Some(target);
+            let is_told = file.notes.iter().any(|note| note.starts_with("Passed over"));
+            prop_assert!(is_jump || is_told && HARMLESS_NAMES.contains(&name), "{}", text);
+        }
+    }
+
+    /// A number that is used or is said to be passed over changes the outcome, wherever it is put.
+    #[test]
+    fn every_number_is_used_or_is_harmless_or_stops_the_read(jumps in jumps(), form: prop::sample::Index, at: prop::sample::Index, gap in select(vec![" ", ",", "\n"])) {
+        let forms = [&json_forms(&jumps)[..], &other_forms(&jumps)].concat();
+        // Comments, names and the prose around a code block hold no numbers of the board.
+        let forms: Vec<_> = forms.iter().filter(|text| !text.contains(['#', '`', 'é']) && !text.contains("Ann")).collect();
+        let text = form.get(&forms);
+        let (front, back) = text.split_at(at.index(text.len() + 1));
+        // Beside a letter, it would be part of a name.
+let beside = [front.trim_end_matches([' ', '"']).chars().last(), back.trim_start_matches([' ', '"']).chars().next()];
+let gap = if beside.into_iter().flatten().any(char::is_alphabetic) { "\n" } else { gap };
+let [one, other] = [73, 74].map(|number| outcome(&format!("{front}{gap}{number}{gap}{back}")));
+        prop_assert!(one.is_err() || one != other, "{}{}73{}{}", front, gap, gap, back);
     }
 
     #[test]

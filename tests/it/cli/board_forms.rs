@@ -2,11 +2,15 @@
 
 use std::path::Path;
 
-use eggladder::v1::ReadBoardRequest;
+use eggladder::v1::{ReadBoardRequest, ReadBoardResponse};
 use serde_json::Value;
+use tonic::Status;
+use tonic_types::StatusExt;
 
 use super::{Run, eggladder, eggladder_in};
 use crate::support::server::TestServer;
+
+const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/boards");
 
 fn board(args: &str, file: impl AsRef<[u8]>) -> Run {
     Run::of(&mut eggladder(&format!("board - {args}")), file)
@@ -14,10 +18,8 @@ fn board(args: &str, file: impl AsRef<[u8]>) -> Run {
 
 #[tokio::test]
 async fn each_sample_gives_its_board_by_the_command_and_the_rpc() {
-    let (server, folder) = (
-        TestServer::start().await,
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/boards"),
-    );
+    let server = TestServer::start().await;
+    let folder = Path::new(SAMPLES);
     let index: Vec<Value> =
         serde_json::from_slice(&std::fs::read(folder.join("index.json")).unwrap()).unwrap();
     for case in index {
@@ -53,6 +55,116 @@ async fn each_sample_gives_its_board_by_the_command_and_the_rpc() {
         assert!(got.jumps.iter().map(|jump| [jump.source, jump.target]).eq(jumps), "{name}");
         assert!(case["squares"] == got.squares && case["start"] == got.start, "{name}");
     }
+}
+
+async fn read_board(
+    server: &TestServer,
+    content: &str,
+    set: impl FnOnce(&mut ReadBoardRequest),
+) -> Result<ReadBoardResponse, Status> {
+    let mut request = ReadBoardRequest::default();
+    request.content = content.into();
+    set(&mut request);
+    Ok(server.snakes().read_board(request).await?.into_inner())
+}
+
+/// The size and the jumps of the first board.
+fn layout(response: &ReadBoardResponse) -> (i32, Vec<[i32; 2]>) {
+    let board = &response.boards[0];
+    (board.squares, board.jumps.iter().map(|jump| [jump.source, jump.target]).collect())
+}
+
+#[tokio::test]
+async fn each_sample_program_gives_its_board_or_names_the_form_that_settles_it() {
+    let server = TestServer::start().await;
+    let sample = |name: &str| std::fs::read_to_string(format!("{SAMPLES}/code/{name}")).unwrap();
+    for case in serde_json::from_str::<Vec<Value>>(&sample("index.json")).unwrap() {
+        let name = case["file"].as_str().unwrap();
+        let text = sample(name);
+        let squares = case["flags"][1].as_str().map(|squares| squares.parse().unwrap());
+        let unaided = read_board(&server, &text, |request| request.squares = squares).await;
+        let form = match name {
+            "from_zero.cpp" => "by-square-0",
+            "offsets.js" => "offsets",
+            "four_columns.csv" | "blank_target.yaml" => {
+                assert!(unaided.is_err(), "{name}");
+                continue;
+            }
+            _ => "",
+        };
+        if !form.is_empty() {
+            assert!(unaided.unwrap_err().message().contains(&format!("set form to {form}")));
+        }
+        let read = read_board(&server, &text, |request| {
+            request.squares = squares;
+            request.form = form.into();
+        });
+        let mut jumps: Vec<[i32; 2]> = serde_json::from_value(case["jumps"].clone()).unwrap();
+        jumps.sort_unstable();
+        let squares = case["squares"].as_i64().unwrap() as i32;
+        assert_eq!(layout(&read.await.unwrap()), (squares, jumps), "{name}");
+    }
+}
+
+#[tokio::test]
+async fn each_snippet_gives_the_one_board_or_its_refusal() {
+    let server = TestServer::start().await;
+    let jumps = vec![[3, 22], [17, 4], [28, 84], [54, 34], [98, 79]];
+    let snippets = include_str!("../../data/boards/snippets.txt");
+    for snippet in snippets.strip_prefix("=== ").unwrap().split("\n=== ") {
+        let (wanted, text) = snippet.split_once('\n').unwrap();
+        let answer = read_board(&server, text, |_| {}).await;
+        if let Ok(squares) = wanted.parse() {
+            assert_eq!(layout(&answer.expect(text)), (squares, jumps.clone()), "{text}");
+        } else {
+            board("", text).fails(2, wanted);
+            assert!(!answer.expect_err(text).message().contains("--"), "{text}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_rpc_names_its_fields_and_not_flags() {
+    let server = TestServer::start().await;
+    for (text, words, fields) in [
+        ("size = 8\nladders = {3: 22}", "8 x 8; set squares", "content squares"),
+        ("3,120", "(the default; squares sets it)", "content squares"),
+        ("[0, 0, 7, 0]", "set form to pairs", "content form"),
+        ("from,to\n3,--squares", "the target is `--squares`", "content"),
+    ] {
+        let status = read_board(&server, text, |_| {}).await.unwrap_err();
+        assert!(status.message().contains(words), "{status}");
+        let violations = status.get_details_bad_request().unwrap().field_violations;
+        assert!(violations.iter().map(|one| &one.field).eq(fields.split(' ')), "{violations:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_default_size_gives_way_to_the_file() {
+    let server = TestServer::start().await;
+    for (text, squares) in [
+        ("3,22", Some(64)),
+        (r#"{"jumps": [{"source": 3, "target": 22}]}"#, Some(64)),
+        ("size = 8\nladders = {3: 22}", Some(64)),
+        ("size = 9\nladders = {3: 22}", None),
+        ("goal = 30\nladders = {3: 22}", Some(30)),
+        ("[[-1,-1],[-1,3]]", Some(4)),
+        ("1 1\n3 22\n17 4", Some(100)),
+    ] {
+        let answer = read_board(&server, text, |request| request.default_squares = Some(64)).await;
+        assert_eq!(answer.ok().map(|file| file.boards[0].squares), squares, "{text}");
+    }
+}
+
+#[tokio::test]
+async fn pieces_and_notes_come_back() {
+    let server = TestServer::start().await;
+    let saved = r#"{"preset": "PRESET_CHUTES_AND_LADDERS", "pieces": [42, 0], "version": 3}"#;
+    let file = read_board(&server, saved, |_| {}).await.unwrap();
+    assert!(file.pieces.iter().map(|piece| piece.square).eq([42, 0]));
+    assert_eq!(file.notes, ["Passed over `version`."]);
+    let run = board("--bare", "snakes.put(17, 4);\nint maxTurns = 50;");
+    assert_eq!(run.err, "Read the jumps under `snakes`.\nPassed over `maxTurns`.\n");
 }
 
 #[test]
