@@ -15,61 +15,74 @@ pub(super) fn read(text: &mut String, overrides: Overrides) -> Result<Reading, F
     if text.trim().is_empty() {
         return Err(Fault::of_file("it is empty"));
     }
+    let starts_as_json = text.trim_start().starts_with(['{', '[']);
+    match overrides.form {
+        Some(syntax @ (Form::Json | Form::Code | Form::Yaml)) => read_as(syntax, text, overrides),
+        Some(Form::Table) => table::read(text),
+        _ if starts_as_json => read_bracketed(text, overrides),
+        // A header is the surest sign, whatever titles stand above it.
+        None if table::has_header(text) => table::read(text),
+        _ => read_by_first_line(text, overrides),
+    }
+}
+
+/// Reads JSON, or else a literal of some language.
+fn read_bracketed(text: &mut String, overrides: Overrides) -> Result<Reading, Fault> {
+    let Err(json_fault) = check_json(text) else {
+        return findings::read(text, Form::Json, overrides);
+    };
+    let is_meant_as_json = text.trim_start()[1..].trim_start().starts_with('"');
+    match read_as(Form::Code, text, overrides) {
+        Err(fault) if is_meant_as_json && fault.is_about_syntax() => Err(json_fault),
+        reading => reading,
+    }
+}
+
+/// Tries rows of numbers, unless the first line is plainly something else; then YAML or code.
+fn read_by_first_line(text: &mut String, overrides: Overrides) -> Result<Reading, Fault> {
     let is_comment = |line: &str| ["#", "//", "/*", "*"].iter().any(|mark| line.starts_with(mark));
     let mut lines = text.lines().map(str::trim);
     let line = lines.find(|line| !line.is_empty() && !is_comment(line)).unwrap_or_default();
-    let starts_as_json = text.trim_start().starts_with(['{', '[']);
-    let is_row = !starts_as_json && is_row(line);
     let is_code = line.starts_with(['{', '[', '('])
         || line.contains('=') && !line.starts_with("sep=") && text.contains(['{', '[', '(']);
     let after_colon = line.split_once(':').map(|(_, rest)| rest.trim());
     let is_yaml = line.starts_with("---")
         || after_colon.is_some_and(|rest| rest.is_empty() || rest.starts_with(['[', '{']));
-    let may_be_yaml = !is_code && (is_yaml || line.starts_with("- ") || line.contains(": "));
+    let may_be_yaml = (is_yaml || !is_code && (line.starts_with("- ") || line.contains(": ")))
+        && !is_statement(line);
 
-    match overrides.form {
-        Some(syntax @ (Form::Json | Form::Code | Form::Yaml)) => {
-            return read_as(syntax, text, overrides);
+    if is_row(line) || !is_code && !is_yaml {
+        let reading = counted::read(text, overrides.form).unwrap_or_else(|| table::read(text));
+        if reading.is_ok() || is_row(line) || !may_be_yaml && !may_be_code(text) {
+            return reading;
         }
-        Some(Form::Table) => return table::read(text),
-        _ if starts_as_json && check_json(text).is_ok() => {
-            return findings::read(text, Form::Json, overrides);
-        }
-        None if !starts_as_json && table::has_header(text) => return table::read(text),
-        _ if is_row || !is_code && !is_yaml => {
-            let reading = counted::read(text, overrides.form).unwrap_or_else(|| table::read(text));
-            let has_commands = text
-                .lines()
-                .any(|line| line.split_once(' ').is_some_and(|(word, _)| table::is_setting(word)));
-            let may_be_other = may_be_yaml || has_commands || text.contains(['{', '[', '(', '=']);
-            if reading.is_ok() || is_row || !may_be_other {
-                return reading;
-            }
-        }
-        _ => {}
     }
-    // A line of Python, Kotlin or C++ may end in a colon too.
+    if !may_be_yaml {
+        return read_as(Form::Code, text, overrides);
+    }
+    // Lines cut from an object in a program look like YAML, but for the commas that end them.
+    let is_excerpt = line.ends_with([',', '[', '{'])
+        && text.len() <= MOST_CODE_BYTES
+        && yaml::to_json(text).is_err();
+    read_as(if is_excerpt { Form::Code } else { Form::Yaml }, text, overrides)
+}
+
+/// Whether a line with a colon is a program's, such as `def board():`, and not YAML.
+fn is_statement(line: &str) -> bool {
     let key = line.split(':').next().unwrap_or_default();
-    let is_statement = key.contains(['(', '='])
+    !line.starts_with("- ") && key.contains(['(', '{', '[', '='])
         || line.contains("::")
-        || line.contains(" = ")
-        || key.starts_with("class ")
-        || key == "public"
-        || key == "private";
-    if (may_be_yaml || is_yaml && !starts_as_json && !key.contains('=')) && !is_statement {
-        let original = text.clone();
-        return read_as(Form::Yaml, text, overrides).or_else(|fault| {
-            match *text == original && text.contains([';', ',']) {
-                true => read_as(Form::Code, text, overrides).map_err(|_| fault),
-                false => Err(fault),
-            }
-        });
-    }
-    let is_meant_as_json = starts_as_json && text.trim_start()[1..].trim_start().starts_with('"');
-    read_as(Form::Code, text, overrides).map_err(|fault| match check_json(text) {
-        Err(syntax) if is_meant_as_json && fault.is_about_syntax() => syntax,
-        _ => fault,
-    })
+        || line.contains(" = ") && !matches!(key, "name" | "title" | "description")
+        || matches!(
+            key.split(' ').next(),
+            Some("class" | "public" | "private" | "if" | "for" | "case" | "switch")
+        )
+}
+
+fn may_be_code(text: &str) -> bool {
+    let is_command =
+        |line: &str| line.split_once(' ').is_some_and(|(word, _)| table::is_setting(word));
+    text.contains(['{', '[', '(', '=']) || text.lines().any(is_command)
 }
 
 /// A row's notes may look like code, but two numbers in front of any key show that it is a row.

@@ -171,9 +171,13 @@ impl Name {
         self.topic() != Topic::Harmless || self.has(PLACES) || self.has("player score")
     }
 
+    pub(super) fn last_word(&self) -> Self {
+        Self(self.0.last().cloned().into_iter().collect())
+    }
+
     /// Whether its last word, which says what a thing is, is harmless: `playerIds`, not `playerTraps`.
     pub(super) fn ends_harmlessly(&self) -> bool {
-        let last = Self(self.0.last().cloned().into_iter().collect());
+        let last = self.last_word();
         last.topic() == Topic::Harmless
             || last.has(PLACES)
             || last.has("size face value scheme palette at")

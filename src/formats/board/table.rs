@@ -96,8 +96,9 @@ fn check_other_columns(
     for column in numeric_columns(row).into_iter().filter(|column| !used.contains(column)) {
         let title = &header.cells[column];
         let name = Name::new(title);
-        let is_harmless =
-            name.topic() == Topic::Harmless || name.has("number distance x y") || title == "#";
+        let is_harmless = name.last_word().topic() == Topic::Harmless
+            || name.has("number distance x y row col")
+            || title == "#";
         // Under `snake`, one digit is likelier a flag or a serial number than a square.
         let is_end = name.names_jumps() && (name.field().is_some() || row.cells[column].len() > 1);
         unknown += usize::from(!is_harmless);
