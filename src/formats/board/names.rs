@@ -231,9 +231,12 @@ impl Name {
         }
         let mut ends = ENDS.into_iter().filter(|(_, words)| self.has(words));
         let (field, words) = ends.next()?;
+        // `marginTop` and `snakeHeadColor` are no ends, but `colorSnakeHead` may be.
+        let last = self.last_word();
+        let telling = if self.names_jumps() { &last } else { self };
         if ends.next().is_some()
-            || self.has(DRAWING)
-            || self.has(PICTURES)
+            || telling.has(DRAWING)
+            || telling.has(PICTURES)
             || self.has("x y row col")
         {
             return None;

@@ -16,8 +16,8 @@ use super::{Fault, Form, Label, lists};
 const VARIANTS: &str = "easy medium normal hard small large level self this 1 2 3";
 /// Functions that take one jump, or make one.
 const ADDERS: &str = "add put insert push append emplace register pair entry tuple or";
-/// Functions that look something up, or draw a random number.
-const QUERIES: &str = "get contain next";
+/// Functions that look something up.
+const QUERIES: &str = "get contain";
 /// Classes whose two numbers are a row and a column.
 const POINTS: &str = "point position pos cell coordinate coord vector";
 
@@ -101,9 +101,12 @@ impl<'a> Findings<'a> {
         }
         let before = self.count();
         self.children(entry, scope.at(Place::Element))?;
-        if self.count() > before && key.whole().is_some() {
-            self.pass_over(key, Scope::default())
-        } else if scope.holds_jumps() || value.count_numbers() > 0 && key.whole() > Some(1) {
+        if self.count() == before + 1 && key.whole().is_some() {
+            self.pass_over(key, Scope { name: key, ..scope })
+        } else if self.count() > before
+            || scope.holds_jumps()
+            || value.count_numbers() > 0 && key.whole() > Some(1)
+        {
             self.doubt(key, scope)
         } else {
             self.leaf(key, scope)
@@ -113,9 +116,11 @@ impl<'a> Findings<'a> {
     /// Takes `size = 30`, `setSize(30)`, `head: 17` or `heads = [17, 54]`, and says if it was such.
     fn field_or_setting(&mut self, node: &'a Node, outer: Scope<'a>) -> Result<bool, Fault> {
         let name = Name::new(node.token.source);
+        let is_harmless =
+            outer.topic == Topic::Harmless && !Name::new(outer.name.source).names_jumps();
         let mut value = &node.children[0];
         match &value.children[..] {
-            _ if outer.topic == Topic::Harmless => return Ok(false),
+            _ if is_harmless => return Ok(false),
             [only] if node.shape == Shape::Call && only.is_leaf(Kind::Number) => value = only,
             _ if node.shape == Shape::Call && !name.is_plural() => return Ok(false),
             _ => {}
@@ -213,7 +218,8 @@ impl<'a> Findings<'a> {
             outer.under(Token { source: object, ..call.token }).topic == Topic::Jumps;
         let is_class = scope.name.source.starts_with(char::is_uppercase)
             && (object.is_empty() || method.is_wrapper());
-        if method.has(QUERIES) && scope.topic == Topic::Unknown {
+        let is_random = matches!(last_part, "nextInt" | "Next");
+        if (method.has(QUERIES) || is_random) && scope.topic == Topic::Unknown {
             scope.topic = Topic::Harmless;
         } else if method.has("snake")
             && method.has("ladder")
