@@ -30,9 +30,9 @@ pub(crate) fn read_board(
         start: at_least("start", request.start, 0)?,
         default_squares: at_least("default_squares", request.default_squares, 1)?,
     };
-    // `tests/estimates.rs` holds the reader to this much memory.
+    // Dense code takes the most steps. `tests/estimates.rs` holds the reader to this much memory.
     let length = (request.content.len() + request.more_content.len()) as u64;
-    let demand = Demand { steps: 200 * length, bytes: 100 * length + (64 << 10) };
+    let demand = Demand { steps: 1_000 * length, bytes: 100 * length + (64 << 10) };
     let work = async move {
         let files = files(&request);
         let file = board::parse(&files, overrides);
