@@ -1,7 +1,7 @@
 //! `DesignBoard`, and a board as a message.
 
 use super::play::{Size, checked_match, jump};
-use super::{Answer, Events, Job, Reason, Refusal, STREAM_BUFFER_BYTES, check, limits};
+use super::{Events, Job, Reason, Refusal, STREAM_BUFFER_BYTES, check, limits};
 use crate::solver::pace::{Demand, Pace};
 use crate::solver::snakes::{Board, Brief, Design, DesignError, Designer, MatchOptions};
 use crate::v1::{self, design_board_response};

@@ -49,7 +49,7 @@ impl<'a> Settings<'a> {
                 !value.children.is_empty()
                     && value.children.iter().all(|player| player.shape != Shape::Entry)
             }
-            (Key::Pieces, _) => !self.is_code && value.numbers().is_some(),
+            (Key::Pieces, _) => !self.is_code && (token.is("[]") || value.numbers().is_some()),
             (Key::Name | Key::Preset, Shape::Leaf) => token.kind != Kind::Word || !self.is_code,
             (Key::Width | Key::Height, _)
                 if self.is_code && token.whole() > Some(WIDEST.into()) =>
@@ -101,7 +101,8 @@ impl<'a> Settings<'a> {
                             "a preset takes the place of squares and jumps; give one or the other",
                         ));
                     }
-                    *draft = Draft::preset(&Board::chutes_and_ladders());
+                    let notes = std::mem::take(&mut draft.notes);
+                    *draft = Draft { notes, ..Draft::preset(&Board::chutes_and_ladders()) };
                 }
                 _ => return Err(preset.mismatch("preset", "PRESET_CHUTES_AND_LADDERS")),
             }

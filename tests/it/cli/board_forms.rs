@@ -163,6 +163,7 @@ async fn pieces_and_notes_come_back() {
     let file = read_board(&server, saved, |_| {}).await.unwrap();
     assert!(file.pieces.iter().map(|piece| piece.square).eq([42, 0]));
     assert_eq!(file.notes, ["Passed over `version`."]);
+    assert!(board("", r#"{"squares": 30, "jumps": [], "pieces": []}"#).ok().contains("30 squares"));
     let run = board("--bare", "snakes.put(17, 4);\nint maxTurns = 50;");
     assert_eq!(run.err, "Read the jumps under `snakes`.\nPassed over `maxTurns`.\n");
 }
