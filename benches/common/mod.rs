@@ -3,8 +3,8 @@
 
 pub mod boards;
 pub mod process;
-pub mod trials;
 pub mod scipy;
+pub mod trials;
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};

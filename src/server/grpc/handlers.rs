@@ -12,7 +12,10 @@ use super::frame::Dialect;
 use crate::server::admission::scheduler::{Call, Scheduler, Spare, bug};
 use crate::v1::*;
 use crate::wire::{Answer, Events, Job, Refusal};
-use crate::wire::{analysis, design, eggs, next_drop, plan_search, play, search, snakes, strategy};
+use crate::wire::{
+    analysis, design, eggs, next_drop, plan_search, play, read_board, render_match, search, snakes,
+    strategy,
+};
 
 tonic::include_proto!("server/eggladder.v1");
 
@@ -162,10 +165,10 @@ impl SnakesLadders for Handlers {
         &self,
         request: Request<RenderMatchRequest>,
     ) -> Reply<RenderMatchResponse> {
-        self.unary(request, design::render_match).await
+        self.unary(request, render_match::render_match).await
     }
 
     async fn read_board(&self, request: Request<ReadBoardRequest>) -> Reply<ReadBoardResponse> {
-        self.unary(request, design::read_board).await
+        self.unary(request, read_board::read_board).await
     }
 }

@@ -52,7 +52,10 @@ fn the_suspects_are_the_commits_that_explain_every_outcome() {
         if ended.answer.status == Status::OutOfFailures {
             // The last failure needs a probe that fails for one culprit alone. Skips can take that away,
             // and a search for a fix has none where two branches merge.
-            assert!((skipped.contains(&true) || question.lowest) && suspects.contains(&culprit), "{context}");
+            assert!(
+                (skipped.contains(&true) || question.lowest) && suspects.contains(&culprit),
+                "{context}"
+            );
             continue;
         }
         assert_eq!(suspects, alike, "{context}");
