@@ -1,56 +1,53 @@
 // What AnalyzeMatch says of the board.
 
-import { byId, chart, html, percent, table } from "./dom.js";
-import { call } from "./rpc.js";
+import { nameOfJump } from "./board-state.js";
+import { amount, difference, percent } from "./digits.js";
+import { button, chart, html, show, table } from "./dom.js";
+import { call, Refusal } from "./rpc.js";
 
 /** @typedef {import("./rpc.js").Message} Message */
+/** @typedef {import("./board-state.js").BoardScreen} BoardScreen */
 
 const MOST_LISTED = 200;
 const MOST_BARS = 80;
 /** Past this many squares times jumps, their effects would hold up the next edit's answer. */
 const QUICK_EFFECTS = 100_000;
 
+/** Each jump's last known effect, by its source, so that rows keep their places until the next is known. @type {Map<number, number>} */
+let strengths = new Map();
+
 /**
  * The quick figures come first, and then the jumps' effects.
- * @param {import("./board.js").Jump[]} jumps @param {(source: number) => void} remove
- * @param {AbortSignal} signal @param {() => Message} prepare Gives the request, or throws.
+ * @param {BoardScreen} screen @param {Message} request @param {AbortSignal} signal
  */
-export async function showFigures(jumps, remove, signal, prepare) {
-  // Listed before any call, so that a jump that is refused can still be removed.
-  listJumps(
-    jumps.map((jump) => ({ jump })),
-    undefined,
-    remove,
-  );
-  byId("length").textContent = "Working…";
-  let request, analysis;
+export async function showFigures(screen, request, signal) {
+  const analyze = (/** @type {Message} */ wanted) =>
+    call("SnakesLadders/AnalyzeMatch", { ...request, ...wanted }, signal);
+  showGame(await analyze({ includeDistribution: true }));
+  const { jumps, squares } = request.match.board;
+  if (jumps.length === 0 || jumps.length * squares > QUICK_EFFECTS) return;
   try {
-    request = prepare();
-    analysis = await call(
-      "SnakesLadders/AnalyzeMatch",
-      { ...request, includeDistribution: true },
-      signal,
-    );
+    listJumps(screen, await analyze({ includeJumpEffects: true }));
   } catch (error) {
-    if (!signal.aborted) for (const id of ["length", "figures"]) byId(id).replaceChildren();
-    throw error;
+    // With large dice the effects are too much work, which is no fault of the board.
+    if (!(error instanceof Refusal && error.reason === "LIMIT_EXCEEDED")) throw error;
   }
-  const {
-    expectedRounds,
-    medianRounds,
-    p90Rounds,
-    p99Rounds,
-    nobodyWinsProbability,
-    winStandardError,
-  } = analysis;
-  byId("length").textContent =
+}
+
+/** @param {Message} analysis */
+function showGame(analysis) {
+  const { expectedRounds, roundsStandardError, winStandardError } = analysis;
+  const { medianRounds, p90Rounds, p99Rounds, nobodyWinsProbability } = analysis;
+  show(
+    "length",
     expectedRounds === undefined
       ? "There is no mean length."
-      : `${expectedRounds.toFixed(2)} rounds on average.`;
-  const chances = /** @type {number[]} */ (analysis.winProbabilities ?? []).map(
-    (chance, seat) => /** @type {[string, number]} */ ([`Player ${seat + 1}`, chance]),
+      : `${amount(expectedRounds, roundsStandardError)} rounds on average.`,
   );
-  if (nobodyWinsProbability > 0) chances.push(["Nobody", nobodyWinsProbability]);
+  /** @type {number[]} */
+  const wins = analysis.winProbabilities ?? [];
+  const chances = wins.map((chance, seat) => ({ name: `Player ${seat + 1}`, chance }));
+  if (nobodyWinsProbability > 0) chances.push({ name: "Nobody", chance: nobodyWinsProbability });
   const remarks = [
     p90Rounds !== undefined &&
       `Half of all games end by round ${medianRounds}, and nine in ten by round ${p90Rounds}.`,
@@ -61,25 +58,17 @@ export async function showFigures(jumps, remove, signal, prepare) {
     ),
     ...(analysis.notes ?? []),
   ];
-  byId("figures").replaceChildren(
-    histogram(analysis.roundProbabilities.slice(0, (p99Rounds ?? Infinity) + 1)),
+  const rows = chances.map(({ name, chance }) => [
+    name,
+    percent(chance, winStandardError),
+    html("meter", { value: chance, "aria-label": name }),
+  ]);
+  show(
+    "figures",
+    histogram((analysis.roundProbabilities ?? [0]).slice(0, (p99Rounds ?? Infinity) + 1)),
     ...remarks.filter(Boolean).map((remark) => html("p", {}, remark)),
-    table(
-      ["Who wins", "Chance", "Share"],
-      chances.map(([name, chance]) => [
-        name,
-        percent(chance),
-        html("meter", { value: chance, "aria-label": name }),
-      ]),
-    ),
+    table(["Who wins", "Chance", "Share"], rows),
   );
-  if (jumps.length * request.match.board.squares > QUICK_EFFECTS) return;
-  const { jumpEffects = [] } = await call(
-    "SnakesLadders/AnalyzeMatch",
-    { ...request, includeJumpEffects: true },
-    signal,
-  );
-  if (jumpEffects.length === jumps.length) listJumps(jumpEffects, expectedRounds, remove);
 }
 
 /** @param {number[]} chances */
@@ -98,20 +87,47 @@ function histogram(chances) {
   });
 }
 
-/** @param {Message[]} effects @param {number | undefined} mean @param {(source: number) => void} remove */
-function listJumps(effects, mean, remove) {
-  const change = (/** @type {Message} */ effect) => (mean ?? NaN) - effect.roundsWithout;
-  const ranked = effects.toSorted((one, other) => Math.abs(change(other)) - Math.abs(change(one)));
-  const rows = ranked.slice(0, MOST_LISTED).map((effect) => {
-    const { source, target = 0 } = effect.jump;
-    const name = `${target > source ? "Ladder" : "Snake"} ${source} to ${target}`;
-    const button = html("button", { "aria-label": `Remove ${name}` }, "Remove");
-    button.onclick = () => remove(source);
-    const rounds = Number.isNaN(change(effect))
-      ? "-"
-      : `${change(effect) > 0 ? "+" : ""}${change(effect).toFixed(2)}`;
-    return [name, effect.expectedUses?.toFixed(2) ?? "-", rounds, button];
+/**
+ * Lists the jumps. With an analysis they get their effects, and the strongest comes first.
+ * @param {BoardScreen} screen @param {Message} [analysis]
+ */
+export function listJumps(screen, analysis = {}) {
+  const { jumps } = screen.state;
+  /** @type {Map<number, Message>} */
+  const effects = new Map(
+    /** @type {Message[]} */ (analysis.jumpEffects ?? []).map((effect) => [
+      effect.jump.source,
+      effect,
+    ]),
+  );
+  const entries = jumps.map((jump) => ({
+    jump,
+    ...effectOf(effects.get(jump.source) ?? {}, analysis),
+  }));
+  if (effects.size)
+    strengths = new Map(entries.map(({ jump, strength }) => [jump.source, strength]));
+  const strengthOf = (/** @type {typeof entries[0]} */ { jump }) =>
+    strengths.get(jump.source) ?? -1;
+  entries.sort((one, other) => strengthOf(other) - strengthOf(one));
+  const rows = entries.slice(0, MOST_LISTED).map(({ jump, uses, rounds }) => {
+    const name = nameOfJump(jump);
+    const remove = () => screen.change({ jumps: jumps.filter((other) => other !== jump) });
+    return [name, uses, rounds, button("Remove", remove, { "aria-label": `Remove ${name}` })];
   });
-  const more = effects.length > MOST_LISTED ? `And ${effects.length - MOST_LISTED} more.` : "";
-  byId("effects").replaceChildren(table(["Jump", "Uses a game", "Rounds", "Edit"], rows), more);
+  const remarks = [];
+  if (jumps.length > MOST_LISTED) remarks.push(`And ${jumps.length - MOST_LISTED} more.`);
+  if (analysis.method === "METHOD_SIMULATED")
+    remarks.push("These are simulated, and each is within its margin 19 times in 20.");
+  show("effects", table(["Jump", "Uses a game", "Rounds", "Edit"], rows), remarks.join(" "));
+}
+
+/** @param {Message} effect @param {Message} analysis */
+function effectOf(effect, { expectedRounds, roundsStandardError = 0, winStandardError = 0 }) {
+  const { expectedUses, roundsWithout, roundsWithoutStandardError = 0 } = effect;
+  const uses = expectedUses === undefined ? "-" : amount(expectedUses, winStandardError);
+  if (expectedRounds === undefined || roundsWithout === undefined)
+    return { uses, rounds: "-", strength: -1 };
+  const change = expectedRounds - roundsWithout;
+  const error = Math.hypot(roundsStandardError, roundsWithoutStandardError);
+  return { uses, rounds: difference(change, error), strength: Math.abs(change) };
 }

@@ -1,6 +1,6 @@
 // The board as a picture that can be dragged on.
 
-import { byId, svg } from "./dom.js";
+import { byId, show, svg } from "./dom.js";
 
 const CELL = 100;
 /** A larger board is not drawn, since its squares would be too small to use. */
@@ -10,6 +10,8 @@ let shape = { columns: 1, rows: 1, squares: 1 };
 /** @type {Map<number, Element>} */
 let squares = new Map();
 let marks = svg("g");
+/** The square or piece of a first tap, which waits for a second. @type {DOMStringMap} */
+let tapped = {};
 
 /** The top left corner of a square. Rows turn at each end, and square 0 is below square 1. @param {number} square */
 function corner(square) {
@@ -26,7 +28,7 @@ function corner(square) {
 /** @param {number} square */
 const centre = (square) => corner(square).map((edge) => edge + 0.56 * CELL);
 
-/** @param {import("./board.js").Jump} jump */
+/** @param {import("./board-state.js").Jump} jump */
 function drawJump({ source, target = 0 }) {
   const [[x, y], [toX, toY]] = [centre(source), centre(target)];
   const length = Math.hypot(toX - x, toY - y) || 1;
@@ -47,12 +49,13 @@ function drawJump({ source, target = 0 }) {
   ];
 }
 
-/** @param {{squares: number, jumps?: import("./board.js").Jump[]}} board @param {number[]} missTurn @param {number[]} pieces */
+/** @param {{squares: number, jumps?: import("./board-state.js").Jump[]}} board @param {number[]} missTurn @param {number[]} pieces */
 export function drawBoard({ squares: last, jumps = [] }, missTurn, pieces) {
   squares = new Map();
   marks = svg("g");
-  if (!(Number.isInteger(last) && last >= 1 && last <= MOST_SQUARES)) {
-    byId("board-view").textContent = `A board is drawn if it has 1 to ${MOST_SQUARES} squares.`;
+  tapped = {};
+  if (last > MOST_SQUARES) {
+    show("board-view", `A board is drawn if it has at most ${MOST_SQUARES} squares.`);
     return;
   }
   // As in the printed picture: nearly square, with a full top row if that is not much wider.
@@ -94,7 +97,8 @@ export function drawBoard({ squares: last, jumps = [] }, missTurn, pieces) {
     role: "img",
     "aria-label": `A board of ${last} squares. Its jumps are listed below.`,
   };
-  byId("board-view").replaceChildren(
+  show(
+    "board-view",
     svg("svg", size, ...squares.values(), ...onBoard.flatMap(drawJump), ...labels, marks, ...discs),
   );
 }
@@ -127,29 +131,53 @@ export function markRoute(route) {
   );
 }
 
-/** Reports each drag between two squares, with the seat if a piece was dragged. @param {(from: number, to: number, seat?: number) => void} dropped */
-export function onDrag(dropped) {
-  const under = (/** @type {PointerEvent} */ event) =>
+/**
+ * Reports each move between two squares, with the seat if a piece was moved. A mouse drags. A finger or
+ * a pen taps one square and then the other, since dragging with those scrolls the page.
+ * @param {(from: number, to: number, seat?: number) => void} moved @param {(hint: string) => void} say
+ */
+export function onMove(moved, say) {
+  const view = byId("board-view");
+  const under = (/** @type {MouseEvent} */ event) =>
     /** @type {HTMLElement | null} */ (document.elementFromPoint(event.clientX, event.clientY))
       ?.dataset ?? {};
+  const finish = (/** @type {DOMStringMap} */ from, /** @type {DOMStringMap} */ to) => {
+    if (!from.square || !to.square || from.square === to.square) return;
+    moved(Number(from.square), Number(to.square), from.seat ? Number(from.seat) : undefined);
+  };
   const line = svg("path", { class: "route" });
   /** @type {DOMStringMap} */
-  let start = {};
-  byId("board-view").onpointerdown = (event) => void (start = under(event));
-  byId("board-view").onpointermove = (event) => {
+  let dragged = {};
+  let isMouse = true;
+
+  view.onpointerdown = (event) => {
+    isMouse = event.pointerType === "mouse";
+    dragged = isMouse && event.button === 0 ? under(event) : {};
+  };
+  view.onpointermove = (event) => {
     const { square } = under(event);
-    if (!start.square || !square) return;
-    line.setAttribute(
-      "d",
-      `M${centre(Number(start.square)).join(" ")}L${centre(Number(square)).join(" ")}`,
-    );
+    if (!dragged.square || !square) return;
+    const ends = [dragged.square, square].map((end) => centre(Number(end)).join(" "));
+    line.setAttribute("d", `M${ends.join("L")}`);
     marks.append(line);
   };
-  addEventListener("pointerup", (event) => {
-    const [from, { square }] = [start, under(event)];
-    start = {};
-    line.remove();
-    if (from.square && square && square !== from.square)
-      dropped(Number(from.square), Number(square), from.seat ? Number(from.seat) : undefined);
-  });
+  for (const type of /** @type {const} */ (["pointerup", "pointercancel"])) {
+    addEventListener(type, (event) => {
+      const from = dragged;
+      dragged = {};
+      line.remove();
+      if (type === "pointerup") finish(from, under(event));
+    });
+  }
+
+  // A swipe makes no click.
+  view.onclick = (event) => {
+    if (isMouse) return;
+    const first = tapped;
+    tapped = first.square ? {} : under(event);
+    view.querySelector(".tapped")?.classList.remove("tapped");
+    squares.get(Number(tapped.square))?.classList.add("tapped");
+    say(tapped.square ? `Now tap a second square, or ${tapped.square} again to cancel.` : "");
+    finish(first, under(event));
+  };
 }

@@ -25,6 +25,36 @@ export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(
 export const field = (within, name) =>
   /** @type {HTMLInputElement} */ (within.querySelector(`[name="${name}"]`));
 
+/** @param {ParentNode} within @param {string} selector */
+export const all = (within, selector) =>
+  /** @type {HTMLElement[]} */ ([...within.querySelectorAll(selector)]);
+
+/**
+ * Gives an element new content, and marks it as current. If one of its buttons had the focus, the
+ * button that takes its place gets it.
+ * @param {string} id @param {Child[]} children
+ */
+export function show(id, ...children) {
+  const element = byId(id);
+  const focused = all(element, "button").findIndex((button) => button === document.activeElement);
+  element.replaceChildren(...children);
+  element.removeAttribute("aria-busy");
+  if (focused < 0) return;
+  const buttons = all(element, "button");
+  (buttons[focused] ?? buttons.at(-1) ?? element).focus({ preventScroll: true });
+}
+
+/** @param {string} text @param {() => void} pressed @param {Attributes} attributes */
+export function button(text, pressed, attributes = {}) {
+  const element = html("button", { type: "button", ...attributes }, text);
+  element.onclick = pressed;
+  return element;
+}
+
+/** Unlike `disabled`, this lets a button keep the focus. @param {Element} element @param {boolean} isEnabled */
+export const enable = (element, isEnabled) =>
+  element.setAttribute("aria-disabled", String(!isEnabled));
+
 /** @param {string[]} headings @param {Child[][]} rows */
 export function table(headings, rows) {
   const head = html("tr", {}, ...headings.map((heading) => html("th", { scope: "col" }, heading)));
@@ -35,9 +65,9 @@ export function table(headings, rows) {
 /**
  * A bar chart. Places and widths are shares of the whole, and heights are scaled to the tallest.
  * @param {{left: number, width: number, height: number}[]} bars
- * @param {{label: string, ends: string[], band?: number[]}} about
+ * @param {{label: string, ends: string[]}} about
  */
-export function chart(bars, { label, ends, band }) {
+export function chart(bars, { label, ends }) {
   const tallest = bars.reduce((most, bar) => Math.max(most, bar.height), Number.MIN_VALUE);
   const shapes = bars.map(({ left, width, height }) =>
     svg("rect", {
@@ -47,10 +77,6 @@ export function chart(bars, { label, ends, band }) {
       height: height / tallest,
     }),
   );
-  if (band)
-    shapes.unshift(
-      svg("rect", { class: "band", x: band[0], width: band[1] - band[0], y: 0, height: 1 }),
-    );
   const picture = svg(
     "svg",
     {
@@ -73,8 +99,8 @@ export function chart(bars, { label, ends, band }) {
 /** @param {string | number} count @param {string} noun */
 export const counted = (count, noun) => `${count} ${noun}${String(count) === "1" ? "" : "s"}`;
 
-/** @param {number} chance */
-export const percent = (chance) => `${(100 * chance).toFixed(1)}%`;
+/** As in "a, b and c". @param {string[]} items */
+export const listed = (items) => new Intl.ListFormat("en-GB").format(items);
 
 export const prefersStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 

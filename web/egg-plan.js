@@ -1,14 +1,17 @@
 // The whole plan as a tree, and what each method has to do.
 
-import { byId, html, table } from "./dom.js";
-import { call, Refusal } from "./rpc.js";
+import { html, show, table } from "./dom.js";
+import { call } from "./rpc.js";
 
 const MOST_TREE_FLOORS = 5000;
+/** The limits that `Algorithm` states. A call past one would only be refused. */
+const MOST_RECURSION_FLOORS = 16;
+const MOST_TABLE_WORK = 1e9;
 
 /** @param {import("./eggs.js").Building} building @param {AbortSignal} signal */
 export async function showTree(building, signal) {
   if (Number(building.floors) > MOST_TREE_FLOORS) {
-    byId("tree").textContent = `The tree is shown for up to ${MOST_TREE_FLOORS} floors.`;
+    show("tree", `The tree is shown for up to ${MOST_TREE_FLOORS} floors.`);
     return;
   }
   const plan = await call("EggDrop/Strategy", building, signal);
@@ -32,32 +35,43 @@ export async function showTree(building, signal) {
   };
   const tree = branch(plan.firstDrop, 0);
   tree.querySelector("details")?.setAttribute("open", "");
-  byId("tree").replaceChildren(tree);
+  show("tree", tree);
 }
 
 /** Runs each method on the server. @param {import("./eggs.js").Building} building @param {AbortSignal} signal */
 export async function showWork(building, signal) {
-  const [eggs, floors] = [Number(building.eggs), Number(building.floors)];
+  const eggs = Number(building.eggs);
+  const floors = Number(building.floors);
   const amount = (/** @type {number} */ steps) =>
     steps < 1e6
       ? Math.ceil(steps).toLocaleString("en")
       : steps < Infinity
         ? steps.toExponential(0)
         : "over 1e+308";
+  const methods = [
+    {
+      name: "Recursion",
+      algorithm: "ALGORITHM_RECURSION",
+      steps: 3 ** floors,
+      isTooSlow: floors > MOST_RECURSION_FLOORS,
+    },
+    {
+      name: "Table",
+      algorithm: "ALGORITHM_TABLE",
+      steps: (eggs * floors * (floors + 1)) / 2,
+      isTooSlow: eggs * floors ** 2 > MOST_TABLE_WORK,
+    },
+    { name: "Formula", algorithm: "ALGORITHM_UNSPECIFIED", steps: 100, isTooSlow: false },
+  ];
   const rows = [];
-  for (const [name, algorithm, steps] of [
-    ["Recursion", "ALGORITHM_RECURSION", amount(3 ** floors)],
-    ["Table", "ALGORITHM_TABLE", amount((eggs * floors * (floors + 1)) / 2)],
-    ["Formula", "ALGORITHM_UNSPECIFIED", "100"],
-  ]) {
-    const started = performance.now();
-    try {
-      const { minDrops } = await call("EggDrop/MinDrops", { ...building, algorithm }, signal);
-      rows.push([name, steps, minDrops, `${(performance.now() - started).toFixed(0)} ms`]);
-    } catch (error) {
-      if (!(error instanceof Refusal && error.path)) throw error;
-      rows.push([name, steps, "too slow", "-"]);
+  for (const { name, algorithm, steps, isTooSlow } of methods) {
+    if (isTooSlow) {
+      rows.push([name, amount(steps), "too slow", "-"]);
+      continue;
     }
+    const started = performance.now();
+    const { minDrops } = await call("EggDrop/MinDrops", { ...building, algorithm }, signal);
+    rows.push([name, amount(steps), minDrops, `${(performance.now() - started).toFixed(0)} ms`]);
   }
-  byId("work").replaceChildren(table(["Method", "Steps, at most about", "Drops", "Took"], rows));
+  show("work", table(["Method", "Steps, at most about", "Drops", "Took"], rows));
 }

@@ -1,33 +1,70 @@
 // The table as StreamTable sends it, and the reasons behind one cell.
 
-import { byId, counted, html, pause, prefersStillness, table } from "./dom.js";
+import { byId, counted, enable, html, pause, prefersStillness, show, table } from "./dom.js";
 import { stream } from "./rpc.js";
 
 /** Only this corner of a larger table is kept and shown. */
 const SHOWN = { eggs: 12, floors: 150 };
+/** The limits that `StreamTableRequest` states. Past them, only the corner is asked for. */
+const STREAMED = { eggs: 1000, floors: 1e8, cells: 2e9 };
+
+/** @typedef {import("./eggs.js").EggScreen} EggScreen */
+/** @typedef {import("./eggs.js").Building} Building */
 
 /** The cells so far, by eggs and then floors. @type {{drops: number, first: number, element: Element}[][]} */
 let cells = [];
-let isPlaying = true;
+/** @typedef {"playing" | "paused" | "ended"} Mode */
+/** The buttons show this, and nothing else. @type {Mode} */
+let mode = "ended";
+/** The cells that Step has asked for, and that are still to come. */
 let steps = 0;
 
-/** @param {boolean} playing */
-function play(playing) {
-  isPlaying = playing;
-  byId("table-play").textContent = playing ? "Pause" : "Play";
+/** @param {Mode} next */
+function setMode(next) {
+  mode = next;
+  byId("table-play").textContent = mode === "playing" ? "Pause" : "Play";
+  enable(byId("table-stop"), mode !== "ended");
 }
 
-/** @param {import("./eggs.js").EggScreen} screen */
-export function setUpTable(screen) {
-  byId("table-play").onclick = () => play(!isPlaying);
+export function clearTable() {
+  cells = [];
+  steps = 0;
+  setMode("ended");
+  for (const id of ["table", "table-status", "why", "why-text"]) show(id);
+}
+
+/** Builds the table from its first cell. @param {EggScreen} screen @param {Building} building */
+export function playTable(screen, building) {
+  screen.jobs.run("table", async (signal) => {
+    clearTable();
+    setMode("playing");
+    try {
+      await fillTable(screen, building, signal);
+    } finally {
+      if (!signal.aborted) setMode("ended");
+    }
+  });
+}
+
+/** @param {EggScreen} screen @param {() => Building} building */
+export function setUpTable(screen, building) {
+  const replay = () => screen.jobs.act("replay", async () => playTable(screen, building()));
+  byId("table-again").onclick = replay;
+  byId("table-play").onclick = () => {
+    if (mode === "ended") replay();
+    else setMode(mode === "playing" ? "paused" : "playing");
+  };
   byId("table-step").onclick = () => {
-    play(false);
+    if (mode === "ended") replay();
+    // It is still ended if the fields were refused.
+    if (mode === "ended") return;
+    setMode("paused");
     steps += 1;
   };
-  byId("table-again").onclick = () => screen.run("table", (signal) => fillTable(screen, signal));
   byId("table-stop").onclick = () => {
-    screen.cancel("table");
-    byId("table-status").textContent = "Stopped.";
+    screen.jobs.cancel("table");
+    setMode("ended");
+    show("table-status", "Stopped.");
   };
   byId("table").onkeydown = (event) => {
     const move = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[
@@ -46,15 +83,18 @@ export function setUpTable(screen) {
 /** Waits until the next cell is due. @param {number} shown @param {AbortSignal} signal */
 async function nextBeat(shown, signal) {
   const speed = Number(/** @type {HTMLInputElement} */ (byId("table-speed")).value);
-  if (isPlaying && (speed < 10 || shown % 200 === 0)) await pause(600 / 1.8 ** speed, signal);
-  while (!isPlaying && steps === 0) await pause(30, signal);
+  if (mode === "playing" && (speed < 10 || shown % 200 === 0))
+    await pause(600 / 1.8 ** speed, signal);
+  while (mode === "paused" && steps === 0) await pause(30, signal);
   steps = Math.max(0, steps - 1);
 }
 
-/** @param {import("./eggs.js").EggScreen} screen @param {AbortSignal} signal */
-export async function fillTable(screen, signal) {
-  const [eggs, floors] = [Number(screen.state.eggs), Number(screen.state.floors)];
-  const [rows, columns] = [Math.min(eggs, SHOWN.eggs), Math.min(floors, SHOWN.floors) + 1];
+/** @param {EggScreen} screen @param {Building} building @param {AbortSignal} signal */
+async function fillTable(screen, building, signal) {
+  const eggs = Number(building.eggs);
+  const floors = Number(building.floors);
+  const rows = Math.min(eggs, SHOWN.eggs);
+  const columns = Math.min(floors, SHOWN.floors) + 1;
   const each = (/** @type {number} */ length) => [...Array(length).keys()];
   const head = html(
     "tr",
@@ -70,19 +110,20 @@ export async function fillTable(screen, signal) {
       ...each(columns).map(() => html("td")),
     ),
   );
-  byId("table").replaceChildren(
-    html("table", {}, html("thead", {}, head), html("tbody", {}, ...body)),
-  );
+  show("table", html("table", {}, html("thead", {}, head), html("tbody", {}, ...body)));
   const corner = rows < eggs || columns <= floors ? " Only its corner is shown." : "";
-  [cells, steps] = [[], 0];
 
-  let [shown, received] = [0, 0];
-  const request = { eggs, floors, includeFirstDrops: true };
+  const fits =
+    eggs <= STREAMED.eggs && floors <= STREAMED.floors && eggs * floors <= STREAMED.cells;
+  const size = fits ? { eggs, floors } : { eggs: rows, floors: columns - 1 };
+  const request = { ...size, includeFirstDrops: true };
+  let shown = 0;
+  let received = 0;
   for await (const { row } of stream("EggDrop/StreamTable", request, signal)) {
     if (!row) continue;
     received += row.minDrops.length;
     byId("table-status").textContent =
-      `Row ${row.eggs} of ${eggs}: ${received.toLocaleString("en")} cells received.${corner}`;
+      `Row ${row.eggs} of ${size.eggs}: ${received.toLocaleString("en")} cells received.${corner}`;
     for (const floor of row.eggs <= rows && row.firstFloor === "0" ? each(columns) : []) {
       await nextBeat(++shown, signal);
       const element = /** @type {HTMLElement} */ (body[row.eggs - 1].children[floor + 1]);
@@ -94,7 +135,7 @@ export async function fillTable(screen, signal) {
       element.textContent = row.minDrops[floor];
       element.className = row.minDrops[floor] % 2 ? "odd" : "";
       element.onclick = () => pick(screen, [row.eggs, floor]);
-      if (String(screen.state.cell) === String([row.eggs, floor])) pick(screen, screen.state.cell);
+      if (String(screen.state.cell) === String([row.eggs, floor])) explain(screen.state.cell);
     }
     await pause(0, signal);
   }
@@ -102,11 +143,16 @@ export async function fillTable(screen, signal) {
     `Done: ${received.toLocaleString("en")} cells. Pick one to see why.${corner}`;
 }
 
-/** Lists each first drop with the two earlier cells that it leads to. @param {import("./eggs.js").EggScreen} screen @param {number[]} cell */
-function pick(screen, [eggs, floors]) {
-  const picked = cells[eggs]?.[floors];
-  if (!picked) return;
-  screen.remember({ cell: [eggs, floors] });
+/** @param {EggScreen} screen @param {number[]} cell */
+function pick(screen, cell) {
+  if (!cells[cell[0]]?.[cell[1]]) return;
+  screen.record({ cell }, "pick");
+  explain(cell);
+}
+
+/** Lists each first drop with the two earlier cells that it leads to. @param {number[]} cell */
+function explain([eggs, floors]) {
+  const picked = cells[eggs][floors];
   byId("table").querySelector(".picked")?.classList.remove("picked");
   picked.element.classList.add("picked");
   const rows = [...Array(floors).keys()].map((below) => {

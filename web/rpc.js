@@ -1,33 +1,74 @@
 // Calls the server by the Connect protocol, in JSON.
 
-import { byId } from "./dom.js";
+import { byId, show } from "./dom.js";
 
 /** A message in ProtoJSON, where 64-bit numbers are strings. @typedef {Record<string, any>} Message */
 
-/** A call that was refused, or input that could not be sent. `path` names the field at fault. */
+/** After this long with no answer, Retry is offered. The wait goes on, as the call may only be slow. */
+const PATIENCE_MILLIS = 5000;
+
+/** A call that was refused, or input that could not be sent. */
 export class Refusal extends Error {
-  /** @param {string} message @param {string} path */
-  constructor(message, path = "") {
+  /** The server's name for the cause. */
+  reason = "";
+  /** A way out, as a button. @type {{text: string, take: () => void} | undefined} */
+  remedy;
+
+  /** @param {string} message @param {string[]} paths The fields at fault, as `message` names them. */
+  constructor(message, ...paths) {
     super(message);
-    this.path = path;
+    this.paths = paths;
   }
 
   /** @param {Message} error */
   static from(error) {
-    const details = /** @type {Message[]} */ (error.details ?? []);
-    const bad = details.find((detail) => detail.type === "google.rpc.BadRequest");
-    return new Refusal(error.message ?? "The call failed.", bad?.debug.fieldViolations[0].field);
+    const detail = (/** @type {string} */ type) =>
+      /** @type {Message[]} */ (error.details ?? []).find((detail) => detail.type === type)?.debug;
+    /** @type {Message[]} */
+    const violations = detail("google.rpc.BadRequest")?.fieldViolations ?? [];
+    const paths = violations.map((violation) => violation.field);
+    const refusal = new Refusal(error.message ?? "The call failed.", ...paths);
+    refusal.reason = detail("google.rpc.ErrorInfo")?.reason ?? "";
+    return refusal;
   }
 }
 
-export class Offline extends Error {}
+/** A call that got no answer, and may be made again. */
+export class Unanswered extends Error {}
+
+/** What is wrong, for each job that waits or has given up. @type {Map<AbortSignal, string>} */
+const troubles = new Map();
+
+/** Tells of a job's trouble until the job is cancelled. @param {AbortSignal} signal @param {string} [trouble] None once it is over. */
+function report(signal, trouble) {
+  if (trouble) {
+    troubles.set(signal, trouble);
+    signal.addEventListener("abort", () => report(signal), { once: true });
+  } else if (!troubles.delete(signal)) return;
+  byId("offline").hidden = troubles.size === 0;
+  show("offline-text", [...troubles.values()].at(-1) ?? "");
+}
+
+/** @param {AbortSignal} signal @returns {never} */
+function giveUp(signal, trouble = "The server has gone away. Start it again, and press Retry.") {
+  signal.throwIfAborted();
+  report(signal, trouble);
+  throw new Unanswered(trouble);
+}
+
+/** @param {Message} error @param {AbortSignal} signal @returns {never} */
+function fail(error, signal) {
+  if (error.code === "unavailable") giveUp(signal, "The server is busy, or is stopping.");
+  if (error.code === "deadline_exceeded") giveUp(signal, "The server ran out of time.");
+  throw Refusal.from(error);
+}
 
 /** Waits on the network. @template T @param {Promise<T>} work @param {AbortSignal} signal */
 async function online(work, signal) {
-  const result = await work.catch(() => {
-    signal.throwIfAborted();
-    throw new Offline();
-  });
+  const late = () => report(signal, "The server has not answered yet.");
+  const timer = setTimeout(late, PATIENCE_MILLIS);
+  const result = await work.finally(() => clearTimeout(timer)).catch(() => giveUp(signal));
+  report(signal);
   // An answer that comes after its question has changed must go no further.
   signal.throwIfAborted();
   return result;
@@ -42,8 +83,7 @@ async function post(method, type, body, signal) {
     signal,
   });
   const response = await online(sent, signal);
-  if (!response.ok) throw Refusal.from(await online(response.json(), signal));
-  byId("offline").hidden = true;
+  if (!response.ok) fail(await online(response.json(), signal), signal);
   return response;
 }
 
@@ -75,7 +115,7 @@ export async function* stream(method, request, signal) {
   const take = async (length) => {
     while (bytes.length < length) {
       const { value } = await online(reader.read(), signal);
-      if (!value) throw new Offline();
+      if (!value) giveUp(signal);
       const joined = new Uint8Array(bytes.length + value.length);
       joined.set(bytes);
       joined.set(value, bytes.length);
@@ -90,7 +130,7 @@ export async function* stream(method, request, signal) {
     const message = JSON.parse(new TextDecoder().decode(await take(head.getUint32(1))));
     signal.throwIfAborted();
     if (head.getUint8(0) === 0) yield message;
-    else if (message.error) throw Refusal.from(message.error);
+    else if (message.error) fail(message.error, signal);
     else return;
   }
 }
@@ -101,8 +141,7 @@ export function showCall(method, request) {
   const json = quoted(JSON.stringify(request));
   const isPlain = location.protocol === "http:";
   const address = `${location.hostname}:${location.port || (isPlain ? 80 : 443)}`;
-  byId("grpcurl").textContent =
-    `grpcurl ${isPlain ? "-plaintext " : ""}-d ${json} ${quoted(address)} eggladder.v1.${method}`;
-  byId("curl").textContent =
-    `curl --json ${json} ${quoted(new URL(`eggladder.v1.${method}`, location.href).href)}`;
+  const path = `eggladder.v1.${method}`;
+  show("grpcurl", `grpcurl ${isPlain ? "-plaintext " : ""}-d ${json} ${quoted(address)} ${path}`);
+  show("curl", `curl --json ${json} ${quoted(new URL(path, location.href).href)}`);
 }

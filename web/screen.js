@@ -1,126 +1,205 @@
-// What the screens share: state that a link restores, and calls that a newer one cancels.
+// What the screens share: the work that is open, the edits to it, and the other work that is saved.
 
-import { byId, html } from "./dom.js";
-import { Offline, Refusal } from "./rpc.js";
+import { button, byId, counted, enable, html, show } from "./dom.js";
+import { Fields } from "./fields.js";
+import { Jobs } from "./jobs.js";
+import { Work } from "./work.js";
+
+/**
+ * @template State
+ * @typedef {object} Parts
+ * @property {string} noun What one piece of this screen's work is called.
+ * @property {(state: State) => string} describe A few words, for the list of saved work.
+ * @property {() => void} refresh Shows the state.
+ * @property {string[]} [quiet] The fields that no figure depends on.
+ * @property {(path: string) => string | undefined} [nameOf] Words for a request's part that has no field.
+ */
 
 /** @template {Record<string, any>} State */
 export class Screen {
-  /** @type {Map<string, AbortController>} */
-  #running = new Map();
+  #format;
+  #parts;
+  #work;
+  /** Whether the open work has edits that the browser would not store. */
+  #isUnsaved = false;
 
-  /** @param {string} name @param {State} example @param {() => void} refresh */
-  constructor(name, example, refresh) {
-    this.name = name;
-    this.root = byId(name);
-    this.example = example;
-    this.state = structuredClone(example);
-    this.refresh = refresh;
-    this.root.addEventListener("submit", (event) => event.preventDefault());
+  /** @param {import("./work.js").Format<State>} format @param {Parts<State>} parts */
+  constructor(format, parts) {
+    this.#format = format;
+    this.#parts = parts;
+    this.#work = new Work(format);
+    this.name = format.name;
+    this.root = byId(format.name);
+    this.fields = new Fields(this.root, parts.nameOf ?? (() => undefined));
+    this.jobs = new Jobs(this.fields);
+
+    // All that is typed in one visit to a field is one step to undo.
+    let visit = Symbol();
+    this.root.addEventListener("change", () => (visit = Symbol()));
+    this.root.addEventListener("focusin", () => (visit = Symbol()));
     this.root.addEventListener("input", ({ target }) => {
       const input = /** @type {HTMLInputElement} */ (target);
-      if (!(input.name in example)) return;
-      this.change(
-        /** @type {Partial<State>} */ ({
-          [input.name]: input.type === "checkbox" ? input.checked : input.value,
-        }),
-      );
+      if (!(input.name in format.blank)) return;
+      const value = input.type === "checkbox" ? input.checked : input.value;
+      this.#work.edit(/** @type {Partial<State>} */ ({ [input.name]: value }), visit);
+      this.#save(input);
+      if (!parts.quiet?.includes(input.name)) this.refresh();
     });
-  }
-
-  /** Shows the screen as a link has it, or else as it was left. @param {string} link */
-  open(link) {
-    this.state = structuredClone(this.example);
-    try {
-      const saved = JSON.parse(
-        link ? decodeURIComponent(link) : (localStorage.getItem(this.name) ?? "{}"),
-      );
-      for (const [key, value] of Object.entries(this.example)) {
-        const fits =
-          typeof saved[key] === typeof value && Array.isArray(saved[key]) === Array.isArray(value);
-        if (fits) Object.assign(this.state, { [key]: saved[key] });
-      }
-    } catch {
-      // A damaged link opens the example.
+    this.root.addEventListener("submit", (event) => event.preventDefault());
+    for (const way of /** @type {const} */ (["undo", "redo"])) {
+      this.#button(way).onclick = () => {
+        this.#work[way]();
+        this.#save();
+        this.refresh();
+      };
     }
-    this.change({});
   }
 
-  /** Applies an edit, which cancels every call. @param {Partial<State>} edit */
+  get state() {
+    return this.#work.state;
+  }
+
+  get address() {
+    return new URL(`#${this.name}?${this.#work.link}`, location.href).href;
+  }
+
+  /** Shows what the address holds, or else the screen as it was left. Nothing is stored. @param {string} link */
+  enter(link) {
+    const { noun } = this.#parts;
+    const { works, unreadable } = Work.saved(this.#format);
+    const withKey = (/** @type {unknown} */ key) => works.find((work) => work.key === key);
+    const left = this.#isUnsaved ? this.#work : (withKey(this.#work.key) ?? works[0]);
+    // After Back or a reload, the address is an old picture of work that may have gone on.
+    const visited = withKey(history.state?.key);
+    const linked = Work.fromLink(this.#format, link);
+    const same = visited ?? works.find((work) => work.link === linked?.link);
+    if (same) this.#open(same);
+    else if (linked) {
+      this.#open(linked);
+      if (!left) return;
+      const back = button(`Back to your ${noun}`, () => this.#open(left));
+      tell(`This ${noun} is from a link. Your own is still saved. `, back);
+    } else {
+      this.#open(left ?? new Work(this.#format), { keepAddress: link !== "" });
+      if (link)
+        tell("This link is damaged or cut short, so it was not opened. Nothing has changed.");
+      else if (unreadable) tell(`${counted(unreadable, "saved item")} here cannot be read.`);
+    }
+  }
+
+  leave() {
+    this.jobs.cancelAll({ actionsToo: true });
+  }
+
+  /** Applies an edit, and works everything out again. @param {Partial<State>} edit */
   change(edit) {
-    this.cancel();
-    this.remember(edit);
+    this.record(edit);
     this.refresh();
   }
 
-  /** Keeps a change that needs no new call. @param {Partial<State>} edit */
-  remember(edit) {
+  /** Applies an edit, and leaves the jobs running. @param {Partial<State>} edit @param {unknown} [step] As in `Work.edit`. */
+  record(edit, step) {
+    if (this.#work.edit(edit, step)) this.#save();
+  }
+
+  /** Applies what is not the user's work, so is nothing to undo and no reason to store. @param {Partial<State>} edit */
+  amend(edit) {
     Object.assign(this.state, edit);
-    for (const input of this.root.querySelectorAll("input, select")) {
-      const control = /** @type {HTMLInputElement} */ (input);
-      const value = this.state[control.name];
-      if (typeof value === "boolean") control.checked = value;
-      else if (typeof value === "string" && control.value !== value) control.value = value;
-    }
-    const json = JSON.stringify(this.state);
+    this.fields.write(this.state);
+  }
+
+  refresh() {
+    this.jobs.cancelAll({ actionsToo: false });
+    byId("printout").replaceChildren();
+    this.#parts.refresh();
+  }
+
+  /** Starts new work beside what is saved. @param {State} [state] */
+  create(state) {
+    this.#open(new Work(this.#format, state));
+    if (state) this.#save();
+  }
+
+  /** @param {string} key */
+  choose(key) {
+    this.#open(Work.saved(this.#format).works.find((work) => work.key === key) ?? this.#work);
+  }
+
+  delete() {
+    const deleted = this.#work;
+    deleted.delete();
+    this.#open(Work.saved(this.#format).works[0] ?? new Work(this.#format));
+    const restore = () => {
+      this.#open(deleted);
+      this.#save();
+    };
+    tell(`Deleted: ${this.#parts.describe(deleted.state)}. `, button("Bring it back", restore));
+  }
+
+  /** Fills in the list of saved work. */
+  list() {
+    const { key } = this.#work;
+    const options = Work.saved(this.#format).works.map((work) => {
+      const style = /** @type {const} */ ({ dateStyle: "medium", timeStyle: "short" });
+      const time = work.savedAt ? ` (${new Date(work.savedAt).toLocaleString([], style)})` : "";
+      return html("option", { value: work.key }, `${this.#parts.describe(work.state)}${time}`);
+    });
+    if (!key)
+      options.unshift(html("option", { value: "" }, `This ${this.#parts.noun} is not saved yet`));
+    show("saved", ...options);
+    /** @type {HTMLSelectElement} */ (byId("saved")).value = key;
+    enable(byId("saved-delete"), key !== "");
+  }
+
+  /** @param {Work<State>} work */
+  #open(work, { keepAddress = false } = {}) {
+    this.leave();
+    if (work !== this.#work) this.#isUnsaved = false;
+    this.#work = work;
+    tell();
+    if (!keepAddress) this.#setAddress();
+    this.#showControls();
+    this.root.dispatchEvent(new Event("opened"));
+    this.refresh();
+  }
+
+  /** @param {Element} [typing] */
+  #save(typing) {
+    const { noun } = this.#parts;
+    const result = this.#work.save();
+    if (result === "saved beside")
+      tell(`Another tab has changed this ${noun}, so yours is now saved beside it.`);
+    else if (result === "not saved")
+      tell(`This browser's storage is full or turned off. To keep this ${noun}, copy its link.`);
+    else if (this.#isUnsaved) tell();
+    this.#isUnsaved = result === "not saved";
+    byId("printout").replaceChildren();
+    this.#setAddress();
+    this.#showControls(typing);
+  }
+
+  #setAddress() {
+    const isBlank = this.#work.link === new Work(this.#format).link;
     try {
-      history.replaceState(null, "", `#${this.name}?${encodeURIComponent(json)}`);
-      localStorage.setItem(this.name, json);
+      history.replaceState({ key: this.#work.key }, "", isBlank ? `#${this.name}` : this.address);
     } catch {
-      // The screen works without them.
+      // Browsers limit how long an address is, and how often it changes. A reload goes by the key.
     }
   }
 
-  /** @param {string} [job] */
-  cancel(job) {
-    for (const [name, running] of this.#running) if (!job || name === job) running.abort();
-    if (job) return;
-    this.#clearRefusals();
+  /** @param {Element} [typing] */
+  #showControls(typing) {
+    this.fields.write(this.state, typing);
+    enable(this.#button("undo"), this.#work.past.length > 0);
+    enable(this.#button("redo"), this.#work.future.length > 0);
+    this.list();
   }
 
-  /**
-   * Runs `work` in place of the last job of that name, and shows any failure.
-   * @param {string} job @param {(signal: AbortSignal) => Promise<unknown>} work
-   */
-  async run(job, work) {
-    this.cancel(job);
-    this.#clearRefusals(job);
-    const controller = new AbortController();
-    this.#running.set(job, controller);
-    try {
-      await work(controller.signal);
-    } catch (error) {
-      if (controller.signal.aborted) return;
-      if (error instanceof Offline) byId("offline").hidden = false;
-      else
-        this.#show(
-          job,
-          error instanceof Refusal ? error : new Refusal(`This cannot be shown: ${error}`),
-        );
-    }
-  }
-
-  /** @param {string} [job] */
-  #clearRefusals(job) {
-    for (const note of this.root.querySelectorAll(
-      job ? `.refusal[data-job="${job}"]` : ".refusal",
-    )) {
-      note.parentElement?.querySelector("[aria-invalid]")?.removeAttribute("aria-invalid");
-      note.remove();
-    }
-  }
-
-  /** Puts a refusal beside its field. @param {string} job @param {Refusal} refusal */
-  #show(job, { message, path }) {
-    const names = path
-      .replace(/\[\d+\]/g, "")
-      .replace(/_(.)/g, (_, letter) => letter.toUpperCase());
-    const inputs = /** @type {HTMLInputElement[]} */ ([...this.root.querySelectorAll("[name]")]);
-    const input =
-      inputs.find(({ dataset }) => dataset.path && names.includes(dataset.path)) ??
-      inputs.find(({ name }) => names.split(".").includes(name));
-    const place = input?.parentElement ?? /** @type {Element} */ (this.root.querySelector(".lead"));
-    if (place.querySelector(".refusal")) return;
-    input?.setAttribute("aria-invalid", "true");
-    place.append(html("span", { class: "refusal", role: "alert", "data-job": job }, message));
+  /** @param {"undo" | "redo"} way */
+  #button(way) {
+    return byId(`${this.name}-${way}`);
   }
 }
+
+/** Shows a notice above the screen, or none. @param {import("./dom.js").Child[]} notice */
+export const tell = (...notice) => show("notice", ...notice);

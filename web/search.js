@@ -1,145 +1,195 @@
-// The search screen. Outcomes are kept by value, so they outlast a change of the range.
+// The search screen. It records outcomes, and Search decides all else.
 
-import { byId, chart, counted, html, percent } from "./dom.js";
+import { all, button, byId, counted, enable, field, html, show } from "./dom.js";
+import { download, onFile } from "./hands.js";
 import { call, Refusal, showCall } from "./rpc.js";
-import { Screen } from "./screen.js";
+import { Screen, tell } from "./screen.js";
+import { ending, paragraphs } from "./search-answer.js";
+import { readLog, writeLog } from "./search-log.js";
+import { typedMeasurements } from "./search-numbers.js";
+import {
+  currentRequest,
+  FORMAT,
+  givenProbes,
+  items,
+  ownProbes,
+  sentProbes,
+  situation,
+} from "./search-state.js";
 
-/** @typedef {{value: string, outcome: string}} Probe */
+/** @typedef {import("./search-state.js").Probe} Probe */
 
 /** @type {Record<string, string>} */
-const WORDS = { OUTCOME_SURVIVED: "passed", OUTCOME_BROKEN: "failed", OUTCOME_SKIPPED: "skipped" };
-/** @type {Record<string, string>} */
-const ENDINGS = {
-  STATE_FOUND: "Found",
-  STATE_OUT_OF_EGGS: "The failures are spent",
-  STATE_ONLY_SKIPPED_LEFT: "Only skipped values could tell more",
-};
-const EXAMPLE = {
-  from: "50",
-  to: "500",
-  step: "10",
-  precision: "40",
-  failures: "",
-  noise: "NOISE_KIND_GRADUAL",
-  probes: [
-    { value: "280", outcome: "OUTCOME_BROKEN" },
-    { value: "150", outcome: "OUTCOME_SURVIVED" },
-  ],
-};
+const WORDS = { pass: "passed", fail: "failed", skip: "skipped", lost: "told nothing" };
 
-/** The value to test now, if there is one. */
+/** The value that the heading asks for, if there is one. */
 let asked = "";
-const buttons = /** @type {NodeListOf<HTMLElement>} */ (
-  document.querySelectorAll("[data-outcome]")
-);
+
+/** @type {import("./search-state.js").SearchScreen} */
+export const search = new Screen(FORMAT, {
+  noun: "search",
+  describe({ kind, from, to, values, probes }) {
+    const range = to ? `${from} to ${to}` : `From ${from || "nowhere"}`;
+    const what = kind === "list" ? `A list of ${items(values).length}` : range;
+    return `${what}, ${counted(probes.length, "test")}`;
+  },
+  refresh,
+  nameOf(path) {
+    if (path === "probes") return "The list of outcomes";
+    const index = Number(/^probes\[(\d+)\]/.exec(path)?.[1]);
+    const probe = sentProbes(search.state)[index];
+    return probe && `The outcome for ${probe.value}`;
+  },
+});
 
 /** @param {string} value */
 function ask(value) {
   asked = value;
-  for (const button of buttons) button.ariaDisabled = String(!value);
+  enable(byId("outcome-buttons"), value !== "");
 }
 
-/** The candidates, as floors from 1. @param {typeof EXAMPLE} state */
-function candidates(state) {
-  const [from, to, step] = [state.from, state.to, state.step].map((text) =>
-    text === "" ? NaN : Number(text),
-  );
-  if (Number.isNaN(from)) throw new Refusal("Give the first value.", "from");
-  if (!(step > 0)) throw new Refusal("The step must be more than 0.", "step");
-  if (!(to >= from)) throw new Refusal("Give a last value that is not below the first.", "to");
-  const places = [...Array(13).keys()].find((places) =>
-    [from, step].every((number) => Number(number.toFixed(places)) === number),
-  );
-  if (places === undefined || Math.max(Math.abs(from), Math.abs(to)) * 10 ** places > 1e14) {
-    throw new Refusal(
-      "These values have too many digits for this page. The command line keeps 28.",
-      "step",
-    );
-  }
-  const ticks = (/** @type {number} */ number) => Math.round(number * 10 ** (places + 1)) / 10;
-  const steps = (/** @type {number} */ distance) => ticks(distance) / ticks(step);
-  return {
-    steps,
-    floors: Math.floor(steps(to - from)) + 1,
-    value: (/** @type {number} */ floor) =>
-      floor < 1 ? "none" : (from + (floor - 1) * step).toFixed(places),
-    floor: (/** @type {string} */ value) => steps(Number(value) - from) + 1,
-  };
-}
-
-/** @type {Screen<typeof EXAMPLE>} */
-export const search = new Screen("search", EXAMPLE, () =>
-  search.run("plan", async (signal) => {
-    const { probes, precision, failures, noise } = search.state;
-    ask("");
-    const chip = (/** @type {Probe} */ { value, outcome }) =>
-      html(
-        "li",
-        { class: outcome === "OUTCOME_BROKEN" ? "broken" : "" },
-        `${value} ${WORDS[outcome]}`,
+function refresh() {
+  const { kind, from, values } = search.state;
+  const words = situation(search.state);
+  for (const element of all(search.root, "[data-when]"))
+    element.hidden = !element.dataset.when?.split(" ").some((word) => words.includes(word));
+  ask("");
+  showProbes();
+  showRemarks();
+  search.jobs.run("plan", async (signal) => {
+    if (!(kind === "list" ? values : from).trim()) {
+      for (const id of ["search-range", "belief", "curl", "grpcurl"]) show(id);
+      return show(
+        "search-next",
+        kind === "list" ? "Give the list, to begin" : "Give the range, to begin",
       );
-    byId("search-history").replaceChildren(...probes.map(chip));
-    const { floors, steps, value, floor } = candidates(search.state);
-    // Between candidates, a pass speaks for the one below and a failure for the one above.
-    const rounded = (/** @type {Probe} */ { value, outcome }) =>
-      outcome === "OUTCOME_SURVIVED"
-        ? Math.floor(floor(value))
-        : outcome === "OUTCOME_BROKEN"
-          ? Math.ceil(floor(value))
-          : floor(value);
-    const history = probes
-      .map((probe) => ({ floor: rounded(probe), outcome: probe.outcome }))
-      .filter(({ floor }) => Number.isInteger(floor) && floor >= 1 && floor <= floors);
-    const tolerance = Math.max(0, Math.floor(steps(Number(precision))) - (noise ? 0 : 1));
-    const request = {
-      floors,
-      eggs: failures || undefined,
-      tolerance,
-      history,
-      noise: noise ? { kind: noise } : undefined,
-    };
-    showCall("EggDrop/PlanSearch", request);
-    const plan = await call("EggDrop/PlanSearch", { ...request, includeBelief: true }, signal);
+    }
+    const request = currentRequest(search);
+    showCall("EggDrop/Search", request);
+    showAnswer(await plan({ ...request, includeSvg: true }, signal));
+  });
+}
 
-    const [low, high] = [Number(plan.criticalFloor.low), Number(plan.criticalFloor.high)];
-    ask(plan.floors && !plan.looksRandom ? value(Number(plan.floors[0])) : "");
-    const ending =
-      plan.state === "STATE_FOUND" && (high === 0 || low === floors)
-        ? high
-          ? "Every value passes"
-          : "No value passes"
-        : ENDINGS[plan.state];
-    byId("search-next").textContent = asked ? `Test ${asked} next` : (ending ?? "Inconclusive");
-    byId("search-range").textContent = [
-      `After ${counted(history.length, "test")}, the highest value that passes is ${low === high ? value(low) : low ? `from ${value(low)} to ${value(high)}` : `at most ${value(high)}`}${noise ? `, with ${percent(plan.confidence)} confidence` : ", if the test repeats"}.`,
-      plan.safeFloor && `${value(Number(plan.safeFloor))} is safe to run at.`,
-      history.length < probes.length &&
-        `${counted(probes.length - history.length, "outcome")} outside the range left out.`,
-      ...(plan.notes ?? []),
-    ]
-      .filter(Boolean)
-      .join(" ");
-    const bars = /** @type {import("./rpc.js").Message[]} */ (plan.belief).map((run) => {
-      const width = (run.high - run.low + 1) / (floors + 1);
-      return { left: run.low / (floors + 1), width, height: run.probability / width };
-    });
-    const band = [low / (floors + 1), (high + 1) / (floors + 1)];
-    byId("belief").replaceChildren(
-      chart(bars, {
-        label: "The chance that each value is the highest to pass",
-        ends: [value(1), value(floors)],
-        band,
-      }),
+/** Calls Search, and points its refusals of probes at what can mend them. @param {import("./rpc.js").Message} request @param {AbortSignal} signal */
+async function plan(request, signal) {
+  try {
+    return await call("EggDrop/Search", request, signal);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    if (error.reason === "CONTRADICTORY_HISTORY") {
+      const refusal = new Refusal(`${error.message}. Take back the wrong one, or:`);
+      const take = () => search.change({ noise: "NOISE_KIND_AUTO" });
+      refusal.remedy = { text: "Allow that the test may vary", take };
+      throw refusal;
+    }
+    const [path = ""] = error.paths;
+    const given = givenProbes(search.state)[Number(/^probes\[(\d+)\]/.exec(path)?.[1])];
+    if (!given) throw error;
+    throw new Refusal(error.message.replace(path, given.name), given.name, ...error.paths.slice(1));
+  }
+}
+
+/** @param {import("./rpc.js").Message} answer */
+function showAnswer(answer) {
+  const [pending] = search.state.pending;
+  ask(pending?.value ?? answer.next?.[0] ?? "");
+  if (pending?.hasBegun)
+    show("search-next", `A test of ${asked} began, and never ended. How did it go?`);
+  else show("search-next", asked ? `Test ${asked} next` : ending(answer));
+  show("search-range", ...paragraphs(answer, search.state).map((text) => html("p", {}, text)));
+  showProbes(answer.pastLimit);
+  for (const old of all(byId("belief"), "img")) URL.revokeObjectURL(old.getAttribute("src") ?? "");
+  if (!answer.svg) return show("belief");
+  const src = URL.createObjectURL(new Blob([answer.svg], { type: "image/svg+xml" }));
+  show(
+    "belief",
+    html("img", { src, alt: "A plot of the tests so far, and of where the answer may be" }),
+  );
+}
+
+/** @param {number[]} pastLimit Indices of the request's probes. */
+function showProbes(pastLimit = []) {
+  const { probes } = search.state;
+  const sent = sentProbes(search.state);
+  const past = new Set(pastLimit.map((index) => sent[index]));
+  const chips = probes.map((probe, index) => {
+    const { value, outcome, measurements = [], isExample } = probe;
+    let text = `${value} ${WORDS[outcome] ?? `gave ${measurements.join(", ")}`}`;
+    if (past.has(probe)) text += ", past the limit";
+    if (isExample) text += ", not counted";
+    const remove = () => search.change({ probes: probes.toSpliced(index, 1) });
+    const cross = button("×", remove, { "aria-label": `Take back: ${text}` });
+    return html(
+      "li",
+      { class: outcome === "fail" || past.has(probe) ? "broken" : "" },
+      text,
+      cross,
     );
+  });
+  show("search-history", ...chips);
+}
+
+/** Says what else the search holds that could pass unseen. */
+function showRemarks() {
+  const { probes, pending, kept } = search.state;
+  const remarks = [];
+  if (probes.some((probe) => probe.isExample)) {
+    const text =
+      "The first outcomes match an example that this page once began with, so they are not counted. " +
+      "“Precision” and “The test” may be that example's too. ";
+    const claimed = probes.map((probe) => ({ ...probe, isExample: undefined }));
+    const remove = button("Remove them", () => search.change({ probes: ownProbes(search.state) }));
+    const keep = button("They are mine", () => search.change({ probes: claimed }));
+    remarks.push(html("p", { class: "warning" }, text, remove, " ", keep));
+  }
+  if (pending.length) {
+    const forget = button("Forget it", () => search.change({ pending: pending.slice(1) }));
+    remarks.push(html("p", {}, `The log awaits the outcome for ${pending[0].value}. `, forget));
+  }
+  if (Object.keys(kept).length)
+    remarks.push(
+      html("p", { class: "quiet" }, `Kept for the command line: ${JSON.stringify(kept)}`),
+    );
+  show("search-remarks", ...remarks);
+  // A closed section must not hide a setting that is in force.
+  const more = /** @type {HTMLDetailsElement} */ (byId("search-more"));
+  const state = /** @type {Record<string, unknown>} */ (search.state);
+  if (all(more, "[name]").some((input) => state[input.getAttribute("name") ?? ""]))
+    more.open = true;
+}
+
+/** @param {Omit<Probe, "value">} result */
+function record(result) {
+  const { probes, pending } = search.state;
+  const probe = { value: asked, ...result, unixTime: Math.floor(Date.now() / 1000) };
+  field(byId("outcome"), "measured").value = "";
+  search.change({ probes: [...probes, probe], pending: pending.slice(1) });
+}
+
+for (const choice of all(search.root, "[data-outcome]"))
+  choice.onclick = () => record({ outcome: choice.dataset.outcome ?? "" });
+byId("outcome").onsubmit = () =>
+  search.jobs.act("record", async () => {
+    const measurements = typedMeasurements(search.fields.text("measured") ?? "", search.state);
+    record({ outcome: "measured", measurements });
+  });
+byId("search-reset").onclick = () => search.change({ probes: [], pending: [] });
+byId("search-save").onclick = () =>
+  search.jobs.act("save", async (signal) => {
+    const request = currentRequest(search);
+    const log = writeLog(search.state, request);
+    // The command line would refuse the whole log for its settings, but not for its outcomes.
+    await plan(
+      { ...request, probes: request.probes.slice(0, givenProbes(search.state).length) },
+      signal,
+    );
+    download("search.jsonl", log);
+  });
+onFile("search-file", "search-card", (file) =>
+  search.jobs.act("open", async () => {
+    const { state, isTorn } = await readLog(file);
+    search.create(state);
+    const torn = isTorn ? " Its last line was cut short, and is left out." : "";
+    tell(`Opened ${file.name} as a new search.${torn}`);
   }),
 );
-
-for (const button of buttons) {
-  button.onclick = () =>
-    asked &&
-    search.change({
-      probes: [...search.state.probes, { value: asked, outcome: button.dataset.outcome ?? "" }],
-    });
-}
-byId("search-undo").onclick = () => search.change({ probes: search.state.probes.slice(0, -1) });
-byId("search-reset").onclick = () => search.change({ probes: [] });

@@ -1,46 +1,11 @@
-// Each screen's main jobs, in Chromium. SCREENSHOTS names a folder to save pictures in.
+// Each screen's main jobs. SCREENSHOTS names a folder to save pictures in.
 
 import assert from "node:assert/strict";
 import { execSync } from "node:child_process";
 import { readFile } from "node:fs/promises";
-import { after, test } from "node:test";
 import AxeBuilder from "@axe-core/playwright";
-import { chromium } from "playwright-core";
+import { isFirefox, link, onPage } from "./browser.js";
 import { serve } from "./server.js";
-
-const server = await serve();
-const browser = await chromium.launch({ executablePath: "/usr/bin/chromium" });
-after(async () => {
-  await browser.close();
-  server.stop();
-});
-
-/** Runs a test on a fresh page, which must end with no script error and no breach of its policy. */
-function onPage(name, hash, body, options = {}) {
-  test(name, async () => {
-    const context = await browser.newContext({
-      viewport: { width: 1280, height: 900 },
-      reducedMotion: "reduce",
-      ...options,
-    });
-    const page = await context.newPage();
-    page.setDefaultTimeout(Number(process.env.T));
-    const errors = [];
-    page.on("pageerror", (error) => errors.push(error.message));
-    page.on(
-      "console",
-      (message) =>
-        message.text().includes("Content Security Policy") && errors.push(message.text()),
-    );
-    await page.goto(server.url + hash);
-    const shows = (selector, text) =>
-      page.locator(selector).filter({ hasText: text }).first().waitFor();
-    const press = (name) => page.getByRole("button", { name, exact: true }).click();
-    await body({ page, shows, press });
-    assert.deepEqual(errors, []);
-    await context.close();
-  });
-}
 
 onPage(
   "the table pauses, steps, and explains a cell picked by keyboard",
@@ -53,10 +18,8 @@ onPage(
     await shows("#why-text", "2 eggs and 11 floors take 5 drops");
     await shows("#tree", "Drop from 11");
     await shows("#work", "too slow");
-    await press("Pause");
-    await press("Replay");
-    await shows("#table-status", "Row 1 of 3");
     await press("Step");
+    await shows("#table-status", "Row 1 of 3");
     await press("Step");
     await shows("#table td", "1");
     assert.equal(await page.locator("#table td:not(:empty)").count(), 2);
@@ -87,17 +50,13 @@ onPage(
   },
 );
 
-onPage("a late answer never overwrites a newer one", "", async ({ page, shows }) => {
-  const held = [];
-  await page.route("**/MinDrops", (route) =>
-    route.request().postData().includes('"100"') ? held.push(route) : route.continue(),
-  );
-  const asked = page.waitForRequest((request) => request.postData()?.includes('"100"'));
+onPage("a late answer never overwrites a newer one", "", async ({ page, shows, proxy }) => {
+  const held = proxy.hold('"100"');
   await page.locator("[name=floors]").fill("100");
-  await asked;
+  await held.arrived;
   await page.locator("[name=floors]").fill("1");
   await shows("#eggs-answer", "1 drop at worst");
-  await held[0].continue();
+  held.release();
   await shows("#table-status", "Done: 6 cells");
   await shows("#eggs-answer", "1 drop at worst");
 });
@@ -124,6 +83,9 @@ onPage(
     await page.goto(link);
     await shows("#length", "13.97 rounds");
     await press("Watch the shortest game");
+    await shows("#board-status", /takes \d throws.*from square 42/);
+    await page.getByLabel("Pieces on").fill("");
+    await press("Watch the shortest game");
     await shows("#board-status", "takes 7 throws");
     await page.getByLabel("Enter on").fill("9");
     await shows("label:has([name=enterOn])", "dice can show");
@@ -133,29 +95,24 @@ onPage(
 onPage(
   "a board is pasted, designed, saved and printed, and text stays text",
   "#board",
-  async ({ page, shows, press }) => {
+  async ({ page, shows, press, saved, runCopied }) => {
     await shows("#length", "26.33 rounds");
     await page
-      .locator("textarea")
+      .locator("#board textarea")
       .fill(`{"name": "<img src=x>'$(id)", "squares": 60, "ladders": {"3": 22}}`);
     await press("Read");
     await shows("#effects", "Ladder 3 to 22");
     await press("Design");
     await shows("#board-status", "meets the brief");
     await shows("#length", /(19\.9|20\.[01])\d rounds/);
-    const [download] = await Promise.all([page.waitForEvent("download"), press("Save")]);
-    assert.equal(JSON.parse(await readFile(await download.path())).name, "<img src=x>'$(id)");
-    assert.match(
-      execSync(`eggladder match ${await download.path()}`).toString(),
-      /8 ladders, 8 snakes/,
-    );
+    const file = await saved("Save");
+    assert.equal(JSON.parse(await readFile(file)).name, "<img src=x>'$(id)");
+    assert.match(execSync(`eggladder match ${file}`).toString(), /8 ladders, 8 snakes/);
+    await page.evaluate(() => (window.print = () => {}));
     await press("Print");
     await page.waitForFunction(() => document.querySelector("#printout img")?.naturalWidth > 0);
     for (const tool of ["curl", "grpcurl"]) {
-      assert.ok(
-        JSON.parse(execSync(await page.locator(`#${tool}`).textContent(), { stdio: "pipe" }))
-          .expectedRounds > 19,
-      );
+      assert.ok((await runCopied(tool)).expectedRounds > 19);
     }
   },
 );
@@ -164,8 +121,6 @@ onPage(
   "a search narrows, is undone and survives a reload",
   "#search",
   async ({ page, shows, press }) => {
-    await press("Start again");
-    await page.getByLabel("The test").selectOption("");
     for (const [name, value] of [
       ["from", "0.1"],
       ["to", "0.7"],
@@ -189,34 +144,46 @@ onPage(
   },
 );
 
-onPage("a server that has gone away is said to have", "", async ({ page, shows }) => {
+onPage("a server that has gone away is said to have", "", async ({ page, shows, proxy }) => {
   const doomed = await serve();
-  await page.goto(doomed.url);
+  proxy.target = doomed.url;
+  await page.reload();
   await shows("#table-status", "Done");
   doomed.stop();
   await page.locator("[name=floors]").fill("30");
   await shows("#offline", "gone away");
 });
 
-for (const [screen, ready, text] of [
-  ["eggs", "#table-status", "Done"],
-  ["board", "#effects", "+"],
-  ["search", "#search-next", "Test"],
+const LATENCIES = {
+  from: "100",
+  to: "5000",
+  step: "100",
+  result: "atMost",
+  limit: "250ms",
+  probes: [
+    { value: "1000", outcome: "measured", measurements: ["80ms"] },
+    { value: "4000", outcome: "measured", measurements: ["1.2s"] },
+  ],
+};
+
+for (const [screen, hash, ready, text] of [
+  ["eggs", "#eggs", "#table-status", "Done"],
+  ["board", "#board", "#effects", "+"],
+  ["search", link("search", LATENCIES), "#search-next", "Test"],
 ]) {
   for (const [width, colorScheme] of [
     [1280, "light"],
-    [375, "dark"],
+    [375, isFirefox ? "light" : "dark"], // BiDi cannot set Firefox's colour scheme.
   ]) {
     onPage(
       `${screen} is accessible and fits ${width} pixels in ${colorScheme}`,
-      `#${screen}`,
+      hash,
       async ({ page, shows }) => {
         await shows(ready, text);
-        if (process.env.SCREENSHOTS)
-          await page.screenshot({
-            path: `${process.env.SCREENSHOTS}/${screen}-${width}.png`,
-            fullPage: true,
-          });
+        if (process.env.SCREENSHOTS) {
+          const name = `${screen}-${width}${isFirefox ? "-firefox" : ""}.png`;
+          await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}`, fullPage: true });
+        }
         const { violations } = await new AxeBuilder({ page }).analyze();
         assert.deepEqual(
           violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),

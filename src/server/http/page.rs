@@ -10,7 +10,7 @@ use tonic::body::Body;
 use super::connect::with_type;
 use crate::server::Response;
 
-/// Nothing inline and nothing from elsewhere. The picture to print is a blob.
+/// Nothing inline and nothing from elsewhere. The picture to print and the search's plot are blobs.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' blob:; \
                       base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'";
 
@@ -24,19 +24,32 @@ const FILES: &[(&str, &[u8])] = files![
     "index.html",
     "style.css",
     "icon.svg",
-    "main.js",
-    "dom.js",
-    "rpc.js",
-    "screen.js",
-    "eggs.js",
-    "egg-table.js",
-    "egg-plan.js",
-    "egg-game.js",
-    "board.js",
-    "board-view.js",
     "board-figures.js",
     "board-files.js",
+    "board-state.js",
+    "board-streams.js",
+    "board-view.js",
+    "board.js",
+    "digits.js",
+    "dom.js",
+    "egg-game.js",
+    "egg-plan.js",
+    "egg-table.js",
+    "eggs.js",
+    "fields.js",
+    "hands.js",
+    "jobs.js",
+    "main.js",
+    "rpc.js",
+    "screen.js",
+    "search-answer.js",
+    "search-log.js",
+    "search-numbers.js",
+    "search-settings.js",
+    "search-state.js",
+    "search-units.js",
     "search.js",
+    "work.js",
 ];
 
 pub(super) fn file(path: &str) -> Option<Response> {

@@ -1,0 +1,120 @@
+// Runs tests on the page, in the browser that BROWSER names: chromium, or firefox by WebDriver BiDi.
+
+import assert from "node:assert/strict";
+import { execSync } from "node:child_process";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { chromium, firefox } from "playwright-core";
+import { proxyTo } from "./proxy.js";
+import { serve } from "./server.js";
+
+export const PHONE = { viewport: { width: 390, height: 720 }, hasTouch: true };
+export const isFirefox = process.env.BROWSER === "firefox";
+
+const server = await serve();
+const folder = await mkdtemp(join(tmpdir(), "eggladder-page-"));
+const browser = isFirefox
+  ? await firefox.launch({
+      channel: "moz-firefox",
+      executablePath: "/usr/bin/firefox-esr",
+      firefoxUserPrefs: { "ui.prefersReducedMotion": 1, "dom.events.testing.asyncClipboard": true },
+    })
+  : await chromium.launch({ executablePath: "/usr/bin/chromium" });
+after(async () => {
+  await browser.close();
+  server.stop();
+  await rm(folder, { recursive: true });
+});
+
+/** The part of an address that opens a screen with this state. */
+export const link = (screen, state) =>
+  `#${screen}?${encodeURIComponent(JSON.stringify({ version: 2, ...state }))}`;
+
+let files = 0;
+const newPath = (name) => join(folder, `${++files}-${name}`);
+
+/** Writes a file, and gives its path. */
+export async function fileOf(name, content) {
+  const path = newPath(name);
+  await writeFile(path, content);
+  return path;
+}
+
+/** What a user does with a page, and sees on it. */
+function userOf(page, proxy) {
+  const screen = page.locator("section:not([hidden])");
+  const field = (name) => screen.locator(`[name=${name}]`);
+  const button = (name) => page.getByRole("button", { name, exact: true });
+  const shows = async (selector, text) => {
+    const current = page.locator(selector).and(page.locator(":not([aria-busy])"));
+    try {
+      await current.filter({ hasText: text }).first().waitFor();
+    } catch (cause) {
+      const texts = await page.locator(`${selector}, .refusal`).allTextContents();
+      throw new Error(`${selector} does not show ${text}: ${JSON.stringify(texts)}`, { cause });
+    }
+  };
+  return {
+    page,
+    field,
+    button,
+    shows,
+    texts: (selector) => page.locator(selector).allTextContents(),
+    press: (name) => button(name).click(),
+    /** Waits for a refusal beside a field, and gives its words. */
+    refusalAt: (name) => screen.locator(`label:has([name=${name}]) .refusal`).textContent(),
+    async fill(values) {
+      for (const [name, value] of Object.entries(values)) {
+        const input = field(name);
+        if (typeof value === "boolean") await input.setChecked(value);
+        else if (await input.evaluate((it) => it.matches("select"))) await input.selectOption(value);
+        else await input.fill(value);
+      }
+    },
+    /** Presses a button, and gives the path of the file that it saves. */
+    async saved(name) {
+      const [download] = await Promise.all([page.waitForEvent("download"), button(name).click()]);
+      const path = newPath(download.suggestedFilename());
+      await download.saveAs(path);
+      return path;
+    },
+    /** Runs the command that is shown for curl or grpcurl, but past the proxy, which has no HTTP/2. */
+    async runCopied(tool) {
+      const shown = await page.locator(`#${tool}`).textContent();
+      const command = shown.replace(new URL(proxy.url).host, new URL(proxy.target).host);
+      return JSON.parse(execSync(command, { stdio: "pipe" }));
+    },
+    stored: () => page.evaluate(() => Object.entries(localStorage).sort()),
+  };
+}
+
+/** Runs a test on a fresh page, which must end with no script error and no breach of its policy. */
+export function onPage(name, hash, body, { skip, ...options } = {}) {
+  test(name, { skip }, async (t) => {
+    const proxy = await proxyTo(server.url);
+    const context = await browser.newContext({
+      viewport: { width: 1280, height: 900 },
+      reducedMotion: "reduce",
+      ...options,
+    });
+    t.after(async () => {
+      await context.close();
+      proxy.close();
+    });
+    const errors = [];
+    const newTab = async (hash) => {
+      const page = await context.newPage();
+      page.setDefaultTimeout(Number(process.env.TIMEOUT ?? 30_000));
+      page.on("pageerror", (error) => errors.push(error.message));
+      page.on("console", (message) => {
+        if (/Content.Security.Policy/.test(message.text())) errors.push(message.text());
+      });
+      await page.goto(proxy.url + hash);
+      return userOf(page, proxy);
+    };
+    await body({ ...(await newTab(hash)), proxy, newTab });
+    assert.deepEqual(errors, []);
+  });
+}

@@ -1,0 +1,154 @@
+// Reads a screen's fields, and puts each refusal beside its field, in the words of its label.
+
+import { all, button, field, html } from "./dom.js";
+import { Refusal } from "./rpc.js";
+
+const INT32_MAX = "2147483647";
+/** Quoted text, which is the user's own, or else a word that may be a path such as `a.b_c[5].d`. */
+const TOKEN = /"(?:[^"\\]|\\.)*"|\b[a-z]\w*(?:\[\d+\])?(?:\.[a-z]\w*(?:\[\d+\])?)*/g;
+/** What only a caller of the API can use: the meaning of 0, and the name of an RPC. */
+const FOR_CALLERS = /, or 0 for \w+|(?<=the limit) for [A-Z]\w+/g;
+
+export class Fields {
+  #root;
+  #nameOf;
+
+  /** @param {HTMLElement} root @param {(path: string) => string | undefined} nameOf Names what has no field. */
+  constructor(root, nameOf) {
+    this.#root = root;
+    this.#nameOf = nameOf;
+  }
+
+  /** A field's text. Nothing if it is hidden, or is empty and may be. @param {string} name */
+  text(name) {
+    const input = field(this.#root, name);
+    if (input.closest("[hidden]")) return undefined;
+    // A number's field that holds other text gives an empty value.
+    if (input.validity.badInput) throw new Refusal(`${name} must be a number`, name);
+    const text = input.value.trim();
+    if (!text && input.required) throw new Refusal(`${name} is empty, but is needed`, name);
+    return text || undefined;
+  }
+
+  /** A whole number within the field's `min` and `max`, as text, since it may need 64 bits. @param {string} name */
+  whole(name) {
+    const text = this.text(name);
+    if (text === undefined) return undefined;
+    const refusal = (/** @type {string} */ rule) =>
+      new Refusal(`${name} is ${text}, but must be ${rule}`, name);
+    const isDigits = /^-?\d+$/.test(text);
+    if (!isDigits && !Number.isInteger(Number(text))) throw refusal("a whole number");
+    const number = BigInt(isDigits ? text : Number(text));
+    const { min, max } = field(this.#root, name);
+    if (number < BigInt(min)) throw refusal(`at least ${min}`);
+    if (number > BigInt(max || INT32_MAX)) throw refusal(`at most ${max || INT32_MAX}`);
+    return String(number);
+  }
+
+  /** As `whole`, for a field of 32 bits. @param {string} name */
+  count(name) {
+    const text = this.whole(name);
+    return text === undefined ? undefined : Number(text);
+  }
+
+  /** Whole numbers with commas between them. @param {string} name */
+  counts(name) {
+    const words = (this.text(name) ?? "").split(/[\s,]+/).filter(Boolean);
+    if (words.every((word) => /^\d{1,9}$/.test(word))) return words.map(Number);
+    throw new Refusal(`${name} must be whole numbers, with commas between them`, name);
+  }
+
+  /** @param {string} name */
+  number(name) {
+    const text = this.text(name);
+    if (text === undefined) return undefined;
+    if (Number.isFinite(Number(text))) return Number(text);
+    throw new Refusal(`${name} is ${JSON.stringify(text)}, but must be a number`, name);
+  }
+
+  /** As 0.05 or 5%. @param {string} name */
+  fraction(name) {
+    const percentage = /^([\d.]+)\s*%$/.exec(this.text(name) ?? "")?.[1];
+    const fraction = Number(`${percentage}e-2`);
+    return Number.isNaN(fraction) ? this.number(name) : fraction;
+  }
+
+  /** Sets each field that the state has. @param {Record<string, unknown>} state @param {Element} [typing] The one to leave. */
+  write(state, typing) {
+    for (const input of this.#inputs()) {
+      const value = state[input.name];
+      if (input === typing) continue;
+      if (typeof value === "boolean") input.checked = value;
+      if (typeof value === "string" && (input.value !== value || input.validity.badInput))
+        input.value = value;
+    }
+  }
+
+  /** A refusal's message, with the page's words in place of the API's. @param {Refusal} refusal */
+  words({ message, paths }) {
+    const unnamed = new Set(paths);
+    const reworded = (/** @type {string} */ token) => {
+      const isPath = unnamed.delete(token) || /^[a-z].*[._[]/.test(token);
+      if (!isPath) return token;
+      const input = this.#inputFor(token);
+      return input ? `“${labelOf(input)}”` : (this.#nameOf(token) ?? token);
+    };
+    const text = paths.length ? message.replace(TOKEN, reworded).replace(FOR_CALLERS, "") : message;
+    return /[.?:]$/.test(text) ? text : `${text}.`;
+  }
+
+  /** Shows a refusal beside its field, or else in the job's own place. @param {string} job @param {Refusal} refusal */
+  refuse(job, refusal) {
+    const input = refusal.paths.map((path) => this.#inputFor(path)).find(Boolean);
+    const place =
+      input?.closest("label") ??
+      this.#root.querySelector(`[data-refusals~="${job}"]`) ??
+      /** @type {Element} */ (this.#root.querySelector("[data-refusals]"));
+    const shown = place.querySelector(":scope > .refusal");
+    if (shown) return shown;
+    const { remedy } = refusal;
+    const attributes = { class: "refusal", role: "alert", "data-job": job };
+    const note = html("span", attributes, this.words(refusal));
+    if (remedy) note.append(" ", button(remedy.text, remedy.take));
+    input?.setAttribute("aria-invalid", "true");
+    place.closest("details")?.setAttribute("open", "");
+    place.append(note);
+    return note;
+  }
+
+  /** Takes away one job's refusals, or all. @param {string} [job] */
+  clear(job) {
+    for (const note of all(this.#root, job ? `.refusal[data-job="${job}"]` : ".refusal")) {
+      note.closest("label")?.querySelector("[aria-invalid]")?.removeAttribute("aria-invalid");
+      note.remove();
+    }
+  }
+
+  #inputs() {
+    return /** @type {HTMLInputElement[]} */ (all(this.#root, "[name]"));
+  }
+
+  /** The field whose `data-path` or name a path ends in. @param {string} path */
+  #inputFor(path) {
+    if (this.#nameOf(path)) return undefined;
+    const plain = `.${path}`
+      .replace(/\[\d+\]/g, "")
+      .replace(/_(.)/g, (_, letter) => letter.toUpperCase());
+    const endsIn = (/** @type {string} */ end) => plain.endsWith(`.${end}`);
+    const inputs = this.#inputs().filter((input) => !input.closest("[hidden]"));
+    return (
+      inputs.find(({ dataset }) => dataset.path?.split(" ").some(endsIn)) ??
+      inputs.find(({ name }) => endsIn(name))
+    );
+  }
+}
+
+/** @param {HTMLInputElement} input */
+function labelOf(input) {
+  const nodes = [...(input.closest("label")?.childNodes ?? [])];
+  const texts = nodes.filter((node) => node.nodeType === Node.TEXT_NODE);
+  return texts
+    .map((node) => node.textContent)
+    .join("")
+    .trim();
+}
