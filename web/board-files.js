@@ -30,14 +30,13 @@ async function read(screen, file, signal) {
     throw new Refusal("A file may be at most 1 MiB here. The command line reads larger ones.");
   const bytes = new Uint8Array(await file.arrayBuffer());
   const content = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
-  const request = { content, form: screen.fields.text("form") };
-  const squares = squaresOf(screen);
+  const request = { content, form: screen.fields.text("form"), defaultSquares: squaresOf(screen) };
   try {
     return await call("SnakesLadders/ReadBoard", request, signal);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     // The fault is the file's, whichever fields could settle it.
-    throw new Refusal(`This cannot be read: ${screen.fields.words(error)}`);
+    throw new Refusal(screen.fields.words(error));
   }
 }
 
@@ -51,7 +50,7 @@ function showFile(screen, file) {
     screen.change({ ...layout, ...settingsIn(file) });
     const which = boards.length > 1 ? `, case ${index + 1} of ${boards.length}` : "";
     const size = `${counted(jumps.length, "jump")} on ${counted(squares, "square")}`;
-    show("board-status", `Read as ${file.form}${which}: ${size}.`);
+    show("board-status", [`Read as ${file.form}${which}: ${size}.`, ...(file.notes ?? [])].join(" "));
   };
   const options = boards.map((_, index) => html("option", {}, String(index + 1)));
   const cases = /** @type {HTMLSelectElement} */ (html("select", {}, ...options));
@@ -68,7 +67,7 @@ function settingsIn({ name, players, rules, houseRules, pieces = [] }) {
     pieces: pieces.map((/** @type {Message} */ piece) => piece.square ?? 0).join(", "),
   };
   if (name) edit.title = name;
-  if (players) edit.players = String(players);
+  if (players || pieces.length) edit.players = String(players || pieces.length);
   if (rules) {
     const { count = 1, sides = 6, faces = [] } = rules.dice ?? {};
     edit.count = String(count);
@@ -92,7 +91,12 @@ async function save(screen, signal) {
   const match = currentMatch(screen);
   const pieces = currentPieces(screen);
   const { board, ...settings } = match;
-  const file = { name: screen.state.title || undefined, ...board, ...settings };
+  const file = {
+    name: screen.state.title || undefined,
+    ...board,
+    ...settings,
+    pieces: pieces.length ? pieces.map((piece) => piece.square) : undefined,
+  };
   // Captures cannot be at fault, and would make the check slow.
   const quick = { ...match, houseRules: { ...match.houseRules, capture: false } };
   try {

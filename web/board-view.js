@@ -15,10 +15,9 @@ let tapped = {};
 
 /** The top left corner of a square. Rows turn at each end, and square 0 is below square 1. @param {number} square */
 function corner(square) {
-  const [row, along] =
-    square === 0
-      ? [-1, shape.columns - 1]
-      : [Math.floor((square - 1) / shape.columns), (square - 1) % shape.columns];
+  if (square === 0) return [0, CELL * shape.rows];
+  const row = Math.floor((square - 1) / shape.columns);
+  const along = (square - 1) % shape.columns;
   return [
     CELL * (row % 2 === 0 ? along : shape.columns - 1 - along),
     CELL * (shape.rows - 1 - row),
@@ -30,7 +29,8 @@ const centre = (square) => corner(square).map((edge) => edge + 0.56 * CELL);
 
 /** @param {import("./board-state.js").Jump} jump */
 function drawJump({ source, target = 0 }) {
-  const [[x, y], [toX, toY]] = [centre(source), centre(target)];
+  const [x, y] = centre(source);
+  const [toX, toY] = centre(target);
   const length = Math.hypot(toX - x, toY - y) || 1;
   /** A point so far along the jump, and so far to its side. */
   const at = (/** @type {number} */ along, /** @type {number} */ side) =>

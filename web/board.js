@@ -28,6 +28,7 @@ export const board = new Screen(FORMAT, {
   quiet: ["title", "ladders", "snakes", "targetRounds"],
   nameOf(path) {
     if (path === "match") return "The board";
+    if (path === "content") return "The file";
     if (/\bjumps$/.test(path)) return "The list of jumps";
     const jump = board.state.jumps[Number(/\bjumps\[(\d+)\]/.exec(path)?.[1])];
     return jump && nameOfJump(jump);

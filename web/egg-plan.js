@@ -42,12 +42,10 @@ export async function showTree(building, signal) {
 export async function showWork(building, signal) {
   const eggs = Number(building.eggs);
   const floors = Number(building.floors);
-  const amount = (/** @type {number} */ steps) =>
-    steps < 1e6
-      ? Math.ceil(steps).toLocaleString("en")
-      : steps < Infinity
-        ? steps.toExponential(0)
-        : "over 1e+308";
+  const amount = (/** @type {number} */ steps) => {
+    if (steps === Infinity) return "over 1e+308";
+    return steps < 1e6 ? Math.ceil(steps).toLocaleString("en") : steps.toExponential(0);
+  };
   const methods = [
     {
       name: "Recursion",

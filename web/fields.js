@@ -4,8 +4,13 @@ import { all, button, field, html } from "./dom.js";
 import { Refusal } from "./rpc.js";
 
 const INT32_MAX = "2147483647";
-/** Quoted text, which is the user's own, or else a word that may be a path such as `a.b_c[5].d`. */
-const TOKEN = /"(?:[^"\\]|\\.)*"|\b[a-z]\w*(?:\[\d+\])?(?:\.[a-z]\w*(?:\[\d+\])?)*/g;
+/** The user's own text, which a message quotes. */
+const QUOTED = /"(?:[^"\\]|\\.)*"|`[^`]*`/;
+/** A plain noun, though a field may have its name: "100 squares", "the start". */
+const NOUN = /\b(?:\d+|the|an?) [a-z]+\b(?![.[]\w)/;
+/** A word that may be a path, such as `a.b_c[5].d`. */
+const PATH = /\b[a-z]\w*(?:\[\d+\])?(?:\.[a-z]\w*(?:\[\d+\])?)*/;
+const TOKEN = new RegExp(`${QUOTED.source}|${NOUN.source}|(${PATH.source})`, "g");
 /** What only a caller of the API can use: the meaning of 0, and the name of an RPC. */
 const FOR_CALLERS = /, or 0 for \w+|(?<=the limit) for [A-Z]\w+/g;
 
@@ -87,10 +92,10 @@ export class Fields {
   /** A refusal's message, with the page's words in place of the API's. @param {Refusal} refusal */
   words({ message, paths }) {
     const unnamed = new Set(paths);
-    const reworded = (/** @type {string} */ token) => {
-      const isPath = unnamed.delete(token) || /^[a-z].*[._[]/.test(token);
+    const reworded = (/** @type {string} */ token, /** @type {string | undefined} */ word) => {
+      const isPath = word && (unnamed.delete(word) || /[._[]/.test(word));
       if (!isPath) return token;
-      const input = this.#inputFor(token);
+      const [input] = this.#inputsFor(token);
       return input ? `“${labelOf(input)}”` : (this.#nameOf(token) ?? token);
     };
     const text = paths.length ? message.replace(TOKEN, reworded).replace(FOR_CALLERS, "") : message;
@@ -99,7 +104,9 @@ export class Fields {
 
   /** Shows a refusal beside its field, or else in the job's own place. @param {string} job @param {Refusal} refusal */
   refuse(job, refusal) {
-    const input = refusal.paths.map((path) => this.#inputFor(path)).find(Boolean);
+    const inputs = refusal.paths.flatMap((path) => this.#inputsFor(path));
+    // Of several fields that are at fault together, the one being typed in is where the user looks.
+    const input = inputs.find((input) => input === document.activeElement) ?? inputs.at(0);
     const place =
       input?.closest("label") ??
       this.#root.querySelector(`[data-refusals~="${job}"]`) ??
@@ -128,18 +135,16 @@ export class Fields {
     return /** @type {HTMLInputElement[]} */ (all(this.#root, "[name]"));
   }
 
-  /** The field whose `data-path` or name a path ends in. @param {string} path */
-  #inputFor(path) {
-    if (this.#nameOf(path)) return undefined;
+  /** The fields whose `data-path` a path ends in, or else whose name it does. @param {string} path */
+  #inputsFor(path) {
+    if (this.#nameOf(path)) return [];
     const plain = `.${path}`
       .replace(/\[\d+\]/g, "")
       .replace(/_(.)/g, (_, letter) => letter.toUpperCase());
     const endsIn = (/** @type {string} */ end) => plain.endsWith(`.${end}`);
     const inputs = this.#inputs().filter((input) => !input.closest("[hidden]"));
-    return (
-      inputs.find(({ dataset }) => dataset.path?.split(" ").some(endsIn)) ??
-      inputs.find(({ name }) => endsIn(name))
-    );
+    const byPath = inputs.filter(({ dataset }) => dataset.path?.split(" ").some(endsIn));
+    return byPath.length ? byPath : inputs.filter(({ name }) => endsIn(name));
   }
 }
 

@@ -144,8 +144,7 @@ export class Screen {
       const time = work.savedAt ? ` (${new Date(work.savedAt).toLocaleString([], style)})` : "";
       return html("option", { value: work.key }, `${this.#parts.describe(work.state)}${time}`);
     });
-    if (!key)
-      options.unshift(html("option", { value: "" }, `This ${this.#parts.noun} is not saved yet`));
+    if (!key) options.unshift(html("option", { value: "" }, "Not saved yet"));
     show("saved", ...options);
     /** @type {HTMLSelectElement} */ (byId("saved")).value = key;
     enable(byId("saved-delete"), key !== "");

@@ -69,7 +69,8 @@ function userOf(page, proxy) {
       for (const [name, value] of Object.entries(values)) {
         const input = field(name);
         if (typeof value === "boolean") await input.setChecked(value);
-        else if (await input.evaluate((it) => it.matches("select"))) await input.selectOption(value);
+        else if (await input.evaluate((it) => it.matches("select")))
+          await input.selectOption(value);
         else await input.fill(value);
       }
     },

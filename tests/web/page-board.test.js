@@ -55,7 +55,7 @@ onBoard("every refusal is beside its field, in the label's words", async (user) 
     ["squares", "20000", "Squares"],
     ["start", "101", "Start on"],
     ["count", "5000", "Dice"],
-    ["sides", "99999", "Sides"],
+    ["sides", "99999", "Dice"],
     ["faces", "1, x", "Or faces"],
     ["rollAgainOn", "9", "Again on"],
     ["thirdRepeat", "THIRD_REPEAT_VOID", "Third repeat"],
@@ -93,11 +93,20 @@ onBoard("a board that could not be read again is not saved", async (user) => {
 });
 
 onBoard("a saved board opens with its rules and pieces, also when chosen twice", async (user) => {
-  const settings = { title: "Ours", players: "3", pieces: "42, 67, 0", rollAgainOn: "6", enterOn: "1" };
+  const settings = {
+    title: "Ours",
+    players: "3",
+    pieces: "42, 67, 0",
+    rollAgainOn: "6",
+    enterOn: "1",
+  };
   await user.fill(settings);
   const file = await user.saved("Save");
   assert.match(execFileSync("eggladder", ["match", file]).toString(), /3 players/);
-  for (const change of [{ players: "2", pieces: "" }, { enterOn: "", squares: "120" }]) {
+  for (const change of [
+    { players: "2", pieces: "" },
+    { enterOn: "", squares: "120" },
+  ]) {
     await user.fill(change);
     await user.page.setInputFiles("#board-file", file);
     await user.shows("#board-status", "19 jumps on 100 squares");
@@ -107,7 +116,12 @@ onBoard("a saved board opens with its rules and pieces, also when chosen twice",
 });
 
 onBoard("a file with no size or rules takes those on screen", async (user) => {
-  await user.fill({ squares: "144", rollAgainOn: "6", capture: true, content: "3,122\n17,4\n40,50" });
+  await user.fill({
+    squares: "144",
+    rollAgainOn: "6",
+    capture: true,
+    content: "3,122\n17,4\n40,50",
+  });
   await user.press("Read");
   await user.shows("#board-status", "3 jumps on 144 squares");
   assert.equal(await user.field("rollAgainOn").inputValue(), "6");
@@ -196,7 +210,8 @@ onPage(
   }),
   async (user) => {
     await user.shows("#effects", "These are simulated");
-    for (const uses of await user.texts("#effects td:nth-child(2)")) assert.ok(Number(uses) > 0, uses);
+    for (const uses of await user.texts("#effects td:nth-child(2)"))
+      assert.ok(Number(uses) > 0, uses);
     for (const rounds of await user.texts("#effects td:nth-child(3)"))
       assert.match(rounds, /^too small to tell$|^[-+][\d.]+ ± [\d.]+$/);
   },
@@ -221,7 +236,8 @@ onBoard(
     };
     const { x, y } = await centre(45);
     const input = await user.page.context().newCDPSession(user.page);
-    const touch = (type, ...touchPoints) => input.send("Input.dispatchTouchEvent", { type, touchPoints });
+    const touch = (type, ...touchPoints) =>
+      input.send("Input.dispatchTouchEvent", { type, touchPoints });
     await touch("touchStart", { x, y });
     for (let moved = 20; moved <= 120; moved += 20) await touch("touchMove", { x, y: y - moved });
     await touch("touchEnd");

@@ -60,7 +60,8 @@ onPage(
     await shows("#table-status", "Done");
     const label = page.locator("#table tbody th").first();
     const before = await label.boundingBox();
-    assert.ok(await page.locator("#table").evaluate((table) => (table.scrollLeft = 900) && table.scrollLeft));
+    await page.locator("#table").evaluate((table) => table.scrollTo(900, 0));
+    assert.ok((await page.locator("#table td").first().boundingBox()).x < 0);
     assert.equal(Math.round((await label.boundingBox()).x), Math.round(before.x));
   },
   PHONE,

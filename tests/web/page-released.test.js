@@ -46,15 +46,22 @@ for (const [way, open] of Object.entries(WAYS)) {
   });
 }
 
-onPage("the example that the released page stored on sight is no one's search", "", async (user) => {
-  await WAYS["saved state"](user, released["untouched example"]);
-  await user.shows("#search-next", "Give the range");
-});
+onPage(
+  "the example that the released page stored on sight is no one's search",
+  "",
+  async (user) => {
+    await WAYS["saved state"](user, released["untouched example"]);
+    await user.shows("#search-next", "Give the range");
+  },
+);
 
 onPage("released state goes on as one saved item", "", async (user) => {
   await WAYS["saved state"](user, released["board from a file"]);
   await user.fill({ title: "Mine" });
   await user.page.reload();
   await user.shows("#length", "8.56 rounds");
-  assert.deepEqual((await user.texts("#saved option")).map((text) => text.slice(0, 4)), ["Mine"]);
+  assert.deepEqual(
+    (await user.texts("#saved option")).map((text) => text.slice(0, 4)),
+    ["Mine"],
+  );
 });

@@ -4,9 +4,33 @@ import assert from "node:assert/strict";
 import { isFirefox, link, onPage } from "./browser.js";
 
 for (const { screen, name, mine, theirs, later, output, job } of [
-  { screen: "eggs", name: "floors", mine: "77", theirs: "88", later: "99", output: "#eggs-answer", job: "MinDrops" },
-  { screen: "board", name: "players", mine: "3", theirs: "4", later: "5", output: "#length", job: "AnalyzeMatch" },
-  { screen: "search", name: "from", mine: "7", theirs: "8", later: "9", output: "#search-range", job: "Search" },
+  {
+    screen: "eggs",
+    name: "floors",
+    mine: "77",
+    theirs: "88",
+    later: "99",
+    output: "#eggs-answer",
+    job: "MinDrops",
+  },
+  {
+    screen: "board",
+    name: "players",
+    mine: "3",
+    theirs: "4",
+    later: "5",
+    output: "#length",
+    job: "AnalyzeMatch",
+  },
+  {
+    screen: "search",
+    name: "from",
+    mine: "7",
+    theirs: "8",
+    later: "9",
+    output: "#search-range",
+    job: "Search",
+  },
 ]) {
   const shared = link(screen, { [name]: theirs });
   const holds = ({ page }, value) =>
@@ -83,17 +107,20 @@ for (const { screen, name, mine, theirs, later, output, job } of [
     await holds(user, mine);
   });
 
-  withMine("Undo takes back a whole entry, keeps the focus, and outlasts a reload", async (user) => {
-    await user.field(name).blur();
-    await user.field(name).selectText();
-    await user.field(name).pressSequentially("12");
-    await user.page.reload();
-    await user.button("Undo").press("Enter");
-    await holds(user, mine);
-    assert.equal(await user.page.evaluate(() => document.activeElement.textContent), "Undo");
-    await user.press("Redo");
-    await holds(user, "12");
-  });
+  withMine(
+    "Undo takes back a whole entry, keeps the focus, and outlasts a reload",
+    async (user) => {
+      await user.field(name).blur();
+      await user.field(name).selectText();
+      await user.field(name).pressSequentially("12");
+      await user.page.reload();
+      await user.button("Undo").press("Enter");
+      await holds(user, mine);
+      assert.equal(await user.page.evaluate(() => document.activeElement.textContent), "Undo");
+      await user.press("Redo");
+      await holds(user, "12");
+    },
+  );
 
   withMine("New keeps the old work, and Delete can be taken back", async (user) => {
     await user.press("New");
@@ -105,17 +132,20 @@ for (const { screen, name, mine, theirs, later, output, job } of [
     assert.equal((await user.stored()).length, 2);
   });
 
-  withMine("old figures are marked while it waits, and a hung call can be retried", async (user) => {
-    const held = user.proxy.hold(job);
-    await user.fill({ [name]: later });
-    await held.arrived;
-    assert.equal(await user.page.getAttribute(output, "aria-busy"), "true");
-    await user.shows("#offline", "not answered yet");
-    held.letNewCallsPass();
-    await user.press("Retry");
-    await user.shows(output, /\d/);
-    await user.page.locator("#offline").waitFor({ state: "hidden" });
-  });
+  withMine(
+    "old figures are marked while it waits, and a hung call can be retried",
+    async (user) => {
+      const held = user.proxy.hold(job);
+      await user.fill({ [name]: later });
+      await held.arrived;
+      assert.equal(await user.page.getAttribute(output, "aria-busy"), "true");
+      await user.shows("#offline", "not answered yet");
+      held.letNewCallsPass();
+      await user.press("Retry");
+      await user.shows(output, /\d/);
+      await user.page.locator("#offline").waitFor({ state: "hidden" });
+    },
+  );
 
   withMine("a server that has stopped leaves no old figures, and can be retried", async (user) => {
     user.proxy.isDown = true;
