@@ -50,7 +50,10 @@ function showFile(screen, file) {
     screen.change({ ...layout, ...settingsIn(file) });
     const which = boards.length > 1 ? `, case ${index + 1} of ${boards.length}` : "";
     const size = `${counted(jumps.length, "jump")} on ${counted(squares, "square")}`;
-    show("board-status", [`Read as ${file.form}${which}: ${size}.`, ...(file.notes ?? [])].join(" "));
+    show(
+      "board-status",
+      [`Read as ${file.form}${which}: ${size}.`, ...(file.notes ?? [])].join(" "),
+    );
   };
   const options = boards.map((_, index) => html("option", {}, String(index + 1)));
   const cases = /** @type {HTMLSelectElement} */ (html("select", {}, ...options));

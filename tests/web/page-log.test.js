@@ -24,13 +24,17 @@ async function open(user, log) {
 }
 
 for (const version of [1, 2, 3]) {
-  onPage(`a log of version ${version} means the same once opened and saved`, "#search", async (user) => {
-    const before = await statusOf(fixture(version));
-    await open(user, fixture(version));
-    assert.equal((await user.texts("#search-history li")).length, before.history.length);
-    const after = await statusOf(await user.saved("Save the log"));
-    assert.deepEqual(after, before);
-  });
+  onPage(
+    `a log of version ${version} means the same once opened and saved`,
+    "#search",
+    async (user) => {
+      const before = await statusOf(fixture(version));
+      await open(user, fixture(version));
+      assert.equal((await user.texts("#search-history li")).length, before.history.length);
+      const after = await statusOf(await user.saved("Save the log"));
+      assert.deepEqual(after, before);
+    },
+  );
 }
 
 onPage("a test that never ended is asked about, and not guessed", "#search", async (user) => {
@@ -46,33 +50,41 @@ for (const [version, state, outcome] of [
   [3, { from: "1", to: "99", result: "atLeast", limit: "1 s", noise: "NOISE_KIND_AUTO" }, "Record"],
   [3, { from: "1", to: "99", result: "shift", leastChange: "10%", unit: "ms" }, "Record"],
 ]) {
-  onPage(`the command line goes on from ${JSON.stringify(state)}`, link("search", state), async (user) => {
-    if (outcome === "Record") await user.fill({ measured: "1200ms 1.3s" });
-    await user.press(outcome);
-    await user.shows("#search-range", "After 1 test,");
-    const log = await user.saved("Save the log");
-    assert.equal(await versionOf(log), version);
-    const { next } = await statusOf(log);
-    await user.shows("#search-next", `Test ${next[0]} next`);
-  });
+  onPage(
+    `the command line goes on from ${JSON.stringify(state)}`,
+    link("search", state),
+    async (user) => {
+      if (outcome === "Record") await user.fill({ measured: "1200ms 1.3s" });
+      await user.press(outcome);
+      await user.shows("#search-range", "After 1 test,");
+      const log = await user.saved("Save the log");
+      assert.equal(await versionOf(log), version);
+      const { next } = await statusOf(log);
+      await user.shows("#search-next", `Test ${next[0]} next`);
+    },
+  );
 }
 
-onPage("a log opens beside the search on screen, and a bad one changes nothing", "#search", async (user) => {
-  await user.fill({ from: "7" });
-  const before = await user.stored();
-  const text = await readFile(fixture(2), "utf8");
-  for (const [content, words] of [
-    ["ladders = {3: 22}", "is not a search log"],
-    [text.replace('"version":2', '"version":4'), "has version 4"],
-    [text.replace('"pass"', '"maybe"'), "is damaged at line 4"],
-    [text.replace('"from":"64Mi"', '"from":[]'), "is damaged at line 1"],
-    [text.replace('"jobs":2', '"newEnd":"0a1b"'), "is a search of commits"],
-  ]) {
-    await user.page.setInputFiles("#search-file", await fileOf("bad.jsonl", content));
-    await user.shows("#search-card .refusal", words);
-    assert.deepEqual(await user.stored(), before);
-  }
-  await open(user, await fileOf("torn.jsonl", text.slice(0, -9)));
-  await user.shows("#notice", "Its last line was cut short");
-  assert.equal((await user.stored()).length, 2);
-});
+onPage(
+  "a log opens beside the search on screen, and a bad one changes nothing",
+  "#search",
+  async (user) => {
+    await user.fill({ from: "7" });
+    const before = await user.stored();
+    const text = await readFile(fixture(2), "utf8");
+    for (const [content, words] of [
+      ["ladders = {3: 22}", "is not a search log"],
+      [text.replace('"version":2', '"version":4'), "has version 4"],
+      [text.replace('"pass"', '"maybe"'), "is damaged at line 4"],
+      [text.replace('"from":"64Mi"', '"from":[]'), "is damaged at line 1"],
+      [text.replace('"jobs":2', '"newEnd":"0a1b"'), "is a search of commits"],
+    ]) {
+      await user.page.setInputFiles("#search-file", await fileOf("bad.jsonl", content));
+      await user.shows("#search-card .refusal", words);
+      assert.deepEqual(await user.stored(), before);
+    }
+    await open(user, await fileOf("torn.jsonl", text.slice(0, -9)));
+    await user.shows("#notice", "Its last line was cut short");
+    assert.equal((await user.stored()).length, 2);
+  },
+);

@@ -34,10 +34,13 @@ onPage("a first search has only the user's settings and outcomes", "#search", as
   await user.fill({ ...LOAD, failures: "2" });
   await searchToEnd(user, (value) => Number(value) <= 3300);
   await user.shows("#search-range", "the highest value that passes is 3300,");
-  const { probes, ...settings } = JSON.parse(/'(.*?)'/.exec(await user.page.textContent("#curl"))[1]);
+  const { probes, ...settings } = JSON.parse(
+    /'(.*?)'/.exec(await user.page.textContent("#curl"))[1],
+  );
   assert.deepEqual(settings, { range: LOAD, maxFailures: 2 });
   assert.equal(probes.length, (await outcomesOf(user)).length);
-  for (const tool of ["curl", "grpcurl"]) assert.equal((await user.runCopied(tool)).lastPass, "3300");
+  for (const tool of ["curl", "grpcurl"])
+    assert.equal((await user.runCopied(tool)).lastPass, "3300");
 });
 
 onPage("a double click records one outcome, however slow", link("search", LOAD), async (user) => {
@@ -60,14 +63,18 @@ onPage("a double tap or a bounced key records one outcome", link("search", LOAD)
   assert.deepEqual(await outcomesOf(user), [`${value} passed`]);
 });
 
-onPage("no outcome is taken while the next value is unknown", link("search", LOAD), async (user) => {
-  await asked(user);
-  const held = user.proxy.hold("Search");
-  await user.fill({ to: "500" });
-  await held.arrived;
-  await user.button("Passed").click({ force: true });
-  assert.deepEqual(await outcomesOf(user), []);
-});
+onPage(
+  "no outcome is taken while the next value is unknown",
+  link("search", LOAD),
+  async (user) => {
+    await asked(user);
+    const held = user.proxy.hold("Search");
+    await user.fill({ to: "500" });
+    await held.arrived;
+    await user.button("Passed").click({ force: true });
+    assert.deepEqual(await outcomesOf(user), []);
+  },
+);
 
 onPage(
   "failures outside a narrowed range are still spent",
@@ -143,33 +150,37 @@ onPage(
   },
 );
 
-onPage("every refusal is beside its field, in the label's words", link("search", LOAD), async (user) => {
-  await user.page.click("#search-more summary");
-  for (const [name, value, label, others = {}] of [
-    ["from", "ten", "From"],
-    ["to", "5", "To"],
-    ["step", "0", "Step"],
-    ["precision", "-1", "Precision"],
-    ["margin", "wide", "Margin"],
-    ["failures", "0", "Most failures"],
-    ["guess", "x", "Guess"],
-    ["maxProbes", "2.5", "Most tests"],
-    ["knownPass", "x", "Known to pass"],
-    ["passCost", "2000000", "Cost of a pass"],
-    ["setupCost", "-1", "Cost of a setup"],
-    ["baseline", "x", "Baseline"],
-    ["maxRegression", "x", "Most regression", { baseline: "500" }],
-    ["confidence", "10%", "Confidence", { baseline: "", noise: "NOISE_KIND_FLAKY" }],
-    ["falseFailRate", "2", "False failures"],
-    ["leastChange", "0", "Least change", { noise: "", result: "shift" }],
-    ["limit", "low", "Limit", { result: "atMost" }],
-    ["values", "a, b, a", "The list", { result: "", kind: "list" }],
-  ]) {
-    await user.fill(others);
-    const before = await user.field(name).inputValue();
-    await user.fill({ [name]: value });
-    await user.shows(".refusal", `“${label}”`);
-    assert.doesNotMatch(await user.refusalAt(name), /[a-z][._[]\w|--|Error|[a-z][A-Z]|egg|floor/);
-    await user.fill({ [name]: before });
-  }
-});
+onPage(
+  "every refusal is beside its field, in the label's words",
+  link("search", LOAD),
+  async (user) => {
+    await user.page.click("#search-more summary");
+    for (const [name, value, label, others = {}] of [
+      ["from", "ten", "From"],
+      ["to", "5", "To"],
+      ["step", "0", "Step"],
+      ["precision", "-1", "Precision"],
+      ["margin", "wide", "Margin"],
+      ["failures", "0", "Most failures"],
+      ["guess", "x", "Guess"],
+      ["maxProbes", "2.5", "Most tests"],
+      ["knownPass", "x", "Known to pass"],
+      ["passCost", "2000000", "Cost of a pass"],
+      ["setupCost", "-1", "Cost of a setup"],
+      ["baseline", "x", "Baseline"],
+      ["maxRegression", "x", "Most regression", { baseline: "500" }],
+      ["confidence", "10%", "Confidence", { baseline: "", noise: "NOISE_KIND_FLAKY" }],
+      ["falseFailRate", "2", "False failures"],
+      ["leastChange", "0", "Least change", { noise: "", result: "shift" }],
+      ["limit", "low", "Limit", { result: "atMost" }],
+      ["values", "a, b, a", "The list", { result: "", kind: "list" }],
+    ]) {
+      await user.fill(others);
+      const before = await user.field(name).inputValue();
+      await user.fill({ [name]: value });
+      await user.shows(".refusal", `“${label}”`);
+      assert.doesNotMatch(await user.refusalAt(name), /[a-z][._[]\w|--|Error|[a-z][A-Z]|egg|floor/);
+      await user.fill({ [name]: before });
+    }
+  },
+);
