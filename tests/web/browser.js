@@ -68,9 +68,11 @@ function userOf(page, proxy) {
     async fill(values) {
       for (const [name, value] of Object.entries(values)) {
         const input = field(name);
-        if (typeof value === "boolean") await input.setChecked(value);
-        else if (await input.evaluate((it) => it.matches("select")))
-          await input.selectOption(value);
+        const type = await input.evaluate((element) => element.type);
+        // BiDi adds to a number's field, where it should replace what is there.
+        if (isFirefox && type === "number") await input.clear();
+        if (type === "checkbox") await input.setChecked(value);
+        else if (type === "select-one") await input.selectOption(value);
         else await input.fill(value);
       }
     },

@@ -5,7 +5,10 @@ import { link, onPage, PHONE } from "./browser.js";
 
 onPage("a double click drops one egg, and the game outlasts a reload", "", async (user) => {
   await user.fill({ drop: "5" });
+  await user.shows("#game-text", "from 0 to 24");
+  const held = user.proxy.hold("NextDrop");
   await user.button("Drop").dblclick();
+  held.release();
   await user.shows("#game-text", /from (0 to 4|5 to 24)/);
   const game = await user.texts("#game-drops li, #game-text");
   assert.equal(game.length, 2);

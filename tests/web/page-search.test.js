@@ -48,8 +48,7 @@ onPage("a double click records one outcome, however slow", link("search", LOAD),
   await user.press("Passed");
   await user.shows("#search-range", "After 1 test,");
   await user.button("Passed").click({ trial: true });
-  await user.page.mouse.down({ clickCount: 2 });
-  await user.page.mouse.up({ clickCount: 2 });
+  await user.button("Passed").dispatchEvent("click", { detail: 2 });
   assert.deepEqual(await outcomesOf(user), [`${value} passed`]);
 });
 

@@ -40,21 +40,21 @@ onPage(
 onPage(
   "a huge table can be stopped, and a refusal is beside its field",
   "",
-  async ({ page, shows, press }) => {
-    await page.locator("[name=floors]").fill("90000000");
+  async ({ fill, shows, press }) => {
+    await fill({ floors: "90000000" });
     await shows("#table-status", "Only its corner");
     await press("Stop");
     await shows("#table-status", "Stopped");
-    await page.locator("[name=eggs]").fill("0");
+    await fill({ eggs: "0" });
     await shows("label:has([name=eggs][aria-invalid])", "must be at least 1");
   },
 );
 
-onPage("a late answer never overwrites a newer one", "", async ({ page, shows, proxy }) => {
+onPage("a late answer never overwrites a newer one", "", async ({ fill, shows, proxy }) => {
   const held = proxy.hold('"100"');
-  await page.locator("[name=floors]").fill("100");
+  await fill({ floors: "100" });
   await held.arrived;
-  await page.locator("[name=floors]").fill("1");
+  await fill({ floors: "1" });
   await shows("#eggs-answer", "1 drop at worst");
   held.release();
   await shows("#table-status", "Done: 6 cells");
@@ -144,13 +144,13 @@ onPage(
   },
 );
 
-onPage("a server that has gone away is said to have", "", async ({ page, shows, proxy }) => {
+onPage("a server that has gone away is said to have", "", async ({ page, fill, shows, proxy }) => {
   const doomed = await serve();
   proxy.target = doomed.url;
   await page.reload();
   await shows("#table-status", "Done");
   doomed.stop();
-  await page.locator("[name=floors]").fill("30");
+  await fill({ floors: "30" });
   await shows("#offline", "gone away");
 });
 
@@ -182,7 +182,9 @@ for (const [screen, hash, ready, text] of [
         await shows(ready, text);
         if (process.env.SCREENSHOTS) {
           const name = `${screen}-${width}${isFirefox ? "-firefox" : ""}.png`;
-          await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}`, fullPage: true });
+          const path = `${process.env.SCREENSHOTS}/${name}`;
+          // Hiding the caret takes an inline style, which the page forbids.
+          await page.screenshot({ path, fullPage: true, caret: "initial" });
         }
         const { violations } = await new AxeBuilder({ page }).analyze();
         assert.deepEqual(
