@@ -180,11 +180,10 @@ for (const [screen, hash, ready, text] of [
       hash,
       async ({ page, shows }) => {
         await shows(ready, text);
-        if (process.env.SCREENSHOTS) {
-          const name = `${screen}-${width}${isFirefox ? "-firefox" : ""}.png`;
-          const path = `${process.env.SCREENSHOTS}/${name}`;
-          // Hiding the caret takes an inline style, which the page forbids.
-          await page.screenshot({ path, fullPage: true, caret: "initial" });
+        // In Firefox, Playwright takes a picture with an inline style, which the page forbids.
+        if (process.env.SCREENSHOTS && !isFirefox) {
+          const path = `${process.env.SCREENSHOTS}/${screen}-${width}.png`;
+          await page.screenshot({ path, fullPage: true });
         }
         const { violations } = await new AxeBuilder({ page }).analyze();
         assert.deepEqual(
