@@ -144,7 +144,8 @@ export class Screen {
       const time = work.savedAt ? ` (${new Date(work.savedAt).toLocaleString([], style)})` : "";
       return html("option", { value: work.key }, `${this.#parts.describe(work.state)}${time}`);
     });
-    if (!key) options.unshift(html("option", { value: "" }, "Not saved yet"));
+    const unsaved = this.#isUnsaved ? "Not saved" : "Saved once you edit it";
+    if (!key) options.unshift(html("option", { value: "" }, unsaved));
     show("saved", ...options);
     /** @type {HTMLSelectElement} */ (byId("saved")).value = key;
     enable(byId("saved-delete"), key !== "");

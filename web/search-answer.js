@@ -56,12 +56,13 @@ function threshold({ lastPass, firstFail, doubt, candidates, confidence }, state
       : `values from ${first} up`;
     return `${probes.length ? `${after} the` : "The"} answer may be any of the ${values}.`;
   }
+  const surety = noise ? howSure(confidence) : "if the test repeats";
+  if (lastPass === undefined && !doubt) return `${after} none of these values passes, ${surety}.`;
   let where;
-  if (!doubt) where = lastPass === undefined ? "none of these" : lastPass;
+  if (!doubt) where = lastPass;
   else if (lastPass === undefined) where = `at ${lowest ? "least" : "most"} ${doubt.last}, or none`;
   else if (doubt.last === undefined) where = `at least ${lastPass}`;
   else where = lowest ? `from ${doubt.last} to ${lastPass}` : `from ${lastPass} to ${doubt.last}`;
-  const surety = noise ? howSure(confidence) : "if the test repeats";
   return `${after} the ${lowest ? "lowest" : "highest"} value that passes is ${where}, ${surety}.`;
 }
 
@@ -72,7 +73,7 @@ function shift({ status, lastPass, firstFail, change, confidence }, state) {
   if (status === "SEARCH_STATUS_NO_SHIFT")
     return [`${after} no shift is seen, ${howSure(confidence)}.`];
   if (lastPass === undefined || firstFail === undefined)
-    return [`${after} it is not known where the number shifts.`];
+    return ["It is not known where the number shifts."];
   const facts = [
     `${after} the number shifts between ${lastPass} and ${firstFail}, ${howSure(confidence)}.`,
   ];

@@ -18,12 +18,17 @@ export function unitOf(state) {
   return bareUnit(state) || (quantity(first ?? "")?.unit ?? "");
 }
 
-/** @param {string} text */
-export function limitFrom(text) {
+/** @param {string} text @param {SearchState} state */
+export function limitFrom(text, state) {
   const limit = quantity(text);
-  if (limit) return Number(limit.digits);
-  const rule = "must be a number, such as 250 or 250ms";
-  throw new Refusal(`limit is ${JSON.stringify(text)}, but ${rule}`, "limit");
+  if (!limit) {
+    const rule = "must be a number, such as 250 or 250ms";
+    throw new Refusal(`limit is ${JSON.stringify(text)}, but ${rule}`, "limit");
+  }
+  const bare = bareUnit(state);
+  if (bare && limit.unit && converted(1, bare, limit.unit) === undefined)
+    throw new Refusal(`unit is ${bare}, but limit is in ${limit.unit}`, "unit", "limit");
+  return Number(limit.digits);
 }
 
 /** Nothing if it cannot be given in the search's unit. @param {string} measurement @param {SearchState} state */

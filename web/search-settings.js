@@ -1,7 +1,7 @@
 // Translates between the screen's fields and a log's settings, which are the command line's flags.
 
 import { BLANK, items } from "./search-state.js";
-import { isUnit } from "./search-units.js";
+import { isUnit, quantity } from "./search-units.js";
 
 /** @typedef {import("./rpc.js").Message} Message */
 /** @typedef {import("./search-state.js").SearchState} SearchState */
@@ -38,6 +38,7 @@ const onlySet = (settings) =>
 export function settingsOf(state, request) {
   const { range, list, noise, shift, limit, costs, baseline } = request;
   const lastWord = (/** @type {string} */ name) => name.split("_").at(-1)?.toLowerCase();
+  const bound = quantity(state.limit);
   const settings = {
     ...state.kept,
     ...range,
@@ -65,7 +66,7 @@ export function settingsOf(state, request) {
     predict: limit?.predict,
     shift: shift && (lastWord(state.direction) || "either"),
     leastChange: shift?.leastChange,
-    ...(limit && { [state.result]: state.limit.replaceAll(" ", "") }),
+    ...(limit && { [state.result]: `${bound?.digits}${bound?.unit}` }),
   };
   if (!state.result) return onlySet({ ...settings, metric: undefined, metricFile: undefined });
   const unit = state.unit.trim();

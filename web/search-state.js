@@ -179,7 +179,10 @@ export function currentRequest({ state, fields }) {
   if (result === "shift")
     request.shift = { direction: text("direction"), leastChange: fields.fraction("leastChange") };
   else if (result)
-    request.limit = { [result]: limitFrom(text("limit") ?? ""), predict: predict || undefined };
+    request.limit = {
+      [result]: limitFrom(text("limit") ?? "", state),
+      predict: predict || undefined,
+    };
   const confidence = fields.fraction("confidence");
   if (state.noise || confidence !== undefined) {
     request.noise = {

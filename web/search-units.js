@@ -39,7 +39,8 @@ export function quantity(text) {
   if (!parts) return undefined;
   const [, digits, unit] = parts;
   if (!Number.isFinite(Number(digits)) || (unit && !isUnit(unit))) return undefined;
-  return { digits, unit };
+  // Two letters look like "micro", and a log's limit may have only this one.
+  return { digits, unit: unit.replace("\u03bc", "\u00b5") };
 }
 
 /** Nothing if the units measure different things. @param {number} number @param {string} from @param {string} to */

@@ -93,8 +93,9 @@ async function plan(request, signal) {
 function showAnswer(answer) {
   const [pending] = search.state.pending;
   ask(pending?.value ?? answer.next?.[0] ?? "");
-  if (pending?.hasBegun)
-    show("search-next", `A test of ${asked} began, and never ended. How did it go?`);
+  // A pending value may date from other settings, so it is asked about, and never asked for.
+  const what = pending?.hasBegun ? "began, and never ended" : "was handed out earlier";
+  if (pending) show("search-next", `A test of ${asked} ${what}. How did it go?`);
   else show("search-next", asked ? `Test ${asked} next` : ending(answer));
   show("search-range", ...paragraphs(answer, search.state).map((text) => html("p", {}, text)));
   showProbes(answer.pastLimit);
@@ -146,10 +147,11 @@ function showRemarks() {
     const forget = button("Forget it", () => search.change({ pending: pending.slice(1) }));
     remarks.push(html("p", {}, `The log awaits the outcome for ${pending[0].value}. `, forget));
   }
-  if (Object.keys(kept).length)
-    remarks.push(
-      html("p", { class: "quiet" }, `Kept for the command line: ${JSON.stringify(kept)}`),
-    );
+  if (Object.keys(kept).length) {
+    const text = `Kept for the command line: ${JSON.stringify(kept)} `;
+    const forget = button("Forget those", () => search.change({ kept: {} }));
+    remarks.push(html("p", { class: "quiet" }, text, forget));
+  }
   show("search-remarks", ...remarks);
   // A closed section must not hide a setting that is in force.
   const more = /** @type {HTMLDetailsElement} */ (byId("search-more"));
@@ -166,6 +168,24 @@ function record(result) {
   search.change({ probes: [...probes, probe], pending: pending.slice(1) });
 }
 
+/** Writes no log whose settings the command line would refuse, as it then opens none of it. @param {AbortSignal} signal */
+async function saveLog(signal) {
+  const { state } = search;
+  const request = currentRequest(search);
+  if (state.result && state.kept.command && !state.kept.metric)
+    throw new Refusal("The log's command does not say where its number is. Press “Forget those”.");
+  const known = givenProbes(state);
+  await plan({ ...request, probes: request.probes.slice(0, known.length) }, signal);
+  // A log's known values must be candidates, unless a percentage picks those.
+  for (const { name, value } of request.precision?.endsWith("%") ? [] : known) {
+    const probes = [{ value, outcome: "PROBE_OUTCOME_SKIP", given: true }];
+    const { skipped } = await call("EggDrop/Search", { ...request, probes }, signal);
+    if (!skipped)
+      throw new Refusal(`${name} has ${value}, but a log needs one of the search's values`, name);
+  }
+  download("search.jsonl", writeLog(state, request));
+}
+
 for (const choice of all(search.root, "[data-outcome]"))
   choice.onclick = () => record({ outcome: choice.dataset.outcome ?? "" });
 byId("outcome").onsubmit = () =>
@@ -174,17 +194,8 @@ byId("outcome").onsubmit = () =>
     record({ outcome: "measured", measurements });
   });
 byId("search-reset").onclick = () => search.change({ probes: [], pending: [] });
-byId("search-save").onclick = () =>
-  search.jobs.act("save", async (signal) => {
-    const request = currentRequest(search);
-    const log = writeLog(search.state, request);
-    // The command line would refuse the whole log for its settings, but not for its outcomes.
-    await plan(
-      { ...request, probes: request.probes.slice(0, givenProbes(search.state).length) },
-      signal,
-    );
-    download("search.jsonl", log);
-  });
+byId("search-save").onclick = () => search.jobs.act("save", saveLog);
+search.root.addEventListener("opened", () => (field(byId("outcome"), "measured").value = ""));
 onFile("search-file", "search-card", (file) =>
   search.jobs.act("open", async () => {
     const { state, isTorn } = await readLog(file);

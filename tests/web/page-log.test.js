@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFile } from "node:fs/promises";
+import { copyFile, readFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import { fileOf, link, onPage } from "./browser.js";
 
@@ -10,9 +10,12 @@ const fixture = (version) =>
   fileURLToPath(new URL(`../data/search-log-v${version}.jsonl`, import.meta.url));
 const versionOf = async (log) => JSON.parse((await readFile(log, "utf8")).split("\n")[0]).version;
 
-/** What the command line says of a log. It is given a copy, which it may lock. */
+/** The command line may lock a log, and its notes name the file, so it always gets this one. */
+const copy = await fileOf("copy.jsonl", "");
+
+/** What the command line says of a log. */
 async function statusOf(log) {
-  const copy = await fileOf("copy.jsonl", await readFile(log));
+  await copyFile(log, copy);
   const words = ["search", "status", "--log", copy, "--report", "json"];
   return JSON.parse(execFileSync("eggladder", words, { stdio: "pipe" }));
 }
@@ -86,5 +89,38 @@ onPage(
     await open(user, await fileOf("torn.jsonl", text.slice(0, -9)));
     await user.shows("#notice", "Its last line was cut short");
     assert.equal((await user.stored()).length, 2);
+  },
+);
+
+onPage("a log that the command line would refuse is not saved", "#search", async (user) => {
+  let downloads = 0;
+  user.page.on("download", () => downloads++);
+  await open(user, fixture(1));
+  await user.fill({ knownPass: "1.2" });
+  await user.press("Save the log");
+  assert.match(await user.refusalAt("knownPass"), /^“Known to pass” has 1.2, but a log needs/);
+  await user.fill({ knownPass: "1", result: "atMost", limit: "5 \u03bcs", unit: "Mi" });
+  await user.shows(".refusal", "“Unit” is Mi, but “Limit” is in");
+  await user.fill({ unit: "" });
+  await user.press("Save the log");
+  await user.shows(".refusal", "does not say where its number is");
+  await user.press("Forget those");
+  assert.equal((await statusOf(await user.saved("Save the log"))).highestPass, 5);
+  assert.equal(downloads, 1);
+});
+
+onPage(
+  "a value that was handed out under other settings is not asked for",
+  "#search",
+  async (user) => {
+    const lines = (await readFile(fixture(2), "utf8")).split("\n");
+    await user.page.setInputFiles(
+      "#search-file",
+      await fileOf("asked.jsonl", lines.slice(0, 2).join("\n")),
+    );
+    await user.shows("#search-next", "704Mi was handed out earlier");
+    await user.fill({ to: "128Mi" });
+    await user.press("Forget it");
+    await user.shows("#search-next", /^Test (64|128)Mi next/);
   },
 );
