@@ -38,6 +38,7 @@ for (const { screen, name, mine, theirs, later, output, job } of [
       ([selector, value]) => document.querySelector(selector).value === value,
       [`#${screen} [name=${name}]`, value],
     );
+  const emptied = ({ page }) => page.locator(`${output}:empty`).waitFor({ state: "attached" });
   const withMine = (title, body) =>
     onPage(`${screen}: ${title}`, `#${screen}`, async (user) => {
       await user.fill({ [name]: mine });
@@ -151,7 +152,7 @@ for (const { screen, name, mine, theirs, later, output, job } of [
     user.proxy.isDown = true;
     await user.fill({ [name]: later });
     await user.shows("#offline", "gone away");
-    await user.shows(output, /^$/);
+    await emptied(user);
     user.proxy.isDown = false;
     await user.press("Retry");
     await user.shows(output, /\d/);
@@ -161,7 +162,7 @@ for (const { screen, name, mine, theirs, later, output, job } of [
   withMine("a refusal leaves no old figures", async (user) => {
     await user.fill({ [name]: screen === "search" ? "seven" : "2.5" });
     assert.match(await user.refusalAt(name), /^“[A-Z]\w+” /);
-    await user.shows(output, /^$/);
+    await emptied(user);
   });
 }
 
