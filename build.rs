@@ -1,8 +1,7 @@
 //! Generates the Rust code and the descriptor set from `proto/`, with no `protoc`.
 
-use std::{env, error::Error, fs, path::PathBuf};
-
 /// These types were released as exhaustive, and must stay so. All others can grow.
+#[cfg(feature = "client")]
 const EXHAUSTIVE: &str = "\
     Algorithm AnalyzeRequest AnalyzeResponse BatchMinDropsRequest BatchMinDropsResponse \
     BatchMinThrowsRequest BatchMinThrowsResponse Board Costs CriticalFloor Decision Dice \
@@ -13,7 +12,13 @@ const EXHAUSTIVE: &str = "\
     StrategyResponse StreamLevelsRequest StreamLevelsResponse StreamTableRequest \
     StreamTableResponse";
 
-fn main() -> Result<(), Box<dyn Error>> {
+#[cfg(not(feature = "client"))]
+fn main() {}
+
+#[cfg(feature = "client")]
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    use std::{env, fs, path::PathBuf};
+
     println!("cargo:rerun-if-changed=proto");
     let mut compiler = protox::Compiler::new(["proto"])?;
     // Source info carries the comments, which reflection serves as the reference.

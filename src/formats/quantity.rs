@@ -4,7 +4,6 @@ use std::fmt;
 use std::str::FromStr;
 
 use rust_decimal::Decimal;
-use serde::{Deserialize, Serialize};
 
 use super::decimal::decimal;
 
@@ -72,8 +71,9 @@ impl fmt::Display for Unit {
 }
 
 /// An exact number, and perhaps a unit.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "cli", serde(into = "String", try_from = "String"))]
 pub(crate) struct Quantity {
     pub number: Decimal,
     pub unit: Unit,

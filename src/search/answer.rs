@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::notes::Note;
+use super::note::Note;
 use crate::solver::threshold::NoiseKind;
 
 /// Where a search stands. It never says more than the probes show.

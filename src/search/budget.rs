@@ -4,8 +4,9 @@ use std::num::NonZeroU32;
 
 use super::Search;
 use super::answer::{Answer, Status};
+use super::caveats;
 use super::evidence::Evidence;
-use super::notes::{self, Note, Reason};
+use super::note::{Note, Reason};
 use super::values::Names;
 use crate::solver::eggs::Outcome;
 use crate::solver::threshold::Progress;
@@ -96,7 +97,7 @@ impl Budget {
             _ if !answer.next.is_empty() || !evidence.running.is_empty() => Status::Searching,
             Progress::OnlySkippedLeft => Status::SkippedAtThreshold,
             _ => {
-                answer.notes.push(self.halt.clone().unwrap_or_else(notes::nothing_to_test));
+                answer.notes.push(self.halt.clone().unwrap_or_else(caveats::nothing_to_test));
                 Status::Inconclusive
             }
         };

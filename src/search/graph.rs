@@ -2,9 +2,10 @@
 
 use super::answer::{Answer, Change, Span, Status, Suspect};
 use super::budget::Budget;
+use super::caveats;
 use super::error::{Error, ErrorKind};
 use super::evidence::Evidence;
-use super::notes::{self, Note};
+use super::note::Note;
 use super::values::Names;
 use super::{Search, patterns, plot};
 use crate::solver::eggs::Outcome;
@@ -55,7 +56,7 @@ pub(super) async fn answer(
     if answer.status == Status::SkippedAtThreshold {
         answer.notes.extend(not_all_tried(evidence, &finding));
     }
-    notes::conclude(search, evidence, &mut answer);
+    caveats::conclude(search, evidence, &mut answer);
     if question.include_svg {
         answer.svg = Some(picture(search, evidence, &finding, &names, &answer));
     }
@@ -118,7 +119,7 @@ fn not_all_tried(evidence: &Evidence<'_>, finding: &Finding) -> Option<Note> {
     skipped.retain(|&commit| (first..=last).contains(&(commit as usize)));
     skipped.sort_unstable();
     skipped.dedup();
-    notes::not_all_tried(count.saturating_sub(skipped.len() + 1) as u64, skipped.len() as u64)
+    caveats::not_all_tried(count.saturating_sub(skipped.len() + 1) as u64, skipped.len() as u64)
 }
 
 fn refusal(search: &Search, evidence: &Evidence<'_>, contradiction: Contradiction) -> Error {

@@ -2,9 +2,10 @@
 
 use super::answer::{Answer, BeliefRun, Change, Span, Status, Suspect, WorstCase};
 use super::budget::Budget;
+use super::caveats;
 use super::error::{Error, ErrorKind};
 use super::evidence::Evidence;
-use super::notes::{self, Note, Reason};
+use super::note::{Note, Reason};
 use super::values::Names;
 use super::{Search, patterns, plot};
 use crate::solver::eggs::{Bracket, Outcome, edges};
@@ -127,7 +128,7 @@ impl Line<'_> {
         self.add_plan(&mut answer);
         self.add_status(&mut answer);
         self.add_notes(&mut answer);
-        notes::conclude(search, evidence, &mut answer);
+        caveats::conclude(search, evidence, &mut answer);
         if question.include_belief {
             answer.belief = self.belief().map(|run| self.belief_run(run)).collect();
         }
@@ -268,7 +269,7 @@ impl Line<'_> {
 
         if answer.status == Status::SkippedAtThreshold {
             let doubt = Bracket::new(&evidence.history, low, high);
-            answer.notes.extend(notes::not_all_tried(doubt.testable(), doubt.skipped()));
+            answer.notes.extend(caveats::not_all_tried(doubt.testable(), doubt.skipped()));
         }
         if answer.status == Status::Found && values.is_coarse(low, high + 1) {
             let message = "The two sides are neighbours, and further apart than the precision. For a closer answer, give a finer step.";

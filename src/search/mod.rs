@@ -22,13 +22,14 @@
 
 mod answer;
 mod budget;
+mod caveats;
 mod demand;
 mod error;
 mod evidence;
 mod gate;
 mod graph;
 mod line;
-mod notes;
+mod note;
 mod patterns;
 mod plot;
 mod probe;
@@ -39,7 +40,7 @@ pub use self::answer::{Answer, BeliefRun, Change, Span, Status, Suspect, WorstCa
 pub use self::error::{Error, ErrorKind};
 use self::evidence::Evidence;
 use self::gate::Gate;
-pub use self::notes::{Note, Reason};
+pub use self::note::{Note, Reason};
 pub use self::probe::{Outcome, Probe};
 pub use self::question::{Baseline, Candidates, Commit, Limit, Question};
 pub(crate) use self::values::Steps;

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use super::evidence::Evidence;
-use super::notes::{Note, Reason};
+use super::note::{Note, Reason};
 use super::values::Names;
 use crate::solver::eggs::Outcome;
 use crate::solver::inference::{Counts, Shift, median, t_tail};

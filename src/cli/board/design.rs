@@ -88,6 +88,11 @@ pub(in crate::cli) async fn run(args: Args) -> Result<()> {
     if claims_on_stdout.into_iter().filter(|&claims| claims).count() > 1 {
         refuse!("only one of --svg -, --out - and --json can have standard output");
     }
+    args.file.protect("--out", args.out.as_deref())?;
+    args.file.protect("--svg", args.picture.svg.as_deref())?;
+    if let Some((svg, out)) = args.picture.svg.as_ref().zip(args.out.as_ref()) {
+        output::check_overwrite("--svg", svg, &[("--out", out)])?;
+    }
     let file = args.file.load(true)?;
     let mut game =
         play::message(file::only(&file, "design")?, &file.extras, &args.rules, &args.house, 0);

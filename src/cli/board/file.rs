@@ -8,7 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
 
 use crate::cli::failure::{BadInput, refuse};
-use crate::cli::output::tell;
+use crate::cli::output::{check_overwrite, tell};
 use crate::formats::board::{self, BoardFile, Form, Loaded};
 use crate::formats::file;
 use crate::solver::snakes::Board;
@@ -48,6 +48,12 @@ fn form_parser() -> impl TypedValueParser<Value = Form> {
 }
 
 impl Args {
+    /// Refuses to let a flag write over one of the board's files.
+    pub(super) fn protect(&self, flag: &'static str, output: Option<&Path>) -> Result<()> {
+        let files: Vec<_> = self.files.iter().map(|path| ("the board's file", path)).collect();
+        Ok(output.map_or(Ok(()), |path| check_overwrite(flag, path, &files))?)
+    }
+
     /// With no file and no preset, the board has no jumps, unless that is not allowed.
     pub(super) fn load(&self, may_be_blank: bool) -> Result<BoardFile> {
         let overrides = board::Overrides {

@@ -87,6 +87,7 @@ pub(super) struct Args {
 type Client = SnakesLaddersClient<Backend>;
 
 pub(super) async fn run(args: Args) -> Result<()> {
+    args.file.protect("--svg", args.svg.as_deref())?;
     let file = args.file.load(false)?;
     let mut client = Client::new(args.server.backend().await?);
     let out = &mut output::stdout();

@@ -82,8 +82,12 @@ pub(super) fn message(
     }
 }
 
-pub(in crate::cli) async fn run(args: Args) -> Result<()> {
+pub(in crate::cli) async fn run(mut args: Args) -> Result<()> {
+    args.file.protect("--svg", args.picture.svg.as_deref())?;
     let file = args.file.load(false)?;
+    if args.pieces.is_empty() {
+        args.pieces.clone_from(&file.extras.pieces);
+    }
     let mut client = Client::new(args.server.backend().await?);
     let out = &mut output::stdout();
     let game_on =

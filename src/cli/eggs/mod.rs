@@ -159,6 +159,9 @@ async fn whole_plan(
     out: &mut Out,
 ) -> Result<()> {
     let Planning { dot, svg, .. } = &args.planning;
+    if let Some((dot, svg)) = dot.as_ref().zip(svg.as_ref()) {
+        output::check_overwrite("--dot", dot, &[("--svg", svg)])?;
+    }
     let costs = args.planning.costs();
     let request = v1::StrategyRequest { eggs, floors: Some(floors), costs };
     let plan = waiting(client.strategy(request)).await?;

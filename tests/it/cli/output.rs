@@ -66,6 +66,23 @@ fn files_are_written_beside_the_answer() {
 }
 
 #[test]
+fn no_output_overwrites_an_input_or_another_output() {
+    let folder = tempfile::tempdir().unwrap();
+    let board = "from,to\n3,94\n";
+    super::write(&folder, "board.svg", board);
+    for args in [
+        "board board.svg --svg ./board.svg",
+        "match board.svg --svg board.svg",
+        "design board.svg --ladders 1 --snakes 1 --rounds 20 --out board.svg",
+        "design --ladders 1 --snakes 1 --rounds 20 --out new.svg --svg new.svg",
+        "eggs 2 10 --strategy --svg new.svg --dot new.svg",
+    ] {
+        super::Run::of(&mut super::eggladder_in(&folder, args), "").fails(2, "would overwrite");
+    }
+    assert_eq!(super::read(&folder, "board.svg"), board);
+}
+
+#[test]
 fn bad_arguments_exit_2_and_print_no_result() {
     run("eggs 0 10").fails(2, "error: eggs is 0, but must be at least 1\n");
     run("eggs 2 -1 --table").fails(2, "floors is -1");
