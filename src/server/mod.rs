@@ -28,7 +28,7 @@ pub(crate) use grpc::router::in_process;
 pub(crate) use transport::lifecycle::Process;
 pub use transport::lifecycle::Server;
 pub use transport::tls::{Tls, TlsError};
-pub(crate) use transport::tls::{certificates, crypto_provider};
+pub(crate) use transport::tls::{certificates, crypto_provider, identity};
 
 type Request = ::http::Request<tonic::body::Body>;
 type Response = ::http::Response<tonic::body::Body>;

@@ -2,7 +2,7 @@
 //!
 //! The SDK reads most of them. Those here it ignores, or takes only in lower case.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -14,10 +14,12 @@ use opentelemetry_sdk::Resource;
 use opentelemetry_sdk::resource::{EnvResourceDetector, ResourceDetector};
 use opentelemetry_sdk::trace::{Sampler, SdkTracerProvider};
 use rustls::RootCertStore;
-use tonic::transport::ClientTlsConfig;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use tonic::transport::{ClientTlsConfig, Identity};
 
 use crate::cli::failure::BadInput;
-use crate::server::{certificates, crypto_provider};
+use crate::formats::file;
+use crate::server::{certificates, crypto_provider, identity};
 
 /// The exporter's provider, if the environment asks for one.
 pub(super) fn provider() -> Result<Option<SdkTracerProvider>> {
@@ -89,17 +91,58 @@ fn trust_roots() -> Result<RootCertStore> {
     Ok(roots)
 }
 
+/// The certificate that is shown to a collector who asks for one.
+struct ClientCertificate {
+    cert_file: PathBuf,
+    key_file: PathBuf,
+    chain: Vec<CertificateDer<'static>>,
+    key: PrivateKeyDer<'static>,
+}
+
+fn client_certificate() -> Result<Option<ClientCertificate>, BadInput> {
+    let path = |name| exporter_setting(name).map(PathBuf::from);
+    match (path("CLIENT_CERTIFICATE"), path("CLIENT_KEY")) {
+        (None, None) => Ok(None),
+        (Some(cert_file), Some(key_file)) => {
+            let (chain, key) = identity("OTLP client ", &cert_file, &key_file)
+                .map_err(|error| BadInput(error.to_string()))?;
+            Ok(Some(ClientCertificate { cert_file, key_file, chain, key }))
+        }
+        _ => Err(BadInput(
+            "set both OTEL_EXPORTER_OTLP_CLIENT_CERTIFICATE and OTEL_EXPORTER_OTLP_CLIENT_KEY, or neither"
+                .into(),
+        )),
+    }
+}
+
 fn exporter() -> Result<SpanExporter> {
     let roots = trust_roots()?;
+    let client = client_certificate()?;
     if exporter_setting("PROTOCOL").is_some_and(|name| name.trim().eq_ignore_ascii_case("grpc")) {
-        // tonic uses this only for an https endpoint.
-        let tls = ClientTlsConfig::new().trust_anchors(roots.roots);
-        return Ok(SpanExporter::builder().with_tonic().with_tls_config(tls).build()?);
+        grpc_exporter(roots, client)
+    } else {
+        http_exporter(roots, client)
     }
+}
+
+fn grpc_exporter(roots: RootCertStore, client: Option<ClientCertificate>) -> Result<SpanExporter> {
+    // tonic uses this only for an https endpoint.
+    let mut tls = ClientTlsConfig::new().trust_anchors(roots.roots);
+    if let Some(client) = client {
+        let pem = |path| file::read(path, file::PEM_MIB);
+        tls = tls.identity(Identity::from_pem(pem(&client.cert_file)?, pem(&client.key_file)?));
+    }
+    Ok(SpanExporter::builder().with_tonic().with_tls_config(tls).build()?)
+}
+
+fn http_exporter(roots: RootCertStore, client: Option<ClientCertificate>) -> Result<SpanExporter> {
     let tls = rustls::ClientConfig::builder_with_provider(crypto_provider().into())
         .with_safe_default_protocol_versions()?
-        .with_root_certificates(roots)
-        .with_no_client_auth();
+        .with_root_certificates(roots);
+    let tls = match client {
+        Some(client) => tls.with_client_auth_cert(client.chain, client.key)?,
+        None => tls.with_no_client_auth(),
+    };
     let millis = exporter_setting("TIMEOUT").and_then(|millis| millis.parse().ok());
     let timeout = millis
         .map_or(opentelemetry_otlp::OTEL_EXPORTER_OTLP_TIMEOUT_DEFAULT, Duration::from_millis);

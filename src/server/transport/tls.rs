@@ -9,6 +9,7 @@ use std::time::Duration;
 use rustls::pki_types::pem::{self, PemObject};
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::server::WebPkiClientVerifier;
+use rustls::sign::CertifiedKey;
 use rustls::{RootCertStore, ServerConfig};
 use tokio::task::spawn_blocking;
 use tokio_rustls::TlsAcceptor;
@@ -92,7 +93,9 @@ impl Tls {
     pub(crate) fn acceptor(&self, http1: bool) -> TlsAcceptor {
         let mut config = self.current.read().unwrap_or_else(PoisonError::into_inner).clone();
         config.alpn_protocols = vec![b"h2".to_vec()];
-        config.alpn_protocols.extend(http1.then(|| b"http/1.1".to_vec()));
+        if http1 {
+            config.alpn_protocols.push(b"http/1.1".to_vec());
+        }
         Arc::new(config).into()
     }
 }
@@ -128,21 +131,13 @@ impl Files {
                 verifier.build().map_err(|error| fault("client CA", path, error))?
             }
         };
-        let chain = certificates("certificate", cert)?;
-        let secret = PrivateKeyDer::from_pem_slice(&read("key", key)?)
-            .map_err(|error| unreadable("key", key, "unencrypted private key", &error))?;
+        let (chain, secret) = identity("", cert, key)?;
         ServerConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()
             .and_then(|builder| {
                 builder.with_client_cert_verifier(verifier).with_single_cert(chain, secret)
             })
-            .map_err(|error| {
-                fault(
-                    "key",
-                    key,
-                    format_args!("it does not fit the certificate {}: {error}", cert.display()),
-                )
-            })
+            .map_err(|error| fault("certificate", cert, error))
     }
 }
 
@@ -165,6 +160,25 @@ pub(crate) fn certificates(
         .collect::<Result<Vec<_>, _>>()
         .and_then(|found| if found.is_empty() { Err(pem::Error::NoItemsFound) } else { Ok(found) })
         .map_err(|error| unreadable(role, path, "certificate", &error))
+}
+
+/// A certificate chain, and its key. `whose` starts their names in errors, as in "OTLP client ".
+pub(crate) fn identity(
+    whose: &str,
+    cert: &Path,
+    key: &Path,
+) -> Result<(Vec<CertificateDer<'static>>, PrivateKeyDer<'static>), TlsError> {
+    let chain = certificates(&format!("{whose}certificate"), cert)?;
+    let role = format!("{whose}key");
+    let secret = PrivateKeyDer::from_pem_slice(&read(&role, key)?)
+        .map_err(|error| unreadable(&role, key, "unencrypted private key", &error))?;
+    if let Err(error) =
+        CertifiedKey::from_der(chain.clone(), secret.clone_key(), &crypto_provider())
+    {
+        let cause = format_args!("it does not fit the certificate {}: {error}", cert.display());
+        return Err(fault(&role, key, cause));
+    }
+    Ok((chain, secret))
 }
 
 fn unreadable(role: &str, path: &Path, wanted: &str, error: &pem::Error) -> TlsError {

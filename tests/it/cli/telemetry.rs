@@ -1,6 +1,7 @@
 //! JSON logs, and spans that arrive at a real OTLP receiver.
 
 use std::convert::Infallible;
+use std::sync::Arc;
 
 use http_body_util::BodyExt;
 use hyper::body::Incoming;
@@ -14,11 +15,12 @@ use opentelemetry_proto::tonic::collector::trace::v1::{
 use prost::Message;
 use rustix::process::Signal;
 use rustls::pki_types::pem::PemObject;
+use rustls::server::WebPkiClientVerifier;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpListener;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tonic::transport::server::TcpIncoming;
-use tonic::transport::{Identity, ServerTlsConfig};
+use tonic::transport::{Certificate, Identity, ServerTlsConfig};
 use tonic::{Request, Response, Status};
 
 use super::{Run, Served, eggladder, eggladder_in, read};
@@ -147,7 +149,8 @@ async fn a_span_arrives_by_either_otlp_protocol() {
 #[tokio::test]
 async fn spans_go_by_https_to_a_trusted_collector_only() {
     let folder = super::tls::certificates();
-    let (cert, key) = (read(&folder, "server.pem"), read(&folder, "server.key"));
+    let cert = read(&folder, "server.pem");
+    let key = read(&folder, "server.key");
     for protocol in ["GRPC", "HTTP/Protobuf"] {
         for (variable, value, arrives) in [
             ("OTEL_EXPORTER_OTLP_CERTIFICATE", "ca.pem", true),
@@ -170,33 +173,103 @@ async fn spans_go_by_https_to_a_trusted_collector_only() {
             let (sender, mut exports) = unbounded_channel();
             if protocol == "GRPC" {
                 let tls = ServerTlsConfig::new().identity(Identity::from_pem(&cert, &key));
-                let receiver = TraceServiceServer::new(Receiver(sender));
-                let collector = tonic::transport::Server::builder().tls_config(tls).unwrap();
-                tokio::spawn(collector.serve_with_incoming(receiver, TcpIncoming::from(listener)));
+                spawn_grpc_collector(listener, tls, sender);
             } else {
-                let tls = acceptor(&cert, &key);
-                tokio::spawn(async move {
-                    if let Ok(socket) = tls.accept(listener.accept().await.unwrap().0).await {
-                        receive_http(socket, sender).await;
-                    }
-                });
+                let tls = acceptor(&cert, &key, None);
+                spawn_http_collector(listener, tls, sender);
             }
             let log = traced_call(Served::start(&mut serve)).await;
             assert_eq!(exports.try_recv().is_ok(), arrives, "{protocol} {value}: {log}");
         }
     }
-    let mut serve = eggladder("serve");
+    let collector = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let mut serve = eggladder("serve --listen 127.0.0.1:0");
     serve
-        .envs([("OTEL_TRACES_EXPORTER", "otlp"), ("OTEL_EXPORTER_OTLP_CERTIFICATE", "absent.pem")]);
+        .env("OTEL_EXPORTER_OTLP_ENDPOINT", format!("https://{}", collector.local_addr().unwrap()));
+    serve.env("OTEL_EXPORTER_OTLP_CERTIFICATE", "absent.pem");
     Run::of(&mut serve, "").fails(2, "absent.pem");
 }
 
+#[tokio::test]
+async fn a_collector_that_asks_for_a_certificate_is_shown_the_clients() {
+    let folder = super::tls::certificates();
+    let [ca, cert, key] = ["ca.pem", "server.pem", "server.key"].map(|name| read(&folder, name));
+    for protocol in ["grpc", "http/protobuf"] {
+        for (client, arrives) in [("client", true), ("stranger", false)] {
+            let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+            let mut serve = eggladder_in(&folder, "serve");
+            serve
+                .env(
+                    "OTEL_EXPORTER_OTLP_ENDPOINT",
+                    format!("https://{}", listener.local_addr().unwrap()),
+                )
+                .env("OTEL_EXPORTER_OTLP_PROTOCOL", protocol)
+                .env("OTEL_EXPORTER_OTLP_CERTIFICATE", "ca.pem")
+                .env("OTEL_EXPORTER_OTLP_CLIENT_CERTIFICATE", format!("{client}.pem"))
+                .env("OTEL_EXPORTER_OTLP_TRACES_CLIENT_KEY", format!("{client}.key"));
+            let (sender, mut exports) = unbounded_channel();
+            if protocol == "grpc" {
+                let tls = ServerTlsConfig::new()
+                    .identity(Identity::from_pem(&cert, &key))
+                    .client_ca_root(Certificate::from_pem(&ca));
+                spawn_grpc_collector(listener, tls, sender);
+            } else {
+                spawn_http_collector(listener, acceptor(&cert, &key, Some(&ca)), sender);
+            }
+            let log = traced_call(Served::start(&mut serve)).await;
+            assert_eq!(exports.try_recv().is_ok(), arrives, "{protocol} {client}: {log}");
+        }
+    }
+}
+
+#[test]
+fn a_client_certificate_for_spans_needs_its_own_key() {
+    let folder = super::tls::certificates();
+    let collector = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let mut serve = eggladder_in(&folder, "serve --listen 127.0.0.1:0");
+    serve
+        .env("OTEL_EXPORTER_OTLP_ENDPOINT", format!("https://{}", collector.local_addr().unwrap()));
+    serve.env("OTEL_EXPORTER_OTLP_CLIENT_CERTIFICATE", "client.pem");
+    Run::of(&mut serve, "").fails(2, "OTEL_EXPORTER_OTLP_CLIENT_KEY");
+    serve.env("OTEL_EXPORTER_OTLP_CLIENT_KEY", "stranger.key");
+    Run::of(&mut serve, "").fails(2, "OTLP client key stranger.key: it does not fit");
+}
+
+fn spawn_grpc_collector(
+    listener: TcpListener,
+    tls: ServerTlsConfig,
+    exports: UnboundedSender<ExportTraceServiceRequest>,
+) {
+    let receiver = TraceServiceServer::new(Receiver(exports));
+    let collector = tonic::transport::Server::builder().tls_config(tls).unwrap();
+    tokio::spawn(collector.serve_with_incoming(receiver, TcpIncoming::from(listener)));
+}
+
+fn spawn_http_collector(
+    listener: TcpListener,
+    tls: tokio_rustls::TlsAcceptor,
+    exports: UnboundedSender<ExportTraceServiceRequest>,
+) {
+    tokio::spawn(async move {
+        if let Ok(socket) = tls.accept(listener.accept().await.unwrap().0).await {
+            receive_http(socket, exports).await;
+        }
+    });
+}
+
+/// With `client_ca`, it asks for a certificate from that authority.
 #[allow(deprecated)]
-fn acceptor(cert: &str, key: &str) -> tokio_rustls::TlsAcceptor {
+fn acceptor(cert: &str, key: &str, client_ca: Option<&str>) -> tokio_rustls::TlsAcceptor {
+    let clients = match client_ca {
+        None => WebPkiClientVerifier::no_client_auth(),
+        Some(ca) => {
+            let mut roots = rustls::RootCertStore::empty();
+            roots.add(PemObject::from_pem_slice(ca.as_bytes()).unwrap()).unwrap();
+            WebPkiClientVerifier::builder(roots.into()).build().unwrap()
+        }
+    };
     let chain = vec![PemObject::from_pem_slice(cert.as_bytes()).unwrap()];
-    let config = rustls::ServerConfig::builder().with_no_client_auth();
-    std::sync::Arc::new(
-        config.with_single_cert(chain, PemObject::from_pem_slice(key.as_bytes()).unwrap()).unwrap(),
-    )
-    .into()
+    let key = PemObject::from_pem_slice(key.as_bytes()).unwrap();
+    let config = rustls::ServerConfig::builder().with_client_cert_verifier(clients);
+    Arc::new(config.with_single_cert(chain, key).unwrap()).into()
 }
