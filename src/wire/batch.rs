@@ -1,7 +1,16 @@
-//! What the two batch RPCs share.
+//! What the batch RPCs share.
 
 use super::{Reason, Refusal, check, limits};
 use crate::solver::pace::Demand;
+
+/// The steps of a quick answer or an error.
+pub(super) const ITEM_STEPS: usize = 2_000;
+/// A move with its framing, at its largest.
+const MOVE_BYTES: usize = 16;
+/// The framing of an error within the response.
+const FRAMING_BYTES: usize = 6;
+/// An item's result in memory and encoded, if it is an error with its details.
+const RESULT_BYTES: u64 = 1_200;
 
 /// The checked items of a batch.
 pub(super) struct Batch<T> {
@@ -21,11 +30,6 @@ impl<T> Batch<T> {
         parse: impl Fn(R) -> Result<T, Refusal>,
         work: impl Fn(&T) -> u64,
     ) -> Result<Self, Refusal> {
-        /// A move with its framing, at its largest.
-        const MOVE_BYTES: usize = 16;
-        /// The framing of an error within the response.
-        const FRAMING_BYTES: usize = 6;
-
         let len = requests.len();
         check::entries("requests", len, limits::BATCH_ITEMS, "")?;
         let mut left = work_limit;
@@ -40,11 +44,12 @@ impl<T> Batch<T> {
             })?;
             Ok(item)
         };
+        // What is left of a response that also holds the most moves that one can.
+        let room_for_errors = limits::RESPONSE_BYTES - limits::MOVES * MOVE_BYTES;
         Ok(Self {
             items: requests.into_iter().map(admit).collect(),
-            demand: Demand { steps: (ITEM_STEPS * len) as u64, bytes: 1_200 * len as u64 },
-            error_room: (limits::RESPONSE_BYTES - limits::MOVES * MOVE_BYTES) / len.max(1)
-                - FRAMING_BYTES,
+            demand: Demand { steps: (ITEM_STEPS * len) as u64, bytes: RESULT_BYTES * len as u64 },
+            error_room: room_for_errors / len.max(1) - FRAMING_BYTES,
         })
     }
 
@@ -55,6 +60,3 @@ impl<T> Batch<T> {
             .map(move |item| item.map_err(|refusal| refusal.into_item(self.error_room)))
     }
 }
-
-/// The steps of a quick answer or an error.
-pub(super) const ITEM_STEPS: usize = 2_000;

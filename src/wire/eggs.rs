@@ -58,7 +58,9 @@ impl Question {
     fn demand(&self) -> Demand {
         match self.algorithm {
             Algorithm::Unspecified => Demand::default(),
+            // It holds a few rows at a time.
             Algorithm::Table => Demand { steps: self.work, bytes: 16 * self.floors },
+            // A recursive call takes about three steps.
             Algorithm::Recursion => Demand { steps: 3 * self.work, bytes: 0 },
         }
     }
@@ -75,7 +77,7 @@ impl Question {
     }
 }
 
-/// No figure is above the request's floors, so each fits.
+/// No figure is above the request's floors, so each fits an `i64`.
 fn summary(best: MinDrops) -> v1::MinDropsResponse {
     v1::MinDropsResponse {
         min_drops: Some(best.drops as i64),
@@ -106,7 +108,8 @@ pub(crate) fn batch_min_drops(
         batch.items.iter().flatten().map(Question::demand).fold(Demand::default(), Demand::then);
     let demand = batch.demand.and(solving);
     let work = async move {
-        let (mut pace, mut results) = (Pace::default(), Vec::with_capacity(batch.items.len()));
+        let mut pace = Pace::default();
+        let mut results = Vec::with_capacity(batch.items.len());
         for item in batch.into_items() {
             let result = match item {
                 Ok(question) => {
@@ -152,7 +155,8 @@ pub(crate) fn stream_table(
         ));
     }
     let question = Question::new(v1::MinDropsRequest { eggs, floors, algorithm })?;
-    let (eggs, floors, rows) = (question.eggs, question.floors, u64::from(question.eggs.get()));
+    let Question { eggs, floors, .. } = question;
+    let rows = u64::from(eggs.get());
     check::at_most("eggs", rows, limits::TABLE_EGGS, " for StreamTable")?;
     check::at_most("floors", floors, limits::TABLE_FLOORS, " for StreamTable")?;
     let fact = format_args!("is {floors} and eggs is {eggs}");
@@ -164,6 +168,7 @@ pub(crate) fn stream_table(
         fact,
     )?;
 
+    // A value takes about 4 steps and 8 bytes to send, and a row 200 steps and 32 bytes more.
     let values = (floors + 1) * if include_first_drops { 2 } else { 1 };
     let buffers =
         if include_first_drops { STREAM_BUFFER_BYTES * 3 / 2 } else { STREAM_BUFFER_BYTES };

@@ -1,7 +1,5 @@
 //! The RPCs that analyse a match, and a request's `match` as the solver takes it.
 
-use prost::Message;
-
 use super::batch::{Batch, ITEM_STEPS};
 use super::game::{check_squares, game};
 use super::{Answer, Job, Reason, Refusal, check, limits};
@@ -18,8 +16,13 @@ use crate::words::listed;
 const BATCH_WORK: u64 = 5 * WORK;
 /// The room that is kept for each later item of a batch, so that it can at least be refused.
 const ITEM_BYTES: usize = 300;
+/// The key and the length in front of a nested message, at their longest.
+const FRAMING_BYTES: usize = 5;
+/// More than any one analysis takes encoded. Its longest part is the list of rounds.
+const ANALYSIS_BYTES: usize = 1 << 20;
 
-/// The most squares and jumps that an RPC takes, and its name as in " for Render".
+/// The most squares that an RPC takes, the most jumps, and the words that name it in a refusal,
+/// such as " for Render".
 pub(super) struct Size(pub u64, pub u64, pub &'static str);
 
 /// A request's `match` and `pieces`.
@@ -33,11 +36,13 @@ pub(super) fn checked_match(
     if pieces.is_empty() {
         return Ok(game);
     }
-    let (players, end) = (game.pieces().len(), game.game().board().squares());
+    let players = game.pieces().len();
+    let end = game.game().board().squares();
     let piece = |piece: &v1::Piece| Piece {
         square: piece.square.cast_unsigned(),
         misses_turn: piece.misses_turn,
     };
+    // One piece too many is enough to be refused, so the rest of a long list is not copied.
     game.from_position(pieces.iter().take(players + 1).map(piece).collect()).map_err(|error| {
         match error {
             MatchError::Piece(index) => check::invalid(
@@ -143,7 +148,8 @@ impl Question {
     /// The answer, and the steps that it took.
     async fn answer(&self, pace: &mut Pace) -> (v1::AnalyzeMatchResponse, u64) {
         let analysis = self.game.paced_analyze(self.options, pace).await;
-        let (work, mut response) = (analysis.work, response(analysis));
+        let work = analysis.work;
+        let mut response = response(analysis);
         if !self.idle_jumps.is_empty() {
             let message = format!(
                 "The jump from {} leads to itself, and does nothing.",
@@ -216,48 +222,50 @@ pub(crate) fn analyze_match(
 pub(crate) fn batch_analyze_match(
     request: v1::BatchAnalyzeMatchRequest,
 ) -> Result<Job<impl Answer<v1::BatchAnalyzeMatchResponse>>, Refusal> {
-    use analyze_match_result::Result::{Error, Response};
     // The work of an analysis shows only as it is done, so none is counted beforehand.
     let batch = Batch::new(request.requests, ("match", 0), Question::new, |_| 0)?;
     let solving =
         batch.items.iter().flatten().map(Question::demand).fold(Demand::default(), Demand::then);
-    let demand = batch
-        .demand
-        .and(solving)
-        .and(Demand { steps: 0, bytes: 4 * limits::RESPONSE_BYTES as u64 });
-    let work = async move {
-        let used_up = |what| {
-            Refusal::field(
-                Reason::LimitExceeded,
-                "match",
-                format_args!("is left out: the batch's {what} is used up"),
-            )
-            .into_item(ITEM_BYTES - 10)
-        };
-        let (mut pace, mut results) = (Pace::default(), Vec::with_capacity(batch.items.len()));
-        let (mut work_left, mut room) =
-            (BATCH_WORK, limits::RESPONSE_BYTES - ITEM_BYTES * batch.items.len());
-        for item in batch.into_items() {
-            let mut result = match item {
-                Ok(_) if work_left == 0 => Error(used_up("limit on work")),
-                Ok(question) => {
-                    let (response, work) = question.answer(&mut pace).await;
-                    work_left = work_left.saturating_sub(work);
-                    Response(response)
-                }
-                Err(error) => Error(error),
-            };
-            room += ITEM_BYTES;
-            // An item is framed by a key and a length of up to four bytes.
-            if result.encoded_len() + 5 > room {
-                result = Error(used_up("response"));
-            }
-            let result = v1::AnalyzeMatchResult { result: Some(result) };
-            room -= result.encoded_len() + 5;
-            results.push(result);
-            pace.spend(ITEM_STEPS).await;
-        }
-        Ok(v1::BatchAnalyzeMatchResponse { results })
+    let response_bytes = limits::RESPONSE_BYTES.min(ANALYSIS_BYTES * batch.items.len());
+    // The response is held as messages, and then encoded in a buffer that doubles as it grows.
+    let sending = Demand { steps: 0, bytes: 4 * response_bytes as u64 };
+    let demand = batch.demand.and(solving).and(sending);
+    Ok(Job { demand, work: async move { Ok(answer_batch(batch).await) } })
+}
+
+/// Analyses the items in order, until the batch's work or its response is used up.
+async fn answer_batch(batch: Batch<Question>) -> v1::BatchAnalyzeMatchResponse {
+    use analyze_match_result::Result::{Error, Response};
+    let used_up = |what| {
+        let fault = format_args!("is left out: the batch's {what} is used up");
+        let refusal = Refusal::field(Reason::LimitExceeded, "match", fault);
+        Error(refusal.into_item(ITEM_BYTES - 2 * FRAMING_BYTES))
     };
-    Ok(Job { demand, work })
+    let mut pace = Pace::default();
+    let mut results = Vec::with_capacity(batch.items.len());
+    let mut work_left = BATCH_WORK;
+    // The bytes left in the response, less those that are kept for the items still to come.
+    let mut room = limits::RESPONSE_BYTES - ITEM_BYTES * batch.items.len();
+    let mut is_full = false;
+    for item in batch.into_items() {
+        let mut result = match item {
+            Ok(_) if is_full => used_up("response"),
+            Ok(_) if work_left == 0 => used_up("limit on work"),
+            Ok(question) => {
+                let (response, work) = question.answer(&mut pace).await;
+                work_left = work_left.saturating_sub(work);
+                Response(response)
+            }
+            Err(error) => Error(error),
+        };
+        room += ITEM_BYTES;
+        if result.encoded_len() + FRAMING_BYTES > room {
+            is_full = true;
+            result = used_up("response");
+        }
+        room -= result.encoded_len() + FRAMING_BYTES;
+        results.push(v1::AnalyzeMatchResult { result: Some(result) });
+        pace.spend(ITEM_STEPS).await;
+    }
+    v1::BatchAnalyzeMatchResponse { results }
 }
