@@ -1,4 +1,6 @@
 //! The server's memory and latency under more load than it can take. It needs Linux.
+//!
+//! With the argument `beside`, it prints only its first table.
 
 mod common;
 #[allow(dead_code)]
@@ -8,15 +10,15 @@ mod support;
 use std::time::Duration;
 
 use common::process::{Process, latency, timed};
-use common::{bytes, row, table};
+use common::{bytes, quantile, row, seconds, table};
 use eggladder::v1::egg_drop_client::EggDropClient;
 use eggladder::v1::snakes_ladders_client::SnakesLaddersClient;
 use eggladder::v1::*;
 use futures_util::future::join_all;
 use serde_json::json;
-use support::message;
 use support::raw::{GZIP, RawClient, finish, frame, framed, gzipped};
-use support::server::{cheap_call, long_table, slow_analysis};
+use support::server::{cheap_call, long_table, slow_analysis, slow_batch, small_heavy_calls};
+use support::{message, msg};
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 use tonic::Code;
@@ -24,6 +26,19 @@ use tonic::codec::CompressionEncoding::Gzip;
 
 #[tokio::main]
 async fn main() {
+    table(
+        "Beside long jobs",
+        "Load | Slowest small call | Its p50 | Worst of all | Refused | Server's peak memory",
+    );
+    let batch = ("SnakesLadders/BatchAnalyzeMatch", framed(&slow_batch()));
+    let design = ("SnakesLadders/DesignBoard", framed(&slow_design()));
+    beside_long_jobs("None", &[]).await;
+    beside_long_jobs("4 batches of 100 games with captures", &[(4, &batch)]).await;
+    beside_long_jobs("30 `DesignBoard` streams", &[(30, &design)]).await;
+    beside_long_jobs("16 such batches and 60 such streams", &[(16, &batch), (60, &design)]).await;
+    if std::env::args().any(|word| word == "beside") {
+        return;
+    }
     table("Overload", "Load | Server's peak memory | `MinDrops` p50 | p99");
     stalled_readers_and_huge_batches().await;
     saturated_cores().await;
@@ -40,6 +55,71 @@ async fn main() {
         everything(server, message(json!({"eggs": 8, "floors": 1_000})), 3).await;
     })
     .await;
+}
+
+/// A stream that works for seconds, since no board can meet its brief.
+fn slow_design() -> DesignBoardRequest {
+    msg!(
+        "match": {"board": {"squares": 1_000}, "players": 4}, "ladders": 60, "snakes": 60,
+        "targetRounds": 500, "longGames": {"rounds": 501, "probability": 1e-9},
+    )
+}
+
+/// A method, and its request as it is sent.
+type Call = (&'static str, Vec<u8>);
+
+/// Times a small call of each kind that needs the pool, while so many callers repeat long calls.
+async fn beside_long_jobs(name: &str, long_calls: &[(usize, &Call)]) {
+    const ROUNDS: usize = 20;
+    let server = Process::eggladder();
+    // These end when the set is dropped.
+    let mut load = JoinSet::new();
+    for &(callers, call) in long_calls {
+        for _ in 0..callers {
+            load.spawn(keep_calling(RawClient::connect(server.address).await, call.clone()));
+        }
+    }
+    sleep(Duration::from_secs(1)).await;
+
+    let client = RawClient::connect(server.address).await;
+    let small_calls = small_heavy_calls();
+    let mut times = vec![Vec::new(); small_calls.len()];
+    let mut refused = 0;
+    for _ in 0..ROUNDS {
+        for ((method, request), times) in small_calls.iter().zip(&mut times) {
+            let call = async {
+                let status = client.status_of(method, request).await;
+                match status.code() {
+                    Code::Ok => {}
+                    Code::Unavailable => refused += 1,
+                    _ => panic!("{method}: {status:?}"),
+                }
+            };
+            times.push(timed(call).await);
+            sleep(Duration::from_millis(20)).await;
+        }
+    }
+    assert!(load.try_join_next().is_none(), "the load ended early");
+
+    let worst = quantile(&mut times.concat(), 1.0);
+    let medians = times.iter_mut().map(|times| quantile(times, 0.5)).zip(&small_calls);
+    let (median, (method, _)) = medians.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
+    let method = format!("`{}`", method.split_once('/').unwrap().1);
+    let refused = format!("{refused} of {}", ROUNDS * small_calls.len());
+    row(&[name, &method, &seconds(median), &seconds(worst), &refused, &bytes(server.peak_bytes())]);
+}
+
+/// Makes a long call again whenever it ends, a bounded number of times.
+async fn keep_calling(client: RawClient, (method, request): Call) {
+    for _ in 0..1_000 {
+        let status = finish(client.send(method, &[], request.clone()).await).await.1;
+        match status.code() {
+            Code::Ok | Code::DeadlineExceeded => {}
+            // As the refusal advises.
+            Code::Unavailable => sleep(Duration::from_secs(1)).await,
+            _ => panic!("{method}: {status:?}"),
+        }
+    }
 }
 
 async fn memory(name: &str, load: impl AsyncFnOnce(&Process)) {
@@ -60,8 +140,8 @@ async fn broken_batches(server: &Process) {
 
 async fn json_batches(server: &Process) {
     let batch = format!(r#"{{"requests":[{}{{}}]}}"#, "{},".repeat(1_398_000));
-    let (method, json) =
-        ("eggladder.v1.SnakesLadders/BatchMinThrows", ["content-type: application/json"]);
+    let method = "eggladder.v1.SnakesLadders/BatchMinThrows";
+    let json = ["content-type: application/json"];
     let call =
         async |_| support::server::post(server.address, method, &json, batch.as_bytes()).await.0;
     assert_eq!(join_all((0..4).map(call)).await, [400; 4]);
@@ -121,8 +201,8 @@ async fn stalled_readers_and_huge_batches() {
         assert!(!response.headers().contains_key("grpc-status"), "a stream was refused");
         stalled.push(response);
     }
-    let (client, batch) =
-        (RawClient::connect(server.address).await, gzipped(&[0x0a, 0].repeat(2 << 20)));
+    let client = RawClient::connect(server.address).await;
+    let batch = gzipped(&[0x0a, 0].repeat(2 << 20));
     let batches = async {
         for _ in 0..10 {
             let call = async |_| {

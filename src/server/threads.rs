@@ -9,6 +9,7 @@ use tokio::runtime::{Builder, Handle, Runtime};
 #[derive(Debug)]
 pub(crate) struct Threads {
     pub handle: Handle,
+    /// Dropped to end the runtime.
     _stop: tokio::sync::oneshot::Sender<()>,
 }
 
@@ -32,6 +33,7 @@ impl Threads {
         Self::host("eggladder-pool", runtime)
     }
 
+    /// Moves `runtime` to a thread of its own, which drives it and at last drops it.
     fn host(name: &str, runtime: Runtime) -> io::Result<Self> {
         let handle = runtime.handle().clone();
         let (stop, stopped) = tokio::sync::oneshot::channel();

@@ -44,8 +44,11 @@ struct Ledger {
     offered: u64,
     /// The tickets of leases that were taken back, and so have nothing to return.
     reclaimed: BTreeSet<u64>,
-    /// All that was lent since the metrics were last published, and what was in use then.
-    unpublished: (u64, u64),
+    /// All that was lent since the metrics were last published.
+    unpublished_lent: u64,
+    /// `used` and `offered`, as they were last published.
+    published_used: u64,
+    published_offered: u64,
     metrics: ResourceMetrics,
 }
 
@@ -53,7 +56,7 @@ struct Ledger {
 struct Waiter {
     ticket: u64,
     amount: u64,
-    /// What later requests now hold.
+    /// The amount held by requests that came later, and were let past this one.
     overtaken_by: u64,
     /// Dropped to wake the waiter.
     _admitted: oneshot::Sender<()>,
@@ -91,7 +94,9 @@ impl Gate {
             offers: BTreeMap::new(),
             offered: 0,
             reclaimed: BTreeSet::new(),
-            unpublished: (0, 0),
+            unpublished_lent: 0,
+            published_used: 0,
+            published_offered: 0,
             metrics: metrics.resource(name),
         };
         let bound = Arc::new(Bound {
@@ -120,33 +125,43 @@ impl Gate {
         self.admit(&mut self.ledger(), amount)
     }
 
-    /// Waits in the queue for `amount`, or refuses. A huge amount takes nearly all, and so runs alone.
+    /// Waits in the queue for `amount`, or refuses.
     pub(crate) async fn lease(&self, amount: u64) -> Result<Lease, Refusal> {
+        self.wait_for(amount).await.ok_or_else(|| self.refuse())
+    }
+
+    /// Waits in the queue for `amount`, unless the queue is full or too slow. A huge amount takes
+    /// nearly all, and so runs alone.
+    pub(crate) async fn wait_for(&self, amount: u64) -> Option<Lease> {
         let amount = amount.min(self.0.largest);
         let (sender, admitted) = oneshot::channel();
         let lease = {
             let mut ledger = self.ledger();
             if let Some(lease) = self.admit(&mut ledger, amount) {
-                return Ok(lease);
+                return Some(lease);
             }
             if ledger.queue.len() >= self.0.queue_slots {
-                return Err(self.refuse());
+                return None;
             }
-            let (ticket, _counted) = (ledger.ticket(), Counted::new(&ledger.metrics.waiting));
-            ledger.queue.push(Waiter {
-                ticket,
-                amount,
-                overtaken_by: 0,
-                _admitted: sender,
-                _counted,
-            });
+            let ticket = ledger.ticket();
+            let _counted = Counted::new(&ledger.metrics.waiting);
+            let waiter = Waiter { ticket, amount, overtaken_by: 0, _admitted: sender, _counted };
+            ledger.queue.push(waiter);
             // Dropping this also leaves the queue.
             Lease { gate: self.clone(), ticket, amount }
         };
-        match tokio::time::timeout(self.0.queue_timeout, admitted).await {
-            Ok(_) => Ok(lease),
-            Err(_) => Err(self.refuse()),
-        }
+        let _dropped_sender = tokio::time::timeout(self.0.queue_timeout, admitted).await.ok()?;
+        Some(lease)
+    }
+
+    /// Whether one lease can ever be this large.
+    pub(crate) fn could_lend(&self, amount: u64) -> bool {
+        amount <= self.0.largest
+    }
+
+    /// The length of the queue.
+    pub(crate) fn waiting(&self) -> usize {
+        self.ledger().queue.len()
     }
 
     /// Counts a caller whom this bound turns away, and words the refusal.
@@ -157,8 +172,10 @@ impl Gate {
     }
 
     fn admit(&self, ledger: &mut Ledger, amount: u64) -> Option<Lease> {
-        let lent = ledger.lend(amount, ledger.queue.len());
-        lent.then(|| Lease { gate: self.clone(), ticket: ledger.ticket(), amount })
+        if !ledger.lend(amount, ledger.queue.len()) {
+            return None;
+        }
+        Some(Lease { gate: self.clone(), ticket: ledger.ticket(), amount })
     }
 
     fn ledger(&self) -> MutexGuard<'_, Ledger> {
@@ -169,9 +186,13 @@ impl Gate {
 impl Publish for Bound {
     fn publish(&self) {
         let ledger = &mut *self.ledger.lock().unwrap_or_else(PoisonError::into_inner);
-        let (lent, used_before) = std::mem::replace(&mut ledger.unpublished, (0, ledger.used));
-        ledger.metrics.lent.inc_by(lent);
-        ledger.metrics.used.inc_by(ledger.used.cast_signed() - used_before.cast_signed());
+        ledger.metrics.lent.inc_by(std::mem::take(&mut ledger.unpublished_lent));
+        // The change and not the value, since two gates may share a series.
+        let change = |now: u64, before: u64| now.cast_signed() - before.cast_signed();
+        ledger.metrics.used.inc_by(change(ledger.used, ledger.published_used));
+        ledger.metrics.offered.inc_by(change(ledger.offered, ledger.published_offered));
+        ledger.published_used = ledger.used;
+        ledger.published_offered = ledger.offered;
     }
 }
 
@@ -197,12 +218,20 @@ impl Ledger {
             self.take_back(offer.lease_ticket, offer.amount);
             self.reclaimed.insert(offer.lease_ticket);
         }
-        self.queue[..ahead].iter_mut().for_each(|waiter| waiter.overtaken_by += amount);
-        self.used += amount;
-        self.unpublished.0 += amount;
+        self.hand_out(amount, ahead);
         true
     }
 
+    /// Counts `amount` as used, by a holder who has passed so many waiters `ahead` of it.
+    fn hand_out(&mut self, amount: u64, ahead: usize) {
+        for waiter in &mut self.queue[..ahead] {
+            waiter.overtaken_by += amount;
+        }
+        self.used += amount;
+        self.unpublished_lent += amount;
+    }
+
+    /// Frees `amount` of the lease with this `ticket`, which the waiters before it had let pass.
     fn take_back(&mut self, ticket: u64, amount: u64) {
         for waiter in self.queue.iter_mut().take_while(|waiter| waiter.ticket < ticket) {
             waiter.overtaken_by -= amount;
@@ -231,6 +260,18 @@ impl Lease {
         if !ledger.reclaimed.contains(&self.ticket) {
             ledger.take_back(self.ticket, spare);
             ledger.admit_waiters();
+        }
+    }
+
+    /// Takes more at once, up to `amount` in all, even past the capacity. Others then wait until
+    /// that is paid back. This is for finished work, which it would be wasteful to refuse.
+    pub(crate) fn grow_to(&mut self, amount: u64) {
+        let extra = amount.min(self.gate.0.largest).saturating_sub(self.amount);
+        self.amount += extra;
+        let mut ledger = self.gate.ledger();
+        if !ledger.reclaimed.contains(&self.ticket) {
+            let ahead = ledger.queue.partition_point(|waiter| waiter.ticket < self.ticket);
+            ledger.hand_out(extra, ahead);
         }
     }
 
@@ -322,10 +363,27 @@ mod tests {
     }
 
     #[tokio::test]
+    async fn a_lease_that_grows_past_the_capacity_keeps_others_out_until_it_ends() {
+        let gate = gate(100);
+        let first = gate.try_lease(50);
+        let mut large = pin!(gate.lease(70));
+        assert!(large.as_mut().now_or_never().is_none());
+        let mut growing = gate.try_lease(10).unwrap();
+        growing.grow_to(80);
+        assert_eq!(gate.ledger().used, 130);
+        drop(first);
+        assert!(large.as_mut().now_or_never().is_none() && gate.try_lease(1).is_none());
+        drop(growing);
+        assert!(large.now_or_never().unwrap().is_ok());
+        assert_eq!(gate.ledger().used, 0);
+    }
+
+    #[tokio::test]
     async fn a_waiter_who_leaves_lets_the_next_in() {
         let gate = gate(100);
         let _first = gate.try_lease(50);
-        let (mut large, mut next) = (Box::pin(gate.lease(80)), pin!(gate.lease(40)));
+        let mut large = Box::pin(gate.lease(80));
+        let mut next = pin!(gate.lease(40));
         assert!(large.as_mut().now_or_never().is_none() && next.as_mut().now_or_never().is_none());
         drop(large);
         assert!(next.now_or_never().unwrap().is_ok());

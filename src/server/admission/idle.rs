@@ -15,9 +15,16 @@ const LEAST_PAUSE: Duration = Duration::from_millis(10);
 /// place for ever.
 #[derive(Debug)]
 pub(crate) struct Activity {
-    /// How many there are, and since when.
-    working: Mutex<(isize, Instant)>,
+    working: Mutex<Working>,
+    /// Signalled when an idle connection gets a working call.
     resumed: Notify,
+}
+
+#[derive(Debug)]
+struct Working {
+    calls: isize,
+    /// When `calls` last fell to 0.
+    idle_since: Instant,
 }
 
 /// A change to the count, undone on drop.
@@ -26,7 +33,8 @@ pub(crate) struct Adjustment(Arc<Activity>, isize);
 
 impl Activity {
     pub(crate) fn new() -> Arc<Self> {
-        Arc::new(Self { working: Mutex::new((0, Instant::now())), resumed: Notify::new() })
+        let working = Mutex::new(Working { calls: 0, idle_since: Instant::now() });
+        Arc::new(Self { working, resumed: Notify::new() })
     }
 
     /// Counts one more call as working.
@@ -43,8 +51,11 @@ impl Activity {
 
     /// For how long no call has been working, or `None` if one is.
     pub(crate) fn idle_time(&self) -> Option<Duration> {
-        let (count, since) = *self.working();
-        (count <= 0).then(|| since.elapsed())
+        let working = self.working();
+        if working.calls > 0 {
+            return None;
+        }
+        Some(working.idle_since.elapsed())
     }
 
     /// Offers `place` whenever the connection has been idle for `least`, until it is taken.
@@ -62,17 +73,17 @@ impl Activity {
         }
     }
 
-    fn add(&self, calls: isize) {
+    fn add(&self, change: isize) {
         let mut working = self.working();
-        working.0 += calls;
-        match (working.0, calls) {
-            (0, _) => working.1 = Instant::now(),
-            (1, 1) => self.resumed.notify_waiters(),
-            _ => {}
+        working.calls += change;
+        if working.calls == 0 {
+            working.idle_since = Instant::now();
+        } else if working.calls == 1 && change > 0 {
+            self.resumed.notify_waiters();
         }
     }
 
-    fn working(&self) -> MutexGuard<'_, (isize, Instant)> {
+    fn working(&self) -> MutexGuard<'_, Working> {
         self.working.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

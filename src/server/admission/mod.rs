@@ -5,4 +5,5 @@ pub(crate) mod gate;
 pub(crate) mod idle;
 pub(crate) mod scheduler;
 pub(crate) mod stall;
+mod trial;
 pub(crate) mod turns;

@@ -47,14 +47,15 @@ tokio::task_local! {
     static TASK: RefCell<Task>;
 }
 
-/// What the call on one of hyper's tasks has said of itself.
+/// The state of the call that one of hyper's tasks is serving.
 struct Task {
     watchdog: Watchdog,
+    /// Keeps the connection from counting as idle.
     working: Option<Adjustment>,
     /// Set while a frame waits for the reader.
     waiting: Option<Arc<Holdings>>,
-    /// Completes when the call is to be dropped. It is made only if the wait really blocks.
-    verdict: Option<BoxFuture<'static, ()>>,
+    /// Completes when the call is to be dropped. It is set only if the wait really blocks.
+    timer: Option<BoxFuture<'static, ()>>,
 }
 
 /// Counts the current task's call as its connection's activity.
@@ -66,11 +67,13 @@ pub(crate) fn working() {
     .ok();
 }
 
-/// Says that the current task's response waits for its reader and holds so much, or waits no more.
+/// Notes that the current task's response, with these `holdings`, now waits for its reader.
+/// `None` ends the wait.
 pub(crate) fn waiting_for_reader(holdings: Option<&Arc<Holdings>>) {
     TASK.try_with(|task| {
         let task = &mut *task.borrow_mut();
-        (task.verdict, task.waiting) = (None, holdings.cloned());
+        task.timer = None;
+        task.waiting = holdings.cloned();
     })
     .ok();
 }
@@ -87,16 +90,18 @@ pub(crate) struct Watchdog {
 impl Watchdog {
     /// Runs `task` until it ends, or is dropped for a stalled reader.
     pub(crate) fn watch<F: Future>(&self, task: F) -> impl Future<Output = ()> + use<F> {
-        let state = Task { watchdog: self.clone(), working: None, waiting: None, verdict: None };
+        let state = Task { watchdog: self.clone(), working: None, waiting: None, timer: None };
         TASK.scope(RefCell::new(state), Watched { task })
     }
 
-    async fn judge(self, holdings: Arc<Holdings>, is_working: bool) {
+    /// Completes when a call that began to wait for its reader just now is to be dropped.
+    async fn until_dropped(self, holdings: Arc<Holdings>, is_working: bool) {
         if let Some(limit) = self.limit {
             sleep(limit).await;
         } else {
             sleep(GRACE).await;
-            let _paused = is_working.then(|| self.activity.pause());
+            // A stalled call does not keep its connection from being idle.
+            let _paused = if is_working { Some(self.activity.pause()) } else { None };
             offer([holdings.slot.as_ref(), holdings.memory.as_deref()]).await;
         }
         tracing::debug!("dropping a call whose reader has stalled");
@@ -111,6 +116,7 @@ impl<F: Future + Send + 'static> hyper::rt::Executor<F> for Watchdog {
 }
 
 pin_project_lite::pin_project! {
+    /// A task that ends early if its stall timer does.
     struct Watched<F> {
         #[pin]
         task: F,
@@ -121,23 +127,25 @@ impl<F: Future> Future for Watched<F> {
     type Output = ();
 
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
-        let judge = |context: &mut Context<'_>| {
-            TASK.with(|task| {
-                let Task { watchdog, working, waiting, verdict } = &mut *task.borrow_mut();
-                let Some(holdings) = waiting else { return Poll::Pending };
-                let begin = || {
-                    Box::pin(watchdog.clone().judge(Arc::clone(holdings), working.is_some())) as _
-                };
-                verdict.get_or_insert_with(begin).as_mut().poll(context)
-            })
-        };
         // A call whose share is already taken must not go on, even if its reader has just woken.
-        if TASK.with(|task| task.borrow().verdict.is_some()) && judge(context).is_ready() {
+        if TASK.with(|task| task.borrow().timer.is_some()) && poll_timer(context).is_ready() {
             return Poll::Ready(());
         }
         if self.project().task.poll(context).is_ready() {
             return Poll::Ready(());
         }
-        judge(context)
+        poll_timer(context)
     }
+}
+
+/// If the current task waits for its reader, polls its timer, which starts with the first poll.
+fn poll_timer(context: &mut Context<'_>) -> Poll<()> {
+    TASK.with(|task| {
+        let Task { watchdog, working, waiting, timer } = &mut *task.borrow_mut();
+        let Some(holdings) = waiting else { return Poll::Pending };
+        let timer = timer.get_or_insert_with(|| {
+            Box::pin(watchdog.clone().until_dropped(Arc::clone(holdings), working.is_some()))
+        });
+        timer.as_mut().poll(context)
+    })
 }

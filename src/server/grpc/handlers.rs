@@ -2,27 +2,69 @@
 
 use std::sync::Arc;
 
+use prost::Message;
 use tonic::codegen::BoxStream;
 use tonic::{Request, Response, Status};
 
 use self::egg_drop_server::EggDrop;
 use self::snakes_ladders_server::SnakesLadders;
-use crate::server::admission::scheduler::Scheduler;
+use super::frame::Dialect;
+use crate::server::admission::scheduler::{Call, Scheduler, Spare, bug};
 use crate::v1::*;
+use crate::wire::{Answer, Events, Job, Refusal};
 use crate::wire::{analysis, design, eggs, play, search, snakes, threshold};
 
 tonic::include_proto!("server/eggladder.v1");
 
 type Reply<T> = Result<Response<T>, Status>;
 
+/// A function of `wire`, which checks a request and gives the job that answers it.
+type Check<R, W> = fn(R) -> Result<Job<W>, Refusal>;
+
+/// A request up to this size is kept while its call waits, so that the call can get a trial.
+const KEPT_REQUEST_BYTES: usize = 16 << 10;
+
 pub(crate) struct Handlers(pub Arc<Scheduler>);
+
+impl Handlers {
+    async fn unary<R: Message + Default + 'static, T: Message + 'static>(
+        &self,
+        request: Request<R>,
+        check: Check<R, impl Answer<T>>,
+    ) -> Reply<T> {
+        self.0.unary(checked(request, check)?).await
+    }
+
+    async fn stream<R: Message + Default + 'static, T: Message + 'static>(
+        &self,
+        request: Request<R>,
+        check: Check<R, impl Events<T>>,
+    ) -> Reply<BoxStream<T>> {
+        self.0.stream(checked(request, check)?).await
+    }
+}
+
+fn checked<R: Message + Default + 'static, W: 'static>(
+    request: Request<R>,
+    check: Check<R, W>,
+) -> Result<Call<W, impl Spare<W>>, Refusal> {
+    let is_json = request.extensions().get::<Dialect>().is_some_and(|dialect| dialect.is_json);
+    let message = request.into_inner();
+    let mut spare = None;
+    if message.encoded_len() <= KEPT_REQUEST_BYTES {
+        // Kept encoded, since no bound counts it, and a clone can be a hundred times as large.
+        let kept = message.encode_to_vec();
+        spare = Some(move || Ok(check(R::decode(&kept[..]).map_err(|_| bug())?)?.work));
+    }
+    Ok(Call { job: check(message)?, spare, is_json })
+}
 
 #[tonic::async_trait]
 impl EggDrop for Handlers {
     type StreamTableStream = BoxStream<StreamTableResponse>;
 
     async fn min_drops(&self, request: Request<MinDropsRequest>) -> Reply<MinDropsResponse> {
-        self.0.unary(eggs::min_drops(request.into_inner())?).await
+        self.unary(request, eggs::min_drops).await
     }
 
     async fn max_floors(&self, request: Request<MaxFloorsRequest>) -> Reply<MaxFloorsResponse> {
@@ -37,26 +79,26 @@ impl EggDrop for Handlers {
         &self,
         request: Request<BatchMinDropsRequest>,
     ) -> Reply<BatchMinDropsResponse> {
-        self.0.unary(eggs::batch_min_drops(request.into_inner())?).await
+        self.unary(request, eggs::batch_min_drops).await
     }
 
     async fn stream_table(
         &self,
         request: Request<StreamTableRequest>,
     ) -> Reply<Self::StreamTableStream> {
-        self.0.stream(eggs::stream_table(request.into_inner())?).await
+        self.stream(request, eggs::stream_table).await
     }
 
     async fn next_drop(&self, request: Request<NextDropRequest>) -> Reply<NextDropResponse> {
-        self.0.unary(search::next_drop(request.into_inner())?).await
+        self.unary(request, search::next_drop).await
     }
 
     async fn plan_search(&self, request: Request<PlanSearchRequest>) -> Reply<PlanSearchResponse> {
-        self.0.unary(threshold::plan_search(request.into_inner())?).await
+        self.unary(request, threshold::plan_search).await
     }
 
     async fn strategy(&self, request: Request<StrategyRequest>) -> Reply<StrategyResponse> {
-        self.0.unary(search::strategy(request.into_inner())?).await
+        self.unary(request, search::strategy).await
     }
 }
 
@@ -66,60 +108,60 @@ impl SnakesLadders for Handlers {
     type StreamLevelsStream = BoxStream<StreamLevelsResponse>;
 
     async fn min_throws(&self, request: Request<MinThrowsRequest>) -> Reply<MinThrowsResponse> {
-        self.0.unary(snakes::min_throws(request.into_inner())?).await
+        self.unary(request, snakes::min_throws).await
     }
 
     async fn batch_min_throws(
         &self,
         request: Request<BatchMinThrowsRequest>,
     ) -> Reply<BatchMinThrowsResponse> {
-        self.0.unary(snakes::batch_min_throws(request.into_inner())?).await
+        self.unary(request, snakes::batch_min_throws).await
     }
 
     async fn stream_levels(
         &self,
         request: Request<StreamLevelsRequest>,
     ) -> Reply<Self::StreamLevelsStream> {
-        self.0.stream(snakes::stream_levels(request.into_inner())?).await
+        self.stream(request, snakes::stream_levels).await
     }
 
     async fn analyze(&self, request: Request<AnalyzeRequest>) -> Reply<AnalyzeResponse> {
-        self.0.unary(analysis::analyze(request.into_inner())?).await
+        self.unary(request, analysis::analyze).await
     }
 
     async fn render(&self, request: Request<RenderRequest>) -> Reply<RenderResponse> {
-        self.0.unary(analysis::render(request.into_inner())?).await
+        self.unary(request, analysis::render).await
     }
 
     async fn analyze_match(
         &self,
         request: Request<AnalyzeMatchRequest>,
     ) -> Reply<AnalyzeMatchResponse> {
-        self.0.unary(play::analyze_match(request.into_inner())?).await
+        self.unary(request, play::analyze_match).await
     }
 
     async fn batch_analyze_match(
         &self,
         request: Request<BatchAnalyzeMatchRequest>,
     ) -> Reply<BatchAnalyzeMatchResponse> {
-        self.0.unary(play::batch_analyze_match(request.into_inner())?).await
+        self.unary(request, play::batch_analyze_match).await
     }
 
     async fn design_board(
         &self,
         request: Request<DesignBoardRequest>,
     ) -> Reply<Self::DesignBoardStream> {
-        self.0.stream(design::design_board(request.into_inner())?).await
+        self.stream(request, design::design_board).await
     }
 
     async fn render_match(
         &self,
         request: Request<RenderMatchRequest>,
     ) -> Reply<RenderMatchResponse> {
-        self.0.unary(design::render_match(request.into_inner())?).await
+        self.unary(request, design::render_match).await
     }
 
     async fn read_board(&self, request: Request<ReadBoardRequest>) -> Reply<ReadBoardResponse> {
-        self.0.unary(design::read_board(request.into_inner())?).await
+        self.unary(request, design::read_board).await
     }
 }

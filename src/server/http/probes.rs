@@ -37,6 +37,10 @@ pub(crate) struct Probes {
 
 impl Probes {
     pub(crate) async fn serve(self, listener: TcpListener) {
+        self.serve_each_within(TIME_LIMIT, listener).await;
+    }
+
+    async fn serve_each_within(self, time_limit: Duration, listener: TcpListener) {
         let probes = Arc::new(self);
         let mut connections = VecDeque::<AbortOnDropHandle<_>>::new();
         loop {
@@ -52,9 +56,10 @@ impl Probes {
             });
             let connection = http1::Builder::new()
                 .keep_alive(false)
+                .half_close(true)
                 .serve_connection(TokioIo::new(socket), service);
             connections
-                .push_back(AbortOnDropHandle::new(tokio::spawn(timeout(TIME_LIMIT, connection))));
+                .push_back(AbortOnDropHandle::new(tokio::spawn(timeout(time_limit, connection))));
         }
     }
 
@@ -86,32 +91,53 @@ impl Probes {
 
 #[cfg(test)]
 mod tests {
+    use std::net::SocketAddr;
+
     use tokio::io::{AsyncReadExt, AsyncWriteExt};
+    use tokio::net::TcpStream;
 
     use super::*;
     use crate::server::threads::Threads;
 
+    async fn livez(address: SocketAddr) -> String {
+        let mut socket = TcpStream::connect(address).await.unwrap();
+        let mut answer = String::new();
+        socket.write_all(b"GET /livez HTTP/1.0\r\n\r\n").await.unwrap();
+        socket.read_to_string(&mut answer).await.unwrap();
+        answer
+    }
+
+    /// Serves probes of these threads on a free port, with no limit on a connection's time.
+    async fn start(connection_threads: Vec<Handle>) -> SocketAddr {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let address = listener.local_addr().unwrap();
+        let serving = watch::channel(true).1;
+        let probes = Probes { metrics: Arc::default(), serving, connection_threads };
+        tokio::spawn(probes.serve_each_within(Duration::MAX, listener));
+        address
+    }
+
+    #[tokio::test]
+    async fn idle_sockets_do_not_hold_up_the_probes() {
+        let address = start(Vec::new()).await;
+        let mut idle = Vec::new();
+        for _ in 0..100 {
+            idle.push(TcpStream::connect(address).await.unwrap());
+        }
+        assert!(livez(address).await.contains(" 200 "));
+        let newest = idle.pop().unwrap().into_std().unwrap();
+        assert_eq!(newest.peek(&mut [0]).unwrap_err().kind(), std::io::ErrorKind::WouldBlock);
+        assert_eq!(idle[0].read(&mut [0]).await.unwrap(), 0, "the oldest is closed");
+    }
+
     #[tokio::test]
     async fn livez_fails_while_a_connection_thread_is_stuck() {
         let thread = Threads::for_connections().unwrap();
-        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let address = listener.local_addr().unwrap();
-        let (serving, connection_threads) = (watch::channel(true).1, vec![thread.handle.clone()]);
-        tokio::spawn(
-            Probes { metrics: Arc::default(), serving, connection_threads }.serve(listener),
-        );
-        let livez = async || {
-            let (mut socket, mut answer) =
-                (tokio::net::TcpStream::connect(address).await.unwrap(), String::new());
-            socket.write_all(b"GET /livez HTTP/1.0\r\n\r\n").await.unwrap();
-            socket.read_to_string(&mut answer).await.unwrap();
-            answer
-        };
-
+        let address = start(vec![thread.handle.clone()]).await;
         let (release, released) = std::sync::mpsc::channel::<()>();
         thread.handle.spawn(async move { released.recv() });
-        assert!(livez().await.contains(" 503 "));
+        assert!(livez(address).await.contains(" 503 "));
         drop(release);
-        assert!(livez().await.contains(" 200 "));
+        assert!(livez(address).await.contains(" 200 "));
     }
 }

@@ -21,13 +21,15 @@ pub(crate) struct Metrics {
     durations: Family<Labels<1>, Histogram, fn() -> Histogram>,
     refusals: Family<Labels<1>, Counter>,
     used: Family<Labels<1>, Gauge>,
+    offered: Family<Labels<1>, Gauge>,
     lent: Family<Labels<1>, Counter>,
     waiting: Family<Labels<1>, Gauge>,
     pub calls_in_flight: Gauge,
     pub connections: Gauge,
 }
 
-/// Updates its series only when they are read. Threads that update one on every call slow each other.
+/// A source that updates its series only when they are scraped. Updating a shared series on every
+/// call would make the threads contend for it.
 pub(crate) trait Publish: Send + Sync {
     fn publish(&self);
 }
@@ -36,6 +38,7 @@ pub(crate) trait Publish: Send + Sync {
 #[derive(Debug)]
 pub(crate) struct ResourceMetrics {
     pub used: Gauge,
+    pub offered: Gauge,
     pub lent: Counter,
     pub waiting: Gauge,
 }
@@ -52,6 +55,7 @@ impl Default for Metrics {
             }),
             refusals: Family::default(),
             used: Family::default(),
+            offered: Family::default(),
             lent: Family::default(),
             waiting: Family::default(),
             calls_in_flight: Gauge::default(),
@@ -75,6 +79,11 @@ impl Default for Metrics {
             metrics.refusals.clone(),
         );
         registry.register("resource_used", "Places or bytes in use", metrics.used.clone());
+        registry.register(
+            "resource_offered",
+            "Places or bytes in use that a newcomer may take, since their holders are stalled or idle",
+            metrics.offered.clone(),
+        );
         registry.register(
             "resource_waiting",
             "Calls in the queue for a resource",
@@ -101,6 +110,7 @@ impl Metrics {
         let labels = [("resource", name)];
         ResourceMetrics {
             used: self.used.get_or_create_owned(&labels),
+            offered: self.offered.get_or_create_owned(&labels),
             lent: self.lent.get_or_create_owned(&labels),
             waiting: self.waiting.get_or_create_owned(&labels),
         }

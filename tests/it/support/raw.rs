@@ -80,15 +80,20 @@ impl RawClient {
         response
     }
 
+    /// The response to a request with no body.
+    pub async fn fetch(&self, request: http::request::Builder) -> http::Response<h2::RecvStream> {
+        let mut sender = self.0.clone().ready().await.unwrap();
+        let (response, _) = sender.send_request(request.body(()).unwrap(), true).unwrap();
+        response.await.unwrap()
+    }
+
     /// The HTTP status of an empty request to a real method.
     pub async fn http_status(&self, verb: &str, content_type: &str) -> u16 {
         let request = http::Request::builder()
             .method(verb)
             .uri("http://test/eggladder.v1.EggDrop/MinDrops")
             .header("content-type", content_type);
-        let mut sender = self.0.clone().ready().await.unwrap();
-        let (response, _) = sender.send_request(request.body(()).unwrap(), true).unwrap();
-        response.await.unwrap().status().as_u16()
+        self.fetch(request).await.status().as_u16()
     }
 
     /// Makes a call whose request is given as ProtoJSON, and gives its status.

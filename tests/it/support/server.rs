@@ -2,10 +2,13 @@
 
 use std::net::SocketAddr;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use eggladder::server::{Config, Server};
 use eggladder::v1::egg_drop_client::EggDropClient;
 use eggladder::v1::snakes_ladders_client::SnakesLaddersClient;
 use eggladder::v1::*;
+use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinHandle;
@@ -35,7 +38,8 @@ impl TestServer {
         configure(&mut config);
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let metrics = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let (address, admin) = (listener.local_addr().unwrap(), metrics.local_addr().unwrap());
+        let address = listener.local_addr().unwrap();
+        let admin = metrics.local_addr().unwrap();
         let shutdown = CancellationToken::new();
         let task = tokio::spawn(
             Server::new(listener, config)
@@ -80,7 +84,8 @@ impl TestServer {
     /// Waits until no call is open, and all that calls held is back.
     pub async fn until_idle(&self) {
         self.until_metric("calls_in_flight", 0.0).await;
-        for resource in ["jobs", "work_memory", "request_memory", "reserve_memory", "calls"] {
+        let memories = ["work_memory", "request_memory", "reserve_memory", "trial_memory"];
+        for resource in ["jobs", "trials", "calls"].into_iter().chain(memories) {
             self.until_metric(&format!(r#"resource_used{{resource="{resource}"}}"#), 0.0).await;
         }
     }
@@ -116,6 +121,46 @@ pub fn slow_analysis() -> AnalyzeRequest {
     request
 }
 
+/// A request of 1.4 KB that works for many seconds: 100 games of four players who capture.
+pub fn slow_batch() -> BatchAnalyzeMatchRequest {
+    let game: AnalyzeMatchRequest = msg!("match": {
+        "board": {"preset": "PRESET_CHUTES_AND_LADDERS"}, "players": 4, "houseRules": {"capture": true},
+    });
+    let mut batch = BatchAnalyzeMatchRequest::default();
+    batch.requests = vec![game; 100];
+    batch
+}
+
+/// Small requests, in ProtoJSON, that are still too much for a connection's thread.
+pub fn small_heavy_calls() -> Vec<(&'static str, Value)> {
+    let board = json!({"preset": "PRESET_CHUTES_AND_LADDERS"});
+    let game = json!({"board": board, "players": 2});
+    let blank = json!({"board": {"squares": 30}});
+    let jumps: String =
+        (2..98).step_by(2).map(|from| format!("{from:>8},{:>8}\n", from + 1)).collect();
+    vec![
+        ("EggDrop/Strategy", json!({"eggs": 3, "floors": 2_000})),
+        (
+            "EggDrop/StreamTable",
+            json!({"eggs": 2, "floors": 1_000, "algorithm": "ALGORITHM_TABLE"}),
+        ),
+        ("EggDrop/PlanSearch", json!({"floors": 1_000, "noise": {"kind": "NOISE_KIND_FLAKY"}})),
+        ("SnakesLadders/Render", json!({"board": board, "overlay": "OVERLAY_VISITS"})),
+        ("SnakesLadders/ReadBoard", json!({"content": STANDARD.encode(jumps)})),
+        ("SnakesLadders/Analyze", json!({"board": board})),
+        ("SnakesLadders/AnalyzeMatch", json!({"match": game})),
+        (
+            "SnakesLadders/BatchAnalyzeMatch",
+            json!({"requests": [{"match": game}, {"match": game}]}),
+        ),
+        ("SnakesLadders/RenderMatch", json!({"match": game, "overlay": "OVERLAY_VISITS"})),
+        (
+            "SnakesLadders/DesignBoard",
+            json!({"match": blank, "ladders": 2, "snakes": 2, "targetRounds": 12}),
+        ),
+    ]
+}
+
 /// Sends raw bytes, and returns all that comes back.
 pub async fn exchange(address: SocketAddr, request: &[u8]) -> String {
     let mut socket = TcpStream::connect(address).await.unwrap();
@@ -145,8 +190,9 @@ pub async fn post(
         "POST /{path} HTTP/1.0\r\nhost: test\r\n{headers}content-length: {}\r\n\r\n",
         body.len()
     );
-    let (mut socket, mut response) = (TcpStream::connect(address).await.unwrap(), Vec::new());
+    let mut socket = TcpStream::connect(address).await.unwrap();
     socket.write_all(&[head.as_bytes(), body].concat()).await.unwrap();
+    let mut response = Vec::new();
     tokio::time::timeout(PATIENCE, socket.read_to_end(&mut response))
         .await
         .expect("the server closes")
