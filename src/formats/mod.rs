@@ -3,7 +3,5 @@
 pub(crate) mod board;
 pub(crate) mod decimal;
 pub(crate) mod file;
-pub(crate) mod json_to_proto;
 pub(crate) mod proto_json;
-pub(crate) mod proto_to_json;
 pub(crate) mod quantity;

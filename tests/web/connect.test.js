@@ -1,12 +1,16 @@
-// npm's Connect client against the server, in each codec and version of HTTP.
+// npm's Connect clients against the server, in each codec and version of HTTP.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { after, test } from "node:test";
 import { createFileRegistry, fromBinary } from "@bufbuild/protobuf";
-import { FileDescriptorSetSchema } from "@bufbuild/protobuf/wkt";
+import { FileDescriptorSetSchema, anyUnpack } from "@bufbuild/protobuf/wkt";
 import { Code, createClient } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-node";
+import { createConnectTransport as createWebTransport } from "@connectrpc/connect-web";
 import { serve } from "./server.js";
 
 const server = await serve();
@@ -47,6 +51,47 @@ for (const httpVersion of ["1.1", "2"]) {
         (error) =>
           error.code === Code.InvalidArgument && error.details[1].type === "google.rpc.BadRequest",
       );
+    });
+  }
+}
+
+/** The types of an error's details, taken from the server's reflection as the API page says. */
+function errorDetails() {
+  const folder = mkdtempSync(join(tmpdir(), "eggladder-"));
+  after(() => rmSync(folder, { recursive: true }));
+  const file = join(folder, "details.binpb");
+  const { host } = new URL(server.url);
+  const type = "google.rpc.ErrorInfo";
+  execFileSync("grpcurl", ["-plaintext", "-protoset-out", file, host, "describe", type]);
+  return createFileRegistry(fromBinary(FileDescriptorSetSchema, readFileSync(file)));
+}
+const details = errorDetails();
+
+for (const useHttpGet of [false, true]) {
+  for (const useBinaryFormat of [false, true]) {
+    const method = useHttpGet ? "GET" : "POST";
+    test(`connect-web, ${method}, ${useBinaryFormat ? "binary" : "JSON"}`, async () => {
+      const methods = new Set();
+      const transport = createWebTransport({
+        baseUrl: server.url,
+        useHttpGet,
+        useBinaryFormat,
+        jsonOptions: { registry: details },
+        fetch: (url, options) => {
+          methods.add(options.method);
+          return fetch(url, options);
+        },
+      });
+      const eggs = createClient(registry.getService("eggladder.v1.EggDrop"), transport);
+      const requests = [{ eggs: 2, floors: 100n }, { eggs: 2 }];
+      const [good, bad] = (await eggs.batchMinDrops({ requests })).results;
+      assert.equal(good.result.value.minDrops, 14n);
+      assert.equal(anyUnpack(bad.result.value.details[0], details).reason, "MISSING_FIELD");
+      await assert.rejects(eggs.minDrops({}), { code: Code.InvalidArgument });
+      assert.deepEqual([...methods], [method]);
+
+      const refused = eggs.streamTable({})[Symbol.asyncIterator]();
+      await assert.rejects(refused.next(), { code: Code.InvalidArgument });
     });
   }
 }

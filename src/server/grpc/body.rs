@@ -50,7 +50,8 @@ impl HttpBody for RecordedBody {
     fn poll_frame(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Polled<Status> {
         let frame = ready!(Pin::new(&mut self.body).poll_frame(context));
         if let Some(Ok(frame)) = &frame {
-            stall::waiting_for_reader(frame.is_data().then_some(&self.holdings));
+            let unsent = if frame.is_data() { Some(&self.holdings) } else { None };
+            stall::waiting_for_reader(unsent);
             if let Some(trailers) = frame.trailers_ref() {
                 self.record.note_status(trailers);
             }
@@ -76,7 +77,7 @@ pub(crate) struct SpawnedBody {
     written: Option<oneshot::Receiver<Infallible>>,
 }
 
-/// A frame that says when it is dropped.
+/// A frame's data. hyper drops it once it is written, which closes the channel.
 struct Outgoing {
     data: Bytes,
     _written: oneshot::Sender<Infallible>,
@@ -89,7 +90,8 @@ impl AsRef<[u8]> for Outgoing {
 }
 
 impl SpawnedBody {
-    /// Polls `body` on `runtime`, in `turns` if given, until it ends, or `stop` gives a reason to cut it short.
+    /// Polls `body` on `runtime`, in `turns` if given, until it ends or `stop` gives a reason to
+    /// cut it short.
     pub(crate) fn spawn(
         runtime: &Handle,
         turns: Option<Turns>,
@@ -97,28 +99,27 @@ impl SpawnedBody {
         stop: impl Future<Output = Refusal> + Send + 'static,
     ) -> Self {
         let (sender, frames) = mpsc::channel(1);
-        let pump = async move {
-            let pumping = async {
-                let pumping = pump(body, sender);
-                match turns {
-                    Some(turns) => turns.run(pumping).await,
-                    None => pumping.await,
-                }
-            };
+        let pumping = async move {
+            match turns {
+                Some(turns) => turns.run(pump(body, sender)).await,
+                None => pump(body, sender).await,
+            }
+        };
+        let task = async move {
             tokio::select! {
                 biased;
                 refusal = stop => trailers(refusal.into()),
                 ended = catching(pumping) => ended.unwrap_or_else(|bug| trailers(bug.into())),
             }
         };
-        let pump = Some(AbortOnDropHandle::new(runtime.spawn(pump.in_current_span())));
+        let pump = Some(AbortOnDropHandle::new(runtime.spawn(task.in_current_span())));
         Self { frames, pump, written: None }
     }
 }
 
-/// Sends on a body's data, and returns its trailers.
+/// Passes each chunk of `body` to `sender`, and returns its trailers.
 async fn pump(mut body: Body, sender: mpsc::Sender<Bytes>) -> HeaderMap {
-    // Reserving first computes nothing that there is no room for.
+    // Room is reserved first, so that no chunk is computed before the reader can take it.
     while let Ok(room) = sender.reserve().await {
         match body.frame().await.map(|frame| frame.map(Frame::into_data)) {
             Some(Ok(Ok(data))) => room.send(data),

@@ -1,12 +1,16 @@
-//! The life of one call: admission, deadline, shutdown and panics, around tonic's services.
+//! The life of one call, around tonic's services.
+//!
+//! [`Shared::call`] records it, `supervise` gives it a place and a deadline, and `answer` reads its
+//! request and calls the handler. A response that holds memory or has no end is then produced by a
+//! task of its own, which the deadline or a shutdown can stop.
 
-use std::future::poll_fn;
 use std::pin::pin;
 use std::sync::Arc;
 use std::task::Poll;
 
 use http::request::Parts;
 use tokio::runtime::Handle;
+use tokio_util::sync::CancellationToken;
 use tonic::Status;
 use tonic::body::Body;
 use tracing::Instrument;
@@ -21,6 +25,7 @@ use crate::server::admission::deadline::{Deadline, grpc_timeout};
 use crate::server::admission::gate::Lease;
 use crate::server::admission::scheduler::{Admitted, catching};
 use crate::server::admission::stall::{self, Holdings};
+use crate::server::admission::turns::poll_once;
 use crate::server::telemetry::record::Record;
 use crate::server::{Request, Response};
 use crate::wire::{Reason, Refusal};
@@ -33,26 +38,27 @@ impl Shared {
         let name = method.map(|method| method.name.as_str());
         let record = Record::begin(name, &head.headers, &self.metrics);
         let mut holdings = Holdings::default();
-        let answer = match method {
-            // Large futures are pinned in place, here and below, or each wrapper would copy them.
-            Some(method) => pin!(self.supervise(method, head, &mut body, &record, &mut holdings))
-                .instrument(record.span.clone())
-                .await
-                .map_err(Some),
-            None => Err(None),
+        let Some(method) = method else {
+            self.discard(body).await;
+            return RecordedBody::wrap(unknown_method().into_http(), record, holdings);
         };
+        // Large futures are pinned in place, here and below, or each wrapper would copy them.
+        let answer = pin!(self.supervise(method, head, &mut body, &record, &mut holdings))
+            .instrument(record.span.clone())
+            .await;
         let refusal = match answer {
             Ok(response) => return RecordedBody::wrap(response, record, holdings),
             Err(refusal) => refusal,
         };
         drop(holdings);
-        if !refusal.as_ref().is_some_and(|refusal| is_urgent(refusal.reason())) {
+        if !is_urgent(refusal.reason()) {
             self.discard(body).await;
         }
-        let status = refusal.map_or_else(unknown_method, Status::from);
-        RecordedBody::wrap(status.into_http(), record, Holdings::default())
+        RecordedBody::wrap(Status::from(refusal).into_http(), record, Holdings::default())
     }
 
+    /// Answers within the call's bounds. What the call takes is put in `holdings`, for the response
+    /// to keep until it is sent.
     async fn supervise(
         self: &Arc<Self>,
         method: &'static Method,
@@ -61,49 +67,57 @@ impl Shared {
         record: &Record,
         holdings: &mut Holdings,
     ) -> Result<Response, Refusal> {
-        let endless = method.kind.is_endless();
-        if !endless {
+        let kind = method.kind;
+        if !kind.is_endless() {
             stall::working();
         }
-        holdings.slot = self.slot_for(method.kind)?;
+        holdings.slot = self.slot_for(kind)?;
         // Most clients accept gzip without having asked for it, and it costs more than solving.
         // So responses are compressed only for a caller who compresses.
         if !uses_gzip(&head.headers) {
             head.headers.remove("grpc-accept-encoding");
         }
         let is_json = Dialect::of(&head).is_json;
-        let shutdown = if endless { &self.closing } else { &self.ending };
-        let deadline = Deadline {
-            started: record.started,
-            caller: grpc_timeout(&head.headers)?,
-            server: None,
-        };
-        let first_deadline = Deadline { server: Some(self.config.max_call_time), ..deadline };
+        // The caller's deadline covers the whole call. The server's ends when the response begins.
+        let caller = grpc_timeout(&head.headers)?;
+        let deadline = Deadline { started: record.started, caller, server: None };
+        let deadline_to_begin = Deadline { server: Some(self.config.max_call_time), ..deadline };
 
         let mut response = {
             let answering = pin!(self.answer(method, head, body, holdings.slot.as_ref()));
+            let shutdown = self.shutdown_for(kind);
             // Biased, so that a call that is answered at once never sets a timer.
             tokio::select! {
                 biased;
                 answer = catching(answering) => answer??,
-                refusal = first_deadline.or_shutdown(shutdown) => return Err(refusal),
+                refusal = deadline_to_begin.or_shutdown(shutdown) => return Err(refusal),
             }
         };
-        first_deadline.check()?;
+        deadline_to_begin.check()?;
 
         if is_json {
             response = response.map(|body| in_json(body, &method.output));
         }
         let admitted = response.extensions_mut().remove::<Admitted>();
-        if response.headers().contains_key("grpc-status") || admitted.is_none() && !endless {
+        let has_failed = response.headers().contains_key("grpc-status");
+        let is_small_and_whole = admitted.is_none() && !kind.is_endless();
+        if has_failed || is_small_and_whole {
             return Ok(response);
         }
-        let on_pool = admitted.as_ref().is_some_and(|admitted| admitted.is_heavy);
+        let is_heavy = admitted.as_ref().is_some_and(|admitted| admitted.is_heavy);
         holdings.memory = admitted.map(|admitted| admitted.memory);
-        let runtime = if on_pool { self.scheduler.pool().clone() } else { Handle::current() };
-        let turns = (on_pool && method.kind == Kind::Stream).then(|| self.scheduler.stream_turns());
-        let stop = self.stop(deadline, endless, holdings.slot.take_if(|_| endless));
+        let runtime = if is_heavy { self.scheduler.pool().clone() } else { Handle::current() };
+        let takes_turns = is_heavy && kind == Kind::Stream;
+        let turns = if takes_turns { Some(self.scheduler.stream_turns()) } else { None };
+        let slot_to_offer = if kind.is_endless() { holdings.slot.take() } else { None };
+        let stop = self.stop(kind, deadline, slot_to_offer);
         Ok(response.map(|body| Body::new(SpawnedBody::spawn(&runtime, turns, body, stop))))
+    }
+
+    /// The stage of a shutdown that ends a call of this kind. A grace period is no use to an
+    /// endless one.
+    fn shutdown_for(&self, kind: Kind) -> &CancellationToken {
+        if kind.is_endless() { &self.closing } else { &self.ending }
     }
 
     /// Takes a place among the open calls of this kind. A probe needs none.
@@ -117,16 +131,19 @@ impl Shared {
         gate.try_lease(1).map(Some).ok_or_else(|| gate.refuse())
     }
 
-    /// Waits until a response that has begun must end, and says why. Nothing tells a leaked endless
-    /// call from a wanted one, so each offers its `slot` once it is old enough.
+    /// Waits until a response that has begun must end, and says why.
+    ///
+    /// A client may forget an endless call, and the server cannot tell. So an old one offers its
+    /// `slot`, and ends if a newcomer needs it.
     fn stop(
         &self,
+        kind: Kind,
         deadline: Deadline,
-        endless: bool,
         slot: Option<Lease>,
     ) -> impl Future<Output = Refusal> + use<> {
-        let shutdown = if endless { &self.closing } else { &self.ending }.clone();
-        let (least_age, metrics) = (self.config.min_idle_time, Arc::clone(&self.metrics));
+        let shutdown = self.shutdown_for(kind).clone();
+        let least_age = self.config.min_idle_time;
+        let metrics = Arc::clone(&self.metrics);
         async move {
             let reclaimed = async {
                 tokio::time::sleep(least_age).await;
@@ -139,11 +156,12 @@ impl Shared {
             };
             tokio::select! {
                 refusal = deadline.or_shutdown(&shutdown) => refusal,
-                refusal = reclaimed, if endless => refusal,
+                refusal = reclaimed, if kind.is_endless() => refusal,
             }
         }
     }
 
+    /// Reads the request, and has the handler answer it. tonic reads a conversation itself.
     async fn answer(
         self: &Arc<Self>,
         method: &'static Method,
@@ -164,6 +182,7 @@ impl Shared {
         Ok(self.router.answer(method, Request::from_parts(head, body)).await)
     }
 
+    /// Decodes a large request, and then returns the part of `lease` that only decoding needed.
     async fn answer_large(
         self: Arc<Self>,
         method: &'static Method,
@@ -174,9 +193,7 @@ impl Shared {
         let (body, mut lease, footprint) = self.intake.unpack(frame, lease, method).await?;
         let mut answering = pin!(self.router.answer(method, Request::from_parts(head, body)));
         // The whole request is at hand, so the first poll decodes and checks it.
-        if let Poll::Ready(response) =
-            poll_fn(|context| Poll::Ready(answering.as_mut().poll(context))).await
-        {
+        if let Poll::Ready(response) = poll_once(answering.as_mut()).await {
             return Ok(response);
         }
         lease.keep(footprint.checked);
@@ -184,7 +201,7 @@ impl Shared {
     }
 }
 
-/// Whether a refusal cannot wait for the rest of its request.
+/// Whether a refusal must be sent at once, without first reading the rest of its request.
 fn is_urgent(reason: Reason) -> bool {
     matches!(reason, Reason::DeadlineExceeded | Reason::ShuttingDown | Reason::Cancelled)
 }

@@ -9,13 +9,14 @@ use http::request::Parts;
 use http_body_util::{BodyExt, Full};
 use prost_reflect::MessageDescriptor;
 use tonic::body::Body;
+use tower::BoxError;
 
-use crate::formats::json_to_proto::{self, JsonError};
-use crate::formats::proto_to_json;
+use crate::formats::proto_json::{self, JsonError};
 use crate::server::admission::scheduler::bug;
 use crate::wire::limits::REQUEST_BYTES;
 use crate::wire::{Reason, Refusal};
 
+/// The bytes of the flag and the length.
 pub(crate) const PREFIX: usize = 5;
 /// A request up to this size needs no lease while it arrives.
 pub(crate) const SMALL_UPLOAD: usize = 4 << 10;
@@ -38,9 +39,9 @@ impl Dialect {
 /// A request's one message, with its prefix.
 pub(crate) struct Frame {
     bytes: Vec<u8>,
-    /// Other encodings are left for tonic to refuse.
+    /// Whether it has yet to be inflated. Other compressions are left for tonic to refuse.
     gzipped: bool,
-    /// While a bare message arrives, the most that it may be.
+    /// The length of the message. While a bare one arrives, this is the most that it may be.
     length: usize,
     dialect: Dialect,
 }
@@ -53,35 +54,19 @@ pub(crate) fn uses_gzip(headers: &HeaderMap) -> bool {
 impl Frame {
     /// Reads enough to know the message's length, or the most that it can be.
     pub(crate) async fn begin(body: &mut Body, head: &Parts) -> Result<Self, Refusal> {
-        let (mut bytes, mut dialect) = (Vec::new(), Dialect::of(head));
-        let (flag, length) = if dialect.is_bare {
-            let flag = u8::from(uses_gzip(&head.headers));
-            bytes.extend([flag, 0, 0, 0, 0]);
-            let declared = head
-                .headers
-                .get(CONTENT_LENGTH)
-                .and_then(|length| length.to_str().ok()?.parse().ok());
-            if declared.is_none() {
-                read_until(body, &mut bytes, PREFIX + SMALL_UPLOAD + 1).await?;
-            }
-            (
-                flag,
-                declared.unwrap_or(
-                    Some(bytes.len() - PREFIX)
-                        .filter(|&read| read <= SMALL_UPLOAD)
-                        .unwrap_or(REQUEST_BYTES),
-                ),
-            )
+        let mut bytes = Vec::new();
+        let mut dialect = Dialect::of(head);
+        let length = if dialect.is_bare {
+            bytes.extend([u8::from(uses_gzip(&head.headers)), 0, 0, 0, 0]);
+            bare_length(body, head, &mut bytes).await?
         } else {
             read_until(body, &mut bytes, PREFIX).await?;
-            let Some(&[flag, length @ ..]) = bytes.first_chunk::<PREFIX>() else {
-                return Err(malformed("the request holds no message"));
-            };
-            (flag, u32::from_be_bytes(length) as usize)
+            declared_length(&bytes).ok_or_else(|| malformed("the request holds no message"))?
         };
         if length > REQUEST_BYTES {
             return Err(too_large(format_args!("{length} bytes")));
         }
+        let flag = bytes[0];
         let gzipped = flag == 1 && uses_gzip(&head.headers);
         // Other flags are left for tonic to refuse.
         dialect.is_json &= flag == 0 || gzipped;
@@ -93,17 +78,19 @@ impl Frame {
         let whole = PREFIX + self.length;
         self.bytes.reserve_exact(whole.saturating_sub(self.bytes.len()));
         read_until(body, &mut self.bytes, whole + 1).await?;
-        match self.dialect.is_bare {
-            true if self.bytes.len() > whole => return Err(too_large("larger")),
-            true => {
-                self.length = self.bytes.len() - PREFIX;
-                (&mut self.bytes[1..PREFIX]).put_u32(self.length as u32);
-                self.bytes.shrink_to_fit();
+        if self.dialect.is_bare {
+            if self.bytes.len() > whole {
+                return Err(too_large("larger"));
             }
-            false if self.bytes.len() != whole => {
-                return Err(malformed("the request is not exactly one whole message"));
-            }
-            false => {}
+            self.length = fill_in_length(&mut self.bytes);
+            self.bytes.shrink_to_fit();
+        } else if self.bytes.len() != whole {
+            return Err(malformed("the request is not exactly one whole message"));
+        }
+        // Connect says that an empty message is never decompressed, whatever the headers say.
+        if self.gzipped && self.length == 0 {
+            self.gzipped = false;
+            self.bytes[0] = 0;
         }
         Ok(())
     }
@@ -141,7 +128,7 @@ impl Frame {
             return Err(too_large("larger once decompressed"));
         }
         if length <= limit {
-            (&mut bytes[1..PREFIX]).put_u32(length as u32);
+            fill_in_length(&mut bytes);
             *self = Self { bytes, gzipped: false, length, ..*self };
         }
         Ok(length <= limit)
@@ -153,23 +140,11 @@ impl Frame {
             return Ok(());
         }
         let mut bytes = vec![0; PREFIX];
-        json_to_proto::transcode(self.message(), message, &mut bytes).map_err(
-            |JsonError { path, cause }| match path.as_str() {
-                "" => {
-                    Refusal::new(Reason::InvalidValue, format!("the request is not valid: {cause}"))
-                }
-                path => Refusal::field(
-                    Reason::InvalidValue,
-                    path,
-                    format_args!("is not valid: {cause}"),
-                ),
-            },
-        )?;
-        self.length = bytes.len() - PREFIX;
+        proto_json::read(self.message(), message, &mut bytes).map_err(invalid_json)?;
+        self.length = fill_in_length(&mut bytes);
         if self.length > REQUEST_BYTES {
             return Err(too_large("larger as Protobuf"));
         }
-        (&mut bytes[1..PREFIX]).put_u32(self.length as u32);
         self.bytes = bytes;
         Ok(())
     }
@@ -179,27 +154,57 @@ impl Frame {
     }
 }
 
-/// A response with each message turned into JSON. tonic puts only whole messages in a chunk.
+/// A response with each message turned into JSON.
 pub(crate) fn in_json(body: Body, message: &'static MessageDescriptor) -> Body {
-    let transcode = move |mut rest: &[u8]| {
-        let mut json = Vec::with_capacity(256 + 3 * rest.len());
-        while let Some(&[_, length @ ..]) = rest.first_chunk::<PREFIX>() {
-            let (whole, start) =
-                (rest.split_off(..PREFIX + u32::from_be_bytes(length) as usize)?, json.len());
-            json.extend([0; PREFIX]);
-            proto_to_json::transcode(&whole[PREFIX..], message, &mut json)
-                .inspect_err(|error| tracing::error!(%error, "a bug"))
-                .ok()?;
-            let length = (json.len() - start - PREFIX) as u32;
-            (&mut json[start + 1..]).put_u32(length);
+    Body::new(body.map_frame(move |frame| {
+        let Some(chunk) = frame.data_ref() else { return frame };
+        match chunk_in_json(chunk, message) {
+            Ok(json) => http_body::Frame::data(json),
+            Err(error) => {
+                tracing::error!(%error, "a bug");
+                http_body::Frame::trailers(super::body::trailers(bug().into()))
+            }
         }
-        Some(Bytes::from(json))
-    };
-    Body::new(body.map_frame(move |frame| match frame.data_ref().map(|data| transcode(data)) {
-        None => frame,
-        Some(Some(json)) => http_body::Frame::data(json),
-        Some(None) => http_body::Frame::trailers(super::body::trailers(bug().into())),
     }))
+}
+
+/// Each message of a chunk, in JSON and with its prefix. tonic puts only whole messages in a chunk.
+fn chunk_in_json(mut chunk: &[u8], message: &MessageDescriptor) -> Result<Bytes, BoxError> {
+    let mut json = Vec::with_capacity(256 + 3 * chunk.len());
+    while let Some(length) = declared_length(chunk) {
+        let whole = chunk.split_off(..PREFIX + length).ok_or("a message is cut short")?;
+        let start = json.len();
+        json.extend([0; PREFIX]);
+        proto_json::write(&whole[PREFIX..], message, &mut json)?;
+        fill_in_length(&mut json[start..]);
+    }
+    // The buffer may have doubled, and is held for as long as the reader takes.
+    Ok(json.into_boxed_slice().into())
+}
+
+/// The length in the prefix that `bytes` start with, if all of the prefix is there.
+fn declared_length(bytes: &[u8]) -> Option<usize> {
+    let &[_flag, length @ ..] = bytes.first_chunk::<PREFIX>()?;
+    Some(u32::from_be_bytes(length) as usize)
+}
+
+/// Writes into the prefix of `frame` the length of all that follows it, and gives that length.
+fn fill_in_length(frame: &mut [u8]) -> usize {
+    let length = frame.len() - PREFIX;
+    (&mut frame[1..PREFIX]).put_u32(length as u32);
+    length
+}
+
+/// The length of a message that has no prefix, or the most that it can be. With no `Content-Length`,
+/// this reads into `bytes` until it is clear whether the message is small.
+async fn bare_length(body: &mut Body, head: &Parts, bytes: &mut Vec<u8>) -> Result<usize, Refusal> {
+    let header = head.headers.get(CONTENT_LENGTH);
+    if let Some(declared) = header.and_then(|length| length.to_str().ok()?.parse().ok()) {
+        return Ok(declared);
+    }
+    read_until(body, bytes, PREFIX + SMALL_UPLOAD + 1).await?;
+    let read = bytes.len() - PREFIX;
+    Ok(if read <= SMALL_UPLOAD { read } else { REQUEST_BYTES })
 }
 
 /// Reads until `buffer` holds at least `length` bytes, or the body ends.
@@ -211,6 +216,13 @@ async fn read_until(body: &mut Body, buffer: &mut Vec<u8>, length: usize) -> Res
         buffer.extend_from_slice(frame.data_ref().map_or(&[], |data| data));
     }
     Ok(())
+}
+
+fn invalid_json(JsonError { path, cause }: JsonError) -> Refusal {
+    if path.is_empty() {
+        return Refusal::new(Reason::InvalidValue, format!("the request is not valid: {cause}"));
+    }
+    Refusal::field(Reason::InvalidValue, &path, format_args!("is not valid: {cause}"))
 }
 
 fn malformed(message: impl Into<String>) -> Refusal {

@@ -56,7 +56,9 @@ impl pb::health_server::Health for Health {
         &self,
         request: Request<HealthCheckRequest>,
     ) -> Result<Response<Self::WatchStream>, Status> {
-        let (known, mut serving) = (is_known(&request), self.0.clone());
+        let known = is_known(&request);
+        let mut serving = self.0.clone();
+        // So that the first message gives the present status.
         serving.mark_changed();
         Ok(Response::new(Box::pin(async_stream::stream! {
             if !known {

@@ -25,22 +25,24 @@ const SMALL_MESSAGE: usize = 16 << 10;
 /// If it also takes no more memory than this, it is decoded there, and needs no lease.
 const SMALL_FOOTPRINT: u64 = 256 << 10;
 
-/// The bounds on reading a refused request: the longest pause, the whole time, the bytes, and how
-/// many are read at once.
+/// The rest of a refused request is read until it pauses for this long,
 const DISCARD_PAUSE: Duration = Duration::from_millis(250);
+/// or has taken this long in all,
 const DISCARD_TIME: Duration = Duration::from_secs(5);
+/// or has this many bytes.
 const DISCARD_BYTES: usize = 4 * REQUEST_BYTES;
+/// The most refused requests that are read at once.
 const DISCARDS: usize = 1_024;
 
-/// The memory for requests. Arriving and decoding have a share each, so that a request that holds
-/// the first and waits for the second never waits for itself.
+/// The memory for requests. Arriving and decoding have a share each: with a single pool, arrived
+/// requests could hold all of it, and each wait for more to be decoded in.
 pub(crate) struct Intake {
     arriving: Gate,
     decoding: Gate,
     discards: Semaphore,
     time_limit: Duration,
-    /// Whether a slow upload offers what it holds.
-    yields: bool,
+    /// Whether a slow upload gives way to calls that need what it holds.
+    gives_way: bool,
     metrics: Arc<Metrics>,
 }
 
@@ -54,13 +56,13 @@ pub(crate) enum Received {
 
 impl Intake {
     pub(crate) fn new(config: &Config, metrics: &Arc<Metrics>) -> Self {
-        let quarter = u64::from(config.request_memory_mib.get()) << 18;
+        let quarter = (u64::from(config.request_memory_mib.get()) << 20) / 4;
         Self {
             arriving: Gate::new("request_memory", quarter, config, metrics),
             decoding: Gate::new("request_memory", 3 * quarter, config, metrics),
             discards: Semaphore::new(DISCARDS),
             time_limit: config.peer_timeout(),
-            yields: config.stall_limit().is_none(),
+            gives_way: config.stall_limit().is_none(),
             metrics: Arc::clone(metrics),
         }
     }
@@ -102,6 +104,7 @@ impl Intake {
         method: &Method,
     ) -> Result<(Body, Lease, Footprint), Refusal> {
         if !frame.inflate(frame.claimed_len())? {
+            // It is longer than it claimed, so start again with memory for the largest request.
             drop(lease);
             lease =
                 self.decoding.lease(method.request.worst_footprint(REQUEST_BYTES).decoding).await?;
@@ -151,7 +154,7 @@ impl Intake {
         Box::pin(async move {
             tokio::select! {
                 biased;
-                refusal = reclaimed, if self.yields => Err(refusal),
+                refusal = reclaimed, if self.gives_way => Err(refusal),
                 read = reading => read,
                 () = sleep(limit) => Err(Refusal::new(
                     Reason::DeadlineExceeded,

@@ -25,6 +25,10 @@ impl Kind {
     pub(crate) fn is_endless(self) -> bool {
         matches!(self, Self::Watch | Self::Conversation)
     }
+
+    pub(crate) fn streams(self) -> bool {
+        !matches!(self, Self::Unary | Self::Probe)
+    }
 }
 
 #[derive(Debug)]

@@ -29,6 +29,7 @@ pub(crate) struct Shared {
     pub callers: TaskTracker,
     pub scheduler: Arc<Scheduler>,
     pub(super) intake: Intake,
+    /// The places for open calls, by their `Kind`.
     pub(super) calls: Gate,
     pub(super) watches: Gate,
     pub(super) conversations: Gate,

@@ -4,12 +4,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use http::header::{ALLOW, CONTENT_TYPE, HOST, ORIGIN};
+use futures_util::future::BoxFuture;
+use http::header::{ALLOW, CONTENT_LENGTH, CONTENT_TYPE, ORIGIN};
 use http::{HeaderName, HeaderValue, Method, StatusCode};
+use http_body::Body as _;
 use tonic::body::Body;
 use tower::{Layer, ServiceExt, service_fn};
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
+use super::origin::Origins;
 use super::{connect, page};
 use crate::server::grpc::shared::Shared;
 use crate::server::{Request, Response, Service};
@@ -20,65 +23,39 @@ const PREFLIGHT_LIFETIME: Duration = Duration::from_secs(3_600);
 /// Answers every request on the main port.
 pub(crate) struct Front {
     shared: Arc<Shared>,
-    /// The other origins that may call.
-    origins: Vec<HeaderValue>,
-    /// For those: the same protocols and gRPC-Web, with the headers that let a browser read the answer.
+    origins: Origins,
+    /// Serves in place of [`route`] if any origins are listed.
     cross_origin: Service,
 }
 
 impl Front {
     pub(crate) fn new(shared: &Arc<Shared>) -> Self {
-        let (for_grpc, for_others) = (Arc::clone(shared), Arc::clone(shared));
-        let grpc = Service::new(service_fn(move |request: Request| {
-            route(Arc::clone(&for_grpc), request).map(Ok)
-        }));
-        let grpc_web = tonic_web::GrpcWebLayer::new().layer(grpc);
-        let protocols = Service::new(service_fn(move |request: Request| {
-            let (shared, grpc_web) = (Arc::clone(&for_others), grpc_web.clone());
-            async move {
-                let is_web = content_type(&request).starts_with(b"application/grpc-web");
-                if is_web && request.method() == Method::POST {
-                    grpc_web.oneshot(request).await
-                } else {
-                    Ok(route(shared, request).await)
-                }
-            }
-        }));
-        let exposed = [
-            "grpc-status",
-            "grpc-message",
-            "grpc-status-details-bin",
-            "grpc-retry-pushback-ms",
-            "retry-after",
-        ];
-        let cors = CorsLayer::new()
-            .allow_origin(AllowOrigin::mirror_request())
-            .allow_methods([Method::POST])
-            .allow_headers(AllowHeaders::mirror_request())
-            .expose_headers(exposed.map(HeaderName::from_static))
-            .max_age(PREFLIGHT_LIFETIME);
-        let origins = shared.config.grpc_web_origins.iter().map(without_default_port).collect();
         Self {
             shared: Arc::clone(shared),
-            origins,
-            cross_origin: Service::new(cors.layer(protocols)),
+            origins: Origins::new(&shared.config.grpc_web_origins),
+            cross_origin: cross_origin(shared),
         }
     }
 
+    pub(crate) fn answer(&self, request: Request) -> BoxFuture<'static, Response> {
+        if request.method() == Method::HEAD {
+            return self.dispatch(request).map(without_body).boxed();
+        }
+        self.dispatch(request)
+    }
+
     /// Each way has a boxed future of its own, so that a gRPC call carries nothing of the others.
-    pub(crate) fn answer(
-        &self,
-        request: Request,
-    ) -> futures_util::future::BoxFuture<'static, Response> {
+    fn dispatch(&self, request: Request) -> BoxFuture<'static, Response> {
         let shared = Arc::clone(&self.shared);
-        let origin = request.headers().get(ORIGIN);
-        if is_grpc(&request) && (origin.is_none() || self.origins.is_empty()) {
+        let has_origin = request.headers().contains_key(ORIGIN);
+        if is_grpc(&request) && (!has_origin || self.origins.is_empty()) {
             return shared.call(request).boxed();
         }
         // CORS alone only hides the answer from another origin. This also spares the work.
-        if origin.is_some_and(|origin| !self.origins.contains(origin) && !is_own(origin, &request))
-        {
-            let why = "this origin may not call; list it in --grpc-web-origins";
+        // Anyone may fetch the page's files, which are public and cost nothing.
+        if !is_for_a_file(&request) && !self.origins.allow(&request) {
+            let why = "this origin may not call; list it in --grpc-web-origins, \
+                       or have the proxy in front pass the Host header on";
             return async move { shared.refuse(request, StatusCode::FORBIDDEN, why).await }.boxed();
         }
         if self.origins.is_empty() {
@@ -88,44 +65,81 @@ impl Front {
     }
 }
 
+/// [`route`] and gRPC-Web, with the headers that let another origin's page read the answer.
+fn cross_origin(shared: &Arc<Shared>) -> Service {
+    let shared = Arc::clone(shared);
+    let plain = Service::new(service_fn(move |request: Request| {
+        route(Arc::clone(&shared), request).map(Ok)
+    }));
+    let grpc_web = Service::new(tonic_web::GrpcWebLayer::new().layer(plain.clone()));
+    let either = Service::new(service_fn(move |request: Request| {
+        let is_web = request.method() == Method::POST
+            && content_type(&request).starts_with(b"application/grpc-web");
+        let service = if is_web { &grpc_web } else { &plain };
+        service.clone().oneshot(request)
+    }));
+    let exposed = [
+        "grpc-status",
+        "grpc-message",
+        "grpc-status-details-bin",
+        "grpc-retry-pushback-ms",
+        "retry-after",
+    ];
+    let cors = CorsLayer::new()
+        // Only allowed origins get this far with a call.
+        .allow_origin(AllowOrigin::mirror_request())
+        .allow_methods([Method::GET, Method::POST])
+        .allow_headers(AllowHeaders::mirror_request())
+        .expose_headers(exposed.map(HeaderName::from_static))
+        .max_age(PREFLIGHT_LIFETIME);
+    Service::new(cors.layer(either))
+}
+
+/// Answers with a call by gRPC or Connect, a file of the page, or the reason why it is none of them.
 async fn route(shared: Arc<Shared>, request: Request) -> Response {
-    let serves_more = !shared.config.grpc_only;
-    match *request.method() {
-        _ if is_grpc(&request) => Box::pin(shared.call(request)).await,
-        Method::POST if serves_more => connect::call(shared, request).await,
-        Method::POST => {
-            shared
-                .refuse(
-                    request,
-                    StatusCode::UNSUPPORTED_MEDIA_TYPE,
-                    "this server speaks only gRPC, in Protobuf",
-                )
-                .await
-        }
-        Method::GET | Method::HEAD
-            if serves_more && request.uri().path().matches('/').count() < 2 =>
-        {
-            match page::file(request.uri().path()) {
-                Some(file) => file,
-                None => {
-                    shared
-                        .refuse(
-                            request,
-                            StatusCode::NOT_FOUND,
-                            "there is no such file; the page is at /",
-                        )
-                        .await
-                }
-            }
-        }
-        _ => {
-            let mut response = shared
-                .refuse(request, StatusCode::METHOD_NOT_ALLOWED, "a call must be a POST")
-                .await;
-            response.headers_mut().insert(ALLOW, HeaderValue::from_static("POST"));
-            response
-        }
+    if is_grpc(&request) {
+        return Box::pin(shared.call(request)).await;
     }
+    let speaks_connect = !shared.config.grpc_only;
+    if speaks_connect && is_for_a_file(&request) {
+        return file(shared, request).await;
+    }
+    if request.method() == Method::POST {
+        if speaks_connect {
+            return connect::post(shared, request).await;
+        }
+        let why = "this server speaks only gRPC, in Protobuf";
+        return shared.refuse(request, StatusCode::UNSUPPORTED_MEDIA_TYPE, why).await;
+    }
+    let streams = connect::kind_of(&request).is_some_and(|kind| kind.streams());
+    let takes_get = speaks_connect && !streams;
+    if takes_get && is_get(&request) && request.uri().query().is_some() {
+        return connect::get(shared, request).await;
+    }
+    let (allowed, why) = if takes_get {
+        ("GET, HEAD, POST", "a call must be a POST, or a GET with ?encoding=json&message=...")
+    } else {
+        ("POST", "this call must be a POST")
+    };
+    let mut response = shared.refuse(request, StatusCode::METHOD_NOT_ALLOWED, why).await;
+    response.headers_mut().insert(ALLOW, HeaderValue::from_static(allowed));
+    response
+}
+
+async fn file(shared: Arc<Shared>, request: Request) -> Response {
+    if let Some(file) = page::file(request.uri().path()) {
+        return file;
+    }
+    shared.refuse(request, StatusCode::NOT_FOUND, "there is no such file; the page is at /").await
+}
+
+/// The answer to HEAD. hyper drops the body itself only in HTTP/1.
+fn without_body(response: Response) -> Response {
+    let (mut head, body) = response.into_parts();
+    if let Some(length) = body.size_hint().exact() {
+        head.headers.insert(CONTENT_LENGTH, length.into());
+    }
+    Response::from_parts(head, Body::empty())
 }
 
 impl Shared {
@@ -142,11 +156,8 @@ impl Shared {
             StatusCode::BAD_REQUEST => "invalid_argument",
             _ => "unimplemented",
         };
-        connect::with_type(
-            status,
-            "application/json",
-            Body::new(serde_json::json!({"code": code, "message": message}).to_string()),
-        )
+        let error = serde_json::json!({"code": code, "message": message});
+        connect::with_type(status, "application/json", Body::new(error.to_string()))
     }
 }
 
@@ -161,21 +172,11 @@ fn is_grpc(request: &Request) -> bool {
     request.method() == Method::POST && matches!(parameters, Some([] | [b';', ..]))
 }
 
-/// Whether `origin` is the host that the request was sent to. A proxy may have changed the scheme.
-fn is_own(origin: &HeaderValue, request: &Request) -> bool {
-    let host = request
-        .uri()
-        .authority()
-        .map(|host| host.as_str())
-        .or_else(|| request.headers().get(HOST)?.to_str().ok());
-    let theirs = origin.to_str().ok().and_then(|origin| origin.split_once("://"));
-    theirs.zip(host).is_some_and(|((_, theirs), host)| theirs.eq_ignore_ascii_case(host))
+fn is_get(request: &Request) -> bool {
+    matches!(*request.method(), Method::GET | Method::HEAD)
 }
 
-/// Browsers leave a scheme's default port out of the origin that they send.
-fn without_default_port(origin: &HeaderValue) -> HeaderValue {
-    let bytes = origin.as_bytes();
-    let port: &[u8] = if bytes.starts_with(b"https:") { b":443" } else { b":80" };
-    let short = bytes.strip_suffix(port).and_then(|short| HeaderValue::from_bytes(short).ok());
-    short.unwrap_or_else(|| origin.clone())
+/// A file's path has one part, and a method's has two.
+fn is_for_a_file(request: &Request) -> bool {
+    is_get(request) && request.uri().path().matches('/').count() < 2
 }

@@ -2,5 +2,6 @@
 
 mod connect;
 pub(crate) mod front;
+mod origin;
 mod page;
 pub(crate) mod probes;
