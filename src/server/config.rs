@@ -14,6 +14,7 @@ pub struct Config {
     /// Threads for connections, and as many again for heavy work. One a core by default.
     pub threads: NonZeroUsize,
     /// Heavy unary calls that run at once; more wait in the queue. Twice `threads` if `None`.
+    /// Half as many again, and at most `threads`, may be tried briefly while they wait.
     pub max_jobs: Option<NonZeroU32>,
     /// MiB that heavy calls and streams may hold together; more wait in the queue.
     pub work_memory_mib: NonZeroU32,
@@ -46,6 +47,7 @@ pub struct Config {
     /// Each connection's age is varied by up to a tenth, so that they do not all return at once.
     pub max_connection_age: Option<Duration>,
     /// A connection that has not finished its TLS and HTTP greeting by then is closed.
+    /// So is an HTTP/1 connection that has been idle this long between requests.
     pub handshake_timeout: Duration,
     /// On shutdown, how long to go on serving after health turns `NOT_SERVING`.
     pub drain_delay: Duration,
@@ -63,7 +65,7 @@ pub struct Config {
 impl Config {
     /// The stall timeout, if one was chosen.
     pub(crate) fn stall_limit(&self) -> Option<Duration> {
-        Some(self.stall_timeout).filter(|&limit| limit != Duration::MAX)
+        if self.stall_timeout == Duration::MAX { None } else { Some(self.stall_timeout) }
     }
 
     /// How long a peer may take to send a request, or to close its side.

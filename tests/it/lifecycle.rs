@@ -5,6 +5,7 @@ use std::error::Error;
 use std::time::Duration;
 
 use eggladder::v1::*;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tonic::Code;
 use tonic_health::pb::HealthCheckRequest;
@@ -60,9 +61,25 @@ async fn open_calls_finish_and_idle_clients_do_not_use_up_the_grace() {
 }
 
 #[tokio::test]
+async fn an_idle_http1_connection_does_not_hold_up_a_drain() {
+    let server = TestServer::with(|config| {
+        config.shutdown_grace = FOREVER;
+        config.stall_timeout = FOREVER;
+        config.handshake_timeout = FOREVER;
+    })
+    .await;
+    let mut kept_alive = TcpStream::connect(server.address).await.unwrap();
+    kept_alive.write_all(b"HEAD / HTTP/1.1\r\nhost: test\r\n\r\n").await.unwrap();
+    kept_alive.read_u8().await.unwrap();
+    server.shutdown.cancel();
+    server.until_stopped().await;
+}
+
+#[tokio::test]
 async fn after_the_grace_calls_end_unavailable_and_no_client_holds_the_server() {
     let server = TestServer::with(|config| {
-        (config.shutdown_grace, config.stall_timeout) = (Duration::from_secs(1), FOREVER)
+        config.shutdown_grace = Duration::from_secs(1);
+        config.stall_timeout = FOREVER;
     })
     .await;
     let client = RawClient::connect(server.address).await;
@@ -96,7 +113,8 @@ async fn connections_rotate_under_load_and_answer_every_call_that_began() {
         TestServer::with(|config| config.max_connection_age = Some(Duration::from_millis(50)))
             .await;
     let ports = std::sync::Arc::new(std::sync::Mutex::new(HashSet::new()));
-    let (address, seen) = (server.address, ports.clone());
+    let address = server.address;
+    let seen = ports.clone();
     let connector = tower::service_fn(move |_| {
         let seen = seen.clone();
         async move {

@@ -114,7 +114,7 @@ struct Limits {
     /// Ask clients to reconnect after this long, so that they find new replicas [default: never]
     #[arg(long, value_name = "SECONDS", value_parser = Seconds::positive)]
     max_connection_age: Option<Seconds>,
-    /// Close a connection that has not finished its greeting by then
+    /// Close a connection that has not finished its greeting by then, or is idle as long in HTTP/1
     #[arg(long, value_name = "SECONDS", value_parser = Seconds::positive, default_value_t = Seconds(Config::default().handshake_timeout))]
     handshake_timeout: Seconds,
 }
@@ -127,18 +127,20 @@ pub(super) fn with_env(arg: clap::Arg) -> clap::Arg {
 
 /// An origin exactly as browsers send it, since any other spelling would never match.
 fn origin(text: &str) -> Result<HeaderValue, &'static str> {
-    let canonical =
-        text.trim().parse::<Uri>().ok().filter(|uri| uri.path() == "/").and_then(|uri| {
-            let origin = format!("{}://{}", uri.scheme()?, uri.authority()?);
-            origin.to_lowercase().parse().ok().filter(|_| !origin.contains('*'))
-        });
-    canonical
-        .ok_or("must be a scheme and a host with no path or wildcard, such as https://example.com")
+    const RULE: &str =
+        "must be a scheme and a host with no path or wildcard, such as https://example.com";
+    let uri: Uri = text.trim().parse().map_err(|_| RULE)?;
+    let (scheme, host) = uri.scheme().zip(uri.authority()).ok_or(RULE)?;
+    if uri.path() != "/" || host.as_str().contains('*') {
+        return Err(RULE);
+    }
+    format!("{scheme}://{host}").to_lowercase().parse().map_err(|_| RULE)
 }
 
 impl Args {
     fn config(&self) -> Result<Config> {
-        let (defaults, limits) = (Config::default(), &self.limits);
+        let defaults = Config::default();
+        let limits = &self.limits;
         let files = self.tls_cert.as_ref().zip(self.tls_key.as_ref());
         let tls =
             files.map(|(cert, key)| Tls::from_pem_files(cert, key, self.tls_client_ca.as_deref()));
@@ -174,7 +176,9 @@ impl Args {
 
 pub(super) async fn run(args: Args) -> Result<()> {
     let config = args.config()?;
-    let (mut first, mut second) = (StopSignals::new()?, StopSignals::new()?);
+    // Each of these sees every signal. The first signal drains, and the second stops at once.
+    let mut first = StopSignals::new()?;
+    let mut second = StopSignals::new()?;
     let telemetry = Telemetry::install(&args.logs)?;
     tokio::spawn(reload_on(Hangups::new()?, config.tls.clone()));
 
@@ -205,9 +209,13 @@ pub(super) async fn run(args: Args) -> Result<()> {
     writeln!(stdout(), "{announcement}").ok();
     tracing::info!(version = env!("CARGO_PKG_VERSION"), %address, "serving");
 
+    let second_signal = async {
+        second.next().await;
+        second.next().await;
+    };
     tokio::select! {
         served = server.run(first.next()) => served?,
-        () = async { second.next().await; second.next().await } => tracing::info!("stopped by a second signal"),
+        () = second_signal => tracing::info!("stopped by a second signal"),
     }
     Ok(())
 }

@@ -4,7 +4,6 @@ use std::convert::Infallible;
 use std::future::pending;
 use std::io;
 use std::pin::pin;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -18,9 +17,11 @@ use tokio::time::{sleep, timeout};
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::server::TlsStream;
 use tokio_util::io::InspectReader;
+use tokio_util::sync::CancellationToken;
 use tonic::body::Body;
 
 use super::linger::Lingering;
+use super::peer::Peer;
 use crate::server::admission::gate::Lease;
 use crate::server::admission::idle::Activity;
 use crate::server::admission::stall::Watchdog;
@@ -58,7 +59,10 @@ impl Connections {
         builder
             .http1()
             .max_buf_size(HTTP1_BUFFER)
+            // `Peer::until_gone` tells a client that has left from one that has only finished sending.
+            .half_close(true)
             .timer(TokioTimer::new())
+            // This also ends a connection that is idle between requests.
             .header_read_timeout(config.handshake_timeout);
         builder
             .http2()
@@ -81,33 +85,33 @@ impl Connections {
     /// Serves a connection on the current runtime. `place` is its place under the limit.
     pub(crate) async fn serve(&self, socket: std::net::TcpStream, place: Lease) -> io::Result<()> {
         let config = &self.shared.config;
-        let socket = Lingering::new(adopt(socket)?, config.peer_timeout());
+        let peer = Arc::new(Peer::new(adopt(socket)?));
+        let socket = Lingering::new(Arc::clone(&peer), config.peer_timeout());
         match &config.tls {
             Some(tls) => {
                 let tls = tls.acceptor(self.speaks_http1);
                 // Boxed, so that plain connections do not carry the state of TLS.
                 let socket =
                     Box::pin(timeout(config.handshake_timeout, secure(&tls, socket))).await??;
-                self.speak(Box::new(socket), &place).await
+                self.speak(Box::new(socket), &peer, &place).await
             }
-            None => self.speak(socket, &place).await,
+            None => self.speak(socket, &peer, &place).await,
         }
     }
 
+    /// Speaks HTTP until the connection closes, or the server has a reason to drop it.
     async fn speak(
         &self,
         socket: impl AsyncRead + AsyncWrite + Send + Unpin + 'static,
+        peer: &Arc<Peer>,
         place: &Lease,
     ) -> io::Result<()> {
         let config = &self.shared.config;
-        let received = Arc::new(AtomicUsize::new(0));
-        let counter = Arc::clone(&received);
-        let socket = InspectReader::new(socket, move |bytes| {
-            counter.fetch_add(bytes.len().min(GREETING_BYTES), Ordering::Relaxed);
-        });
+        let sender = Arc::clone(peer);
+        let socket = InspectReader::new(socket, move |bytes| sender.note_received(bytes.len()));
         let mute = async {
             sleep(config.handshake_timeout).await;
-            if received.load(Ordering::Relaxed) >= GREETING_BYTES {
+            if peer.received() >= GREETING_BYTES {
                 pending::<()>().await;
             }
         };
@@ -115,25 +119,18 @@ impl Connections {
         let closing = self.shared.closing.child_token();
         let age = config.max_connection_age.map_or(Duration::MAX, jittered);
         let retired = timeout(age, closing.cancelled());
-        let (activity, metrics) = (Activity::new(), Arc::clone(&self.shared.metrics));
-        let watchdog = Watchdog { limit: config.stall_limit(), activity, metrics };
-        let displaced = async {
-            watchdog.activity.until_reclaimed(place, config.min_idle_time).await;
-            watchdog.metrics.refused("idle");
-            closing.cancel();
-            // A call that crossed the GOAWAY may finish.
-            loop {
-                sleep(LEAVING_TIME).await;
-                if watchdog.activity.idle_time().is_some_and(|idle| idle >= LEAVING_TIME) {
-                    break;
-                }
-            }
+        let watchdog = Watchdog {
+            limit: config.stall_limit(),
+            activity: Activity::new(),
+            metrics: Arc::clone(&self.shared.metrics),
         };
 
         let builder = self.builder(&watchdog);
+        // From its first request on, a drain waits for this connection.
         let has_called = OnceLock::new();
         let service = hyper::service::service_fn(|request: http::Request<Incoming>| {
             has_called.get_or_init(|| self.shared.callers.token());
+            peer.note_request(&request);
             self.front.answer(request.map(Body::new)).map(Ok::<_, Infallible>)
         });
         let mut outcome = Ok(());
@@ -150,7 +147,8 @@ impl Connections {
             let ended = tokio::select! {
                 biased;
                 ended = until_closed => ended,
-                () = displaced => Ok(()),
+                () = peer.until_gone() => Ok(()),
+                () = displaced(&watchdog, place, config.min_idle_time, &closing) => Ok(()),
                 () = mute => Err("the client sent no greeting".into()),
             };
             outcome = ended.map_err(io::Error::other);
@@ -158,6 +156,26 @@ impl Connections {
         // HTTP/1 has no task for each call, so its readers are timed here.
         watchdog.watch(serving).await;
         outcome
+    }
+}
+
+/// Offers the `place` of a connection that has been idle for `least_idle`. Once a newcomer takes
+/// it, this starts `closing`, and completes when the connection has had its time to close.
+async fn displaced(
+    watchdog: &Watchdog,
+    place: &Lease,
+    least_idle: Duration,
+    closing: &CancellationToken,
+) {
+    watchdog.activity.until_reclaimed(place, least_idle).await;
+    watchdog.metrics.refused("idle");
+    closing.cancel();
+    // A call that the client sent before it saw the GOAWAY may finish.
+    loop {
+        sleep(LEAVING_TIME).await;
+        if watchdog.activity.idle_time().is_some_and(|idle| idle >= LEAVING_TIME) {
+            return;
+        }
     }
 }
 

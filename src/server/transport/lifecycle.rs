@@ -24,8 +24,10 @@ use crate::server::threads::Threads;
 
 /// How long a drain waits for a connection's first call, which may already be on its way.
 const FIRST_CALL: Duration = Duration::from_millis(250);
-/// After the grace period, last statuses have as long again to arrive, within these bounds.
-const LAST_STATUS: (Duration, Duration) = (Duration::from_millis(250), Duration::from_secs(1));
+/// After the grace period, the calls' last statuses have as long again to arrive, but at least this,
+const LEAST_STATUS_TIME: Duration = Duration::from_millis(250);
+/// and at most this.
+const MOST_STATUS_TIME: Duration = Duration::from_secs(1);
 /// How often free memory is returned to the system.
 const RELEASE_PERIOD: Duration = Duration::from_secs(2);
 
@@ -86,12 +88,12 @@ impl Server {
         // These end when the set is dropped.
         let mut chores = JoinSet::new();
         if let Some(listener) = self.metrics_listener {
-            let (metrics, serving) =
-                (Arc::clone(&shared.metrics), shared.router.serving.subscribe());
-            chores.spawn(
-                Probes { metrics, serving, connection_threads: handles().collect() }
-                    .serve(listener),
-            );
+            let probes = Probes {
+                metrics: Arc::clone(&shared.metrics),
+                serving: shared.router.serving.subscribe(),
+                connection_threads: handles().collect(),
+            };
+            chores.spawn(probes.serve(listener));
         }
         if let Some(tls) = &config.tls {
             chores.spawn(tls.clone().follow_renewals());
@@ -124,7 +126,8 @@ impl Server {
                 "ending what is still open"
             );
             shared.ending.cancel();
-            timeout(config.shutdown_grace.clamp(LAST_STATUS.0, LAST_STATUS.1), drained).await.ok();
+            let status_time = config.shutdown_grace.clamp(LEAST_STATUS_TIME, MOST_STATUS_TIME);
+            timeout(status_time, drained).await.ok();
         }
         tracing::info!("stopped");
         Ok(())
@@ -154,11 +157,14 @@ async fn accept_all(
     for thread in threads.iter().cycle() {
         let (socket, peer) = accept(&listener).await;
         let Some(place) = places.try_lease(1) else {
+            // Counted, though a closed socket can carry no refusal.
             places.refuse();
             continue;
         };
         let open = Counted::new(&shared.metrics.connections);
-        let (connections, socket) = (Arc::clone(&connections), socket.into_std());
+        let connections = Arc::clone(&connections);
+        // Detached from this runtime, so that the chosen thread can adopt it.
+        let socket = socket.into_std();
         thread.handle.spawn(tasks.track_future(async move {
             let _open = open;
             if let Err(error) = async { connections.serve(socket?, place).await }.await {

@@ -2,5 +2,6 @@
 
 pub(crate) mod connection;
 pub(crate) mod lifecycle;
-pub(crate) mod linger;
+mod linger;
+mod peer;
 pub(crate) mod tls;
