@@ -75,7 +75,8 @@ fn load(
         "-d",
     ]);
     command.arg(body.path()).arg(format!("http://{}/{method}", server.address));
-    let (cpu, started) = (server.cpu_seconds(), std::time::Instant::now());
+    let cpu = server.cpu_seconds();
+    let started = std::time::Instant::now();
     let report =
         String::from_utf8(command.output().expect("h2load runs; scripts/bench installs it").stdout)
             .unwrap();
@@ -151,7 +152,8 @@ async fn unary(ours: &Process, bare: &Process) {
 
 /// Reads a whole table, and gives its cells a second.
 async fn read_table(server: &Process, request: StreamTableRequest) -> f64 {
-    let (mut client, mut cells) = (EggDropClient::new(server.connect().await), 0);
+    let mut client = EggDropClient::new(server.connect().await);
+    let mut cells = 0;
     let took = timed(async {
         let mut stream = client.stream_table(request).await.unwrap().into_inner();
         while let Some(message) = stream.message().await.unwrap() {
@@ -191,8 +193,8 @@ async fn until_first_message<M>(
 }
 
 async fn latencies(ours: &Process) {
-    let (mut eggs, mut snakes) =
-        (EggDropClient::new(ours.connect().await), SnakesLaddersClient::new(ours.connect().await));
+    let mut eggs = EggDropClient::new(ours.connect().await);
+    let mut snakes = SnakesLaddersClient::new(ours.connect().await);
     let report = |name: &str, [median, tail]: [String; 2]| row(&[name, &median, &tail]);
     table("Latency, one call at a time", "Call | p50 | p99");
     let request = preset();

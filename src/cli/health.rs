@@ -37,9 +37,10 @@ pub(super) struct Args {
 }
 
 pub(super) async fn run(args: Args) -> Result<()> {
-    let local = |name| args.local.then(|| local_address(name)).flatten();
+    let local = |name| if args.local { local_address(name) } else { None };
     // The probes speak plain HTTP, whatever TLS and client certificates the gRPC port needs.
-    let (probes, grpc) = (local("EGGLADDER_METRICS_LISTEN"), local("EGGLADDER_LISTEN"));
+    let probes = local("EGGLADDER_METRICS_LISTEN");
+    let grpc = local("EGGLADDER_LISTEN");
     let url =
         probes.as_deref().or(grpc.as_deref()).or(args.server.url()).unwrap_or(DEFAULT_ADDRESS);
     let check = async {

@@ -70,8 +70,9 @@ async fn the_servers_own_limit_covers_unary_calls_but_not_streams() {
 #[tokio::test]
 async fn heavy_work_past_the_queue_is_refused_while_cheap_calls_go_on() {
     let server = TestServer::with(|config| {
-        (config.max_jobs, config.queue_length, config.queue_timeout) =
-            (1.try_into().ok(), 1, FOREVER)
+        config.max_jobs = 1.try_into().ok();
+        config.queue_length = 1;
+        config.queue_timeout = FOREVER;
     })
     .await;
     let client = RawClient::connect(server.address).await;
@@ -101,7 +102,8 @@ async fn heavy_work_past_the_queue_is_refused_while_cheap_calls_go_on() {
 #[tokio::test]
 async fn streams_are_admitted_against_memory_until_their_readers_leave() {
     let server = TestServer::with(|config| {
-        (config.work_memory_mib, config.queue_timeout) = (1.try_into().unwrap(), MOMENT)
+        config.work_memory_mib = 1.try_into().unwrap();
+        config.queue_timeout = MOMENT;
     })
     .await;
     let mut streams = Vec::new();
@@ -156,7 +158,8 @@ async fn a_stalled_reader_or_sender_is_dropped_and_its_connection_kept() {
 #[tokio::test]
 async fn large_requests_take_turns_on_one_connection() {
     let server = TestServer::with(|config| {
-        (config.request_memory_mib, config.queue_timeout) = (1.try_into().unwrap(), FOREVER)
+        config.request_memory_mib = 1.try_into().unwrap();
+        config.queue_timeout = FOREVER;
     })
     .await;
     let history = vec![Observation { floor: 1, outcome: Outcome::Skipped.into() }; 100_000];

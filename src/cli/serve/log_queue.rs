@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use prometheus_client::metrics::counter::Counter;
 
-/// Further lines are dropped and counted.
+/// The most lines that wait. Further ones are dropped and counted.
 const LINES: usize = 8_192;
 
 enum Entry {
@@ -35,7 +35,8 @@ impl LogQueue {
 
     /// Waits until all that is queued is written, but no longer than `limit`.
     pub(super) fn drain(&self, limit: Duration) {
-        let (started, (sender, flushed)) = (Instant::now(), sync_channel(0));
+        let started = Instant::now();
+        let (sender, flushed) = sync_channel(0);
         while self.entries.try_send(Entry::Flush(sender.clone())).is_err()
             && started.elapsed() < limit
         {
@@ -47,7 +48,7 @@ impl LogQueue {
 }
 
 fn write_all(queued: &Receiver<Entry>, dropped: &Counter) {
-    let mut told = 0;
+    let mut reported = 0;
     while let Ok(first) = queued.recv() {
         for entry in std::iter::once(first).chain(queued.try_iter()) {
             if let Entry::Line(line) = entry {
@@ -55,13 +56,13 @@ fn write_all(queued: &Receiver<Entry>, dropped: &Counter) {
             }
         }
         // The queue is empty now, so there is room for this.
-        let lines = dropped.get() - told;
+        let lines = dropped.get() - reported;
         if lines > 0 {
             tracing::warn!(
                 lines,
                 "log lines were dropped, because standard error was not read in time"
             );
-            told += lines;
+            reported += lines;
         }
     }
 }

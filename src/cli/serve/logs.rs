@@ -15,7 +15,7 @@ use super::otlp;
 
 /// The longest that an absent collector can delay the exit.
 const FLUSH_TIME: Duration = Duration::from_secs(2);
-/// The longest that an unread standard error can.
+/// The longest that an unread standard error can delay it.
 const DRAIN_TIME: Duration = Duration::from_millis(500);
 
 #[derive(clap::Args)]

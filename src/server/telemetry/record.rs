@@ -36,7 +36,13 @@ impl Record {
         headers: &HeaderMap,
         metrics: &Arc<Metrics>,
     ) -> Self {
-        let span = tracing::info_span!(parent: None, "call", otel.name = method.unwrap_or(UNKNOWN), otel.kind = "server", trace_id = Empty);
+        let span = tracing::info_span!(
+            parent: None,
+            "call",
+            otel.name = method.unwrap_or(UNKNOWN),
+            otel.kind = "server",
+            trace_id = Empty,
+        );
         if headers.contains_key("traceparent") {
             let parent = TraceContextPropagator::new().extract(&Headers::new(headers));
             if parent.span().span_context().is_valid() {
@@ -57,10 +63,9 @@ impl Record {
 
     /// Notes the status, if these headers or trailers hold one, and says whether they did.
     pub(crate) fn note_status(&mut self, headers: &HeaderMap) -> bool {
-        headers
-            .get("grpc-status")
-            .map(|status| self.code = Code::from_bytes(status.as_bytes()))
-            .is_some()
+        let Some(status) = headers.get("grpc-status") else { return false };
+        self.code = Code::from_bytes(status.as_bytes());
+        true
     }
 }
 
@@ -69,11 +74,11 @@ impl Drop for Record {
         let elapsed = self.started.elapsed();
         self.metrics.finished(self.method.unwrap_or(UNKNOWN), self.code, elapsed);
         tracing::debug!(parent: &self.span, code = code_name(self.code), ?elapsed, "finished");
-        // For the exporter alone, in the terms of OpenTelemetry's conventions for RPCs, and then of
-        // their older form.
+        // Attributes reach the exporter and not the log. These follow OpenTelemetry's RPC conventions.
         self.span.set_attribute("rpc.system.name", "grpc");
         self.span.set_attribute("rpc.method", self.method.unwrap_or("_OTHER"));
         self.span.set_attribute("rpc.response.status_code", code_name(self.code));
+        // Many dashboards still read the older names.
         self.span.set_attribute("rpc.system", "grpc");
         self.span.set_attribute("rpc.grpc.status_code", self.code as i64);
         if matches!(
@@ -86,6 +91,7 @@ impl Drop for Record {
     }
 }
 
+/// A request's headers, as the propagator of W3C trace context reads them.
 struct Headers<'a> {
     all: &'a HeaderMap,
     /// W3C lets a caller split this list over several headers.

@@ -137,10 +137,8 @@ fn an_endless_file_is_refused() {
 async fn a_local_check_follows_the_listeners_and_needs_no_certificate() {
     let folder = certificates();
     let flags = "--tls-client-ca ca.pem --metrics-listen 127.0.0.1:0 --drain-delay 3600";
-    let (secure, plain) = (
-        Served::start(&mut eggladder_in(&folder, &format!("{SERVE} {flags}"))),
-        Served::start(&mut eggladder("serve")),
-    );
+    let secure = Served::start(&mut eggladder_in(&folder, &format!("{SERVE} {flags}")));
+    let plain = Served::start(&mut eggladder("serve"));
     let check = |variable: &str, port: u16| {
         Run::of(eggladder("health --local").env(variable, format!("0.0.0.0:{port}")), "")
     };
