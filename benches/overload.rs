@@ -28,7 +28,7 @@ use tonic::codec::CompressionEncoding::Gzip;
 async fn main() {
     table(
         "Beside long jobs",
-        "Load | Slowest small call | Its p50 | Worst of all | Server's peak memory",
+        "Load | Slowest small call | Its p50 | Worst of all | Refused | Server's peak memory",
     );
     let batch = ("SnakesLadders/BatchAnalyzeMatch", framed(&slow_batch()));
     let design = ("SnakesLadders/DesignBoard", framed(&slow_design()));
@@ -84,11 +84,16 @@ async fn beside_long_jobs(name: &str, long_calls: &[(usize, &Call)]) {
     let client = RawClient::connect(server.address).await;
     let small_calls = small_heavy_calls();
     let mut times = vec![Vec::new(); small_calls.len()];
+    let mut refused = 0;
     for _ in 0..ROUNDS {
         for ((method, request), times) in small_calls.iter().zip(&mut times) {
             let call = async {
                 let status = client.status_of(method, request).await;
-                assert_eq!(status.code(), Code::Ok, "{method}: {status:?}");
+                match status.code() {
+                    Code::Ok => {}
+                    Code::Unavailable => refused += 1,
+                    _ => panic!("{method}: {status:?}"),
+                }
             };
             times.push(timed(call).await);
             sleep(Duration::from_millis(20)).await;
@@ -100,7 +105,8 @@ async fn beside_long_jobs(name: &str, long_calls: &[(usize, &Call)]) {
     let medians = times.iter_mut().map(|times| quantile(times, 0.5)).zip(&small_calls);
     let (median, (method, _)) = medians.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
     let method = format!("`{}`", method.split_once('/').unwrap().1);
-    row(&[name, &method, &seconds(median), &seconds(worst), &bytes(server.peak_bytes())]);
+    let refused = format!("{refused} of {}", ROUNDS * small_calls.len());
+    row(&[name, &method, &seconds(median), &seconds(worst), &refused, &bytes(server.peak_bytes())]);
 }
 
 /// Makes a long call again whenever it ends, a bounded number of times.
