@@ -41,7 +41,7 @@ const LEAST_CONTRAST: f64 = 0.2;
 /// A long search means heavy noise, which the prior thinks rare, so Bayes' rule would be too sure just
 /// there. The likelihood is therefore raised to a power ("tempered") that falls from 1 by up to this
 /// much. More is right more often, and takes more probes. `benches/noisy.rs` shows both.
-const RATES_TEMPERING: f64 = 0.2;
+const RATES_TEMPERING: f64 = 0.33;
 /// The power has fallen halfway after so many probes.
 const RATES_TEMPERING_PROBES: f64 = 55.0;
 

@@ -1,6 +1,5 @@
 //! The model that a search's noise and numbers call for, fitted to its drops.
 
-use super::answer::Claims;
 use super::gradual::Gradual;
 use super::measured::Measured;
 use super::mixture::Mixture;
@@ -98,11 +97,13 @@ async fn both_kinds(problem: &Problem, tally: &Tally, prior: &[Run], pace: &mut 
 /// If false breaks are common, no plan can conclude with so few eggs. So the plan hopes that there are
 /// none, until a break up to `low` says otherwise. Its many survivals then show that the hope was right.
 pub(super) async fn hopeful(
-    claims: &Claims<'_>,
+    situation: &Situation<'_>,
+    noise: Noise,
+    tally: &Tally,
+    fitted: &Fitted,
     low: u64,
     pace: &mut Pace,
 ) -> Option<(Sharp<2>, Noise)> {
-    let Claims { situation, noise, tally, fitted, .. } = *claims;
     let problem = &situation.problem;
     let may_be_flaky = fitted.gradual < HOPELESSLY_GRADUAL && situation.readings.is_empty();
     let has_few_eggs = problem.eggs.is_some_and(|eggs| eggs.get() <= FEW_EGGS);

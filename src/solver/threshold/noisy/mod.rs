@@ -66,7 +66,7 @@ pub(super) async fn advise(situation: &Situation<'_>, noise: Noise, pace: &mut P
         None => {}
     }
     if step.progress == Progress::Searching && situation.places > 0 {
-        let hopeful = fitted::hopeful(&claims, answer.low, pace).await;
+        let hopeful = fitted::hopeful(situation, noise, tally, fitted, answer.low, pace).await;
         let (model, noise): (&dyn Model, _) = match (&rival, &hopeful) {
             (Some(rival), _) => (&rival.both, noise),
             (None, Some((model, hoped_for))) => (model, *hoped_for),
