@@ -6,6 +6,7 @@ use svg::{Document, Node};
 use super::clutter::Clutter;
 use super::geometry::Grid;
 use super::labels::{Labels, Words};
+use super::legend::Block;
 use super::overlay::TRAP;
 use super::throws::Throws;
 use super::{INK, Overlay, PAPER, Sheet, jumps, legend, rectangle, text};
@@ -87,13 +88,6 @@ pub(crate) async fn draw(
         .add(title.group)
         .add(drawing)
         .to_string()
-}
-
-/// A part of the picture that is as wide as the board, and lies above or below it.
-#[derive(Default)]
-pub(super) struct Block {
-    pub group: Group,
-    pub height: f64,
 }
 
 fn lowered(distance: f64) -> Group {

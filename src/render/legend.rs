@@ -3,7 +3,6 @@
 use svg::Node;
 use svg::node::element::Group;
 
-use super::board::Block;
 use super::geometry::{Grid, MARGIN, Point};
 use super::overlay::{Key, Overlay, level_colour, ramp};
 use super::{INK, jumps, rectangle, text, throws};
@@ -20,6 +19,13 @@ const LINE_CHARACTERS: usize = 84;
 const RAMP_STEPS: u32 = 10;
 /// The most levels that get a swatch.
 const SWATCHES: u32 = 10;
+
+/// A part of the picture that is as wide as the board, and lies above or below it.
+#[derive(Default)]
+pub(super) struct Block {
+    pub group: Group,
+    pub height: f64,
+}
 
 /// The factor by which words are scaled, so that they keep their size on the page.
 pub(super) fn scale(grid: &Grid) -> f64 {

@@ -29,7 +29,7 @@ const GRID: [(f64, f64); 17] = [
 
 /// Where both rates are unknown, this share of the prior says that they are equal and small, as when
 /// any outcome may be a fluke. More saves probes on such tests, and costs accuracy on lopsided ones.
-const ALIKE_SHARE: f64 = 0.15;
+const ALIKE_SHARE: f64 = 0.1;
 /// The weights of the first rates of [`GRID`] in that share.
 const ALIKE: [f64; 6] = [0.0, 0.3, 0.35, 0.2, 0.1, 0.05];
 
@@ -43,7 +43,7 @@ const LEAST_CONTRAST: f64 = 0.2;
 /// much. More is right more often, and takes more probes. `benches/noisy.rs` shows both.
 const RATES_TEMPERING: f64 = 0.33;
 /// The power has fallen halfway after so many probes.
-const RATES_TEMPERING_PROBES: f64 = 55.0;
+const RATES_TEMPERING_PROBES: f64 = 62.0;
 
 /// What is believed of the two rates before any probe.
 pub(crate) struct Rates {
