@@ -159,11 +159,13 @@ fn flaky(history: &History, rate: Option<f64>, confidence: f64) -> Search {
 fn noisy() {
     table("Noise", "History | Test | Probes (right)");
     let git = history("git");
-    for (name, rate) in
-        [("5% wrong, rates learnt, confidence 0.99", None), ("The same, rates given", Some(0.05))]
-    {
-        let search = flaky(&git, rate, 0.99);
-        let [probes, right] = means(300, |random| {
+    for (name, rate, confidence) in [
+        ("5% wrong, rates learnt, confidence 0.99", None, 0.99),
+        ("The same at confidence 0.9", None, 0.9),
+        ("5% wrong, rates given, confidence 0.99", Some(0.05), 0.99),
+    ] {
+        let search = flaky(&git, rate, confidence);
+        let [probes, right] = means(200, |random| {
             let culprit = random.usize(..git.0.len());
             let changed = git.changed_by(culprit);
             let ended =

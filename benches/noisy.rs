@@ -272,12 +272,18 @@ fn capped() {
     for (name, question, world, values) in [
         ("Flaky, rates given", with_rates(question(Flaky, 1_024, 1), 0.0, 0.5), missed_half, 1_024),
         ("Flaky, rates learnt", question(Flaky, 1_024, 1), missed_half, 1_024),
+        (
+            "Flaky, 10% wrong, rates learnt",
+            question(Flaky, 1_024, 1),
+            World::Flaky(0.1, 0.1),
+            1_024,
+        ),
         ("Gradual", question(Gradual, 200, 11), Logistic(3.0, 0.0), 200),
     ] {
         let [few, some, many] = [4, 8, 16].map(|cap| {
             let mut question = question.clone();
             question.max_failures = NonZeroU32::new(cap);
-            let score = Score::new(&question, world, values, 300);
+            let score = Score::new(&question, world, values, 200);
             format!("{}; {}", percent(score.concluded), score.cell())
         });
         row(&[name, &few, &some, &many]);

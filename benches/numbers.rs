@@ -207,6 +207,9 @@ fn no_shift() {
     }
 }
 
+/// The outcome of a value, given the true last pass.
+type Test<'a> = &'a dyn Fn(u64, u64, &mut Rng) -> Outcome;
+
 fn setup() {
     const COST: f64 = 20.0;
     table(
@@ -220,7 +223,7 @@ fn setup() {
     };
     let flaky =
         |value: u64, truth: u64, random: &mut Rng| verdict((value > truth) != (random.f64() < 0.2));
-    let tests: [(&str, Question, &dyn Fn(u64, u64, &mut Rng) -> Outcome); 3] = [
+    let tests: [(&str, Question, Test<'_>); 3] = [
         ("A shift of 8% in 5%", with_shift(1_000), &shifted(0.08, 0.05)),
         ("A shift of 10% in 3%", with_shift(1_000), &shifted(0.1, 0.03)),
         ("Flaky, 20% wrong", noisy(Flaky, 1_000, 1), &flaky),

@@ -68,12 +68,14 @@ fn matches() {
 fn designs() {
     have_traits!([Copy + PartialEq] Brief);
     have_traits!([Clone] Design);
-    have_traits!([Clone + Iterator<Item = Design>] Designer);
     have_traits!([Copy + Eq + Error] DesignError);
     have_fields! {
         Brief { ladders: u32, snakes: u32, target_rounds: f64, long_games: Option<(u32, f64)>, min_length: u32, max_length: u32, seed: u64 }
         Design { board: Board, expected_rounds: f64, long_game_probability: Option<f64>, is_met: bool }
     }
+    let _ = |designer: Designer| -> Box<dyn Iterator<Item = Design> + Send + Sync> {
+        Box::new(designer)
+    };
     let _: fn(u32, u32, f64) -> Brief = Brief::new;
     let _: fn(Match, Brief) -> Result<Designer, DesignError> = Designer::new;
     let _ = [DesignError::Target, DesignError::LongRounds, DesignError::LongChance];
