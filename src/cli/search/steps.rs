@@ -98,7 +98,9 @@ async fn record(path: &Path, text: &str, outcome: &[String]) -> Result<()> {
     let ending = Ending::typed(outcome).map_err(BadInput)?;
     question.numbers(&ending)?;
 
-    let candidate = question.candidate(text);
+    // Other jobs wait for the lock, so a value that was handed out is not looked for in a long list.
+    let is_out = log.history.pending.iter().any(|pending| pending.value == text);
+    let candidate = if is_out { None } else { question.candidate(text) };
     let is_value = |logged: &str| match &candidate {
         Some(candidate) => question.means(logged, candidate),
         None => logged == text,

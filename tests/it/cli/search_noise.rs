@@ -185,3 +185,11 @@ fn auto_needs_no_model_and_only_it_adds_keys_to_the_report() {
     assert_eq!([&found["likeliest"], &found["likeliestFail"]], [60, 61]);
     assert!(found["status"] == "found" && found.get("noiseSeen").is_some(), "{found}");
 }
+
+#[test]
+fn too_few_failures_for_the_noise_are_warned_of_before_the_first_probe() {
+    let args = "--from 1 --to 100 --noise auto --max-failures 2";
+    let ran = told(args, FLAKY);
+    assert!(ran.err.split("Probe 1:").next().unwrap().contains("will probably need"), "{ran:?}");
+    step(&tempfile::tempdir().unwrap(), &format!("next {args}")).tells("will probably need");
+}

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::search_noise::{report, told, told_in};
 use super::search_steps::{finish_with, status, step};
-use super::{Run, eggladder, eggladder_in, read};
+use super::{Run, eggladder, eggladder_in, read, write};
 
 /// Prints 100 up to 40, and 120 after that.
 const SHIFTED: &str = "echo $(($1 <= 40 ? 100 : 120))";
@@ -141,6 +141,18 @@ fn a_setup_runs_when_the_value_changes_and_its_failure_is_a_skip() {
         changes.len() < history.len() && read(&folder, "built").lines().eq(&changes),
         "{found}"
     );
+}
+
+#[test]
+fn a_setups_cost_is_learnt_from_the_clock_unless_it_is_given() {
+    let [clocked, dear, free] = ["", "--setup-cost 100", "--setup-cost 0"].map(|flags| {
+        let folder = tempfile::tempdir().unwrap();
+        let first = step(&folder, &format!("next --from 1 --to 99 --noise flaky --setup make {flags}"));
+        let end = json!({"event": "end", "outcome": "fail", "value": first.ok().trim(), "millis": 10, "setupMillis": 1000});
+        write(&folder, "log", format!("{}{end}\n", read(&folder, "log")));
+        step(&folder, "next").ok()
+    });
+    assert!(clocked == dear && clocked != free, "{clocked} {dear} {free}");
 }
 
 #[test]
