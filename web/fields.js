@@ -11,8 +11,8 @@ const NOUN = /\b(?:\d+|the|an?) [a-z]+\b(?![.[]\w)/;
 /** A word that may be a path, such as `a.b_c[5].d`. */
 const PATH = /\b[a-z]\w*(?:\[\d+\])?(?:\.[a-z]\w*(?:\[\d+\])?)*/;
 const TOKEN = new RegExp(`${QUOTED.source}|${NOUN.source}|(${PATH.source})`, "g");
-/** What only a caller of the API can use: the meaning of 0, and the name of an RPC. */
-const FOR_CALLERS = /, or 0 for \w+|(?<=the limit) for [A-Z]\w+/g;
+/** What only a caller of the API can use: the meaning of 0, an RPC's name, and overriding a file's size. */
+const FOR_CALLERS = /, or 0 for \w+|(?<=the limit) for [A-Z]\w+|; squares sets it/g;
 
 export class Fields {
   #root;
@@ -98,7 +98,7 @@ export class Fields {
       const [input] = this.#inputsFor(token);
       return input ? `“${labelOf(input)}”` : (this.#nameOf(token) ?? token);
     };
-    const text = paths.length ? message.replace(TOKEN, reworded).replace(FOR_CALLERS, "") : message;
+    const text = paths.length ? message.replace(FOR_CALLERS, "").replace(TOKEN, reworded) : message;
     return /[.?:]$/.test(text) ? text : `${text}.`;
   }
 

@@ -2,10 +2,11 @@
 
 import assert from "node:assert/strict";
 import { execSync } from "node:child_process";
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { chromium, firefox } from "playwright-core";
 import { proxyTo } from "./proxy.js";
 import { serve } from "./server.js";
@@ -13,15 +14,19 @@ import { serve } from "./server.js";
 export const PHONE = { viewport: { width: 390, height: 720 }, hasTouch: true };
 export const isFirefox = process.env.BROWSER === "firefox";
 
+const PATIENCE_MILLIS = Number(process.env.TIMEOUT ?? 30_000);
+
 const server = await serve();
 const folder = await mkdtemp(join(tmpdir(), "eggladder-page-"));
+const downloadsPath = join(folder, "downloads");
 const browser = isFirefox
   ? await firefox.launch({
+      downloadsPath,
       channel: "moz-firefox",
       executablePath: "/usr/bin/firefox-esr",
       firefoxUserPrefs: { "ui.prefersReducedMotion": 1, "dom.events.testing.asyncClipboard": true },
     })
-  : await chromium.launch({ executablePath: "/usr/bin/chromium" });
+  : await chromium.launch({ downloadsPath, executablePath: "/usr/bin/chromium" });
 after(async () => {
   await browser.close();
   server.stop();
@@ -40,6 +45,20 @@ export async function fileOf(name, content) {
   const path = newPath(name);
   await writeFile(path, content);
   return path;
+}
+
+/** Waits for one whole file among the downloads, and moves it out. Firefox sends no event for it. */
+async function takeDownload() {
+  for (const deadline = Date.now() + PATIENCE_MILLIS; Date.now() < deadline; await sleep(50)) {
+    const names = await readdir(downloadsPath);
+    if (names.length !== 1 || /\.(part|crdownload)$/.test(names[0])) continue;
+    const download = join(downloadsPath, names[0]);
+    if ((await stat(download)).size === 0) continue;
+    const path = newPath(names[0]);
+    await rename(download, path);
+    return path;
+  }
+  assert.fail(`the downloads are not one file: ${await readdir(downloadsPath)}`);
 }
 
 /** What a user does with a page, and sees on it. */
@@ -68,6 +87,7 @@ function userOf(page, proxy) {
     async fill(values) {
       for (const [name, value] of Object.entries(values)) {
         const input = field(name);
+        await input.focus();
         const type = await input.evaluate((element) => element.type);
         // BiDi adds to a number's field, where it should replace what is there.
         if (isFirefox && type === "number") await input.clear();
@@ -78,10 +98,9 @@ function userOf(page, proxy) {
     },
     /** Presses a button, and gives the path of the file that it saves. */
     async saved(name) {
-      const [download] = await Promise.all([page.waitForEvent("download"), button(name).click()]);
-      const path = newPath(download.suggestedFilename());
-      await download.saveAs(path);
-      return path;
+      assert.deepEqual(await readdir(downloadsPath), [], "nothing else was saved");
+      await button(name).click();
+      return takeDownload();
     },
     /** Runs the command that is shown for curl or grpcurl, but past the proxy, which has no HTTP/2. */
     async runCopied(tool) {
@@ -96,6 +115,8 @@ function userOf(page, proxy) {
 /** Runs a test on a fresh page, which must end with no script error and no breach of its policy. */
 export function onPage(name, hash, body, { skip, ...options } = {}) {
   test(name, { skip }, async (t) => {
+    await rm(downloadsPath, { recursive: true, force: true });
+    await mkdir(downloadsPath);
     const proxy = await proxyTo(server.url);
     const context = await browser.newContext({
       viewport: { width: 1280, height: 900 },
@@ -109,7 +130,7 @@ export function onPage(name, hash, body, { skip, ...options } = {}) {
     const errors = [];
     const newTab = async (hash) => {
       const page = await context.newPage();
-      page.setDefaultTimeout(Number(process.env.TIMEOUT ?? 30_000));
+      page.setDefaultTimeout(PATIENCE_MILLIS);
       page.on("pageerror", (error) => errors.push(error.message));
       page.on("console", (message) => {
         if (/Content.Security.Policy/.test(message.text())) errors.push(message.text());

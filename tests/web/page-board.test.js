@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 import { amount, difference, percent } from "../../web/digits.js";
 import { fileOf, isFirefox, link, onPage, PHONE } from "./browser.js";
@@ -82,14 +83,11 @@ onBoard("the start square can be edited", async (user) => {
 });
 
 onBoard("a board that could not be read again is not saved", async (user) => {
-  let downloads = 0;
-  user.page.on("download", () => downloads++);
   await user.fill({ enterOn: "9" });
   await user.press("Save");
   await user.refusalAt("enterOn");
-  await user.fill({ enterOn: "" });
-  await user.saved("Save");
-  assert.equal(downloads, 1);
+  await user.fill({ enterOn: "6" });
+  assert.match(await readFile(await user.saved("Save"), "utf8"), /"enterOn": \[\s*6\s*\]/);
 });
 
 onBoard("a saved board opens with its rules and pieces, also when chosen twice", async (user) => {
@@ -144,7 +142,7 @@ onBoard("a file that cannot be read names no flag, and changes nothing", async (
     await user.fill({ content });
     await user.press("Read");
     await user.shows("#files .refusal", content.startsWith("[") ? "“Read as”" : "“Squares”");
-    assert.doesNotMatch(await user.page.textContent("#files .refusal"), /--|_/);
+    assert.doesNotMatch(await user.page.textContent("#files .refusal"), /--|_|sets it/);
   }
   assert.deepEqual(await user.stored(), []);
 });
