@@ -1,10 +1,11 @@
 //! What is read and written as text: board files, exact numbers and ProtoJSON.
 
 pub(crate) mod amount;
+#[cfg(feature = "server")]
 pub(crate) mod board;
 pub(crate) mod decimal;
+#[cfg(feature = "server")]
 pub(crate) mod file;
-pub(crate) mod json_to_proto;
+#[cfg(feature = "server")]
 pub(crate) mod proto_json;
-pub(crate) mod proto_to_json;
 pub(crate) mod quantity;

@@ -27,7 +27,7 @@ pub(crate) const SEARCH_CANDIDATES: u64 = 250_000;
 pub(crate) const GOOD_COMMITS: u64 = 100;
 pub(crate) const STRATEGY_FLOORS: u64 = 100_000;
 
-pub(crate) const JUMPS: u64 = 250_000;
+pub(crate) const JUMPS: u64 = crate::formats::board::MOST_JUMPS as u64;
 pub(crate) const FACES: u64 = 1_000;
 /// A longer game, or the games of a batch together, are cut and marked `moves_truncated`.
 pub(crate) const MOVES: usize = 65_536;

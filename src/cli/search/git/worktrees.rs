@@ -48,10 +48,21 @@ impl Worktrees {
             let add = ["worktree", "add", "--quiet", "--detach", "--no-checkout"];
             self.repository.git().args(add).arg(&top).arg(commit).shielded().bytes()?;
         }
-        let check_out = ["checkout", "--quiet", "--force", "--detach", commit, "--"];
-        Git::in_ours(&top).args(check_out).run(interrupt).await?;
-        submodules::update(&top, &self.repository.store, interrupt).await?;
+        let earlier = submodules::folders(&top)?;
+        self.switch(&top, commit, interrupt).await?;
+        let departed = submodules::departed(earlier, &top)?;
+        if !departed.is_empty() {
+            departed.iter().try_for_each(|folder| submodules::remove(folder))?;
+            // The commit may have files of its own in the same folders.
+            self.switch(&top, commit, interrupt).await?;
+        }
         Ok(top)
+    }
+
+    async fn switch(&self, top: &Path, commit: &str, interrupt: &CancellationToken) -> Result<()> {
+        let check_out = ["checkout", "--quiet", "--force", "--detach", commit, "--"];
+        Git::in_ours(top).args(check_out).run(interrupt).await?;
+        submodules::update(top, &self.repository.store, interrupt).await
     }
 }
 
