@@ -134,8 +134,8 @@ impl Line<'_> {
         }
         if question.include_svg {
             let belief: Vec<Run> = self.belief().collect();
-            let (low, high) = (advice.step.low, self.high());
-            let range = (low, high.unwrap_or(search.values.doubled(low)));
+            let low = advice.step.low;
+            let range = (low, self.high().unwrap_or(search.values.doubled(low)));
             answer.svg = Some(plot::draw(search, evidence, names, &answer, &belief, range));
         }
         answer
@@ -209,8 +209,12 @@ impl Line<'_> {
             .worst_case_cost
             .zip(probes)
             .map(|(cost, probes)| count(cost, costs.broken.get()).min(failures_left).min(probes));
-        let (cost, rounds) = (step.worst_case_cost, step.worst_case_rounds);
-        answer.worst_case = Some(WorstCase { probes, failures, cost, rounds });
+        answer.worst_case = Some(WorstCase {
+            probes,
+            failures,
+            cost: step.worst_case_cost,
+            rounds: step.worst_case_rounds,
+        });
     }
 
     fn add_status(&self, answer: &mut Answer) {

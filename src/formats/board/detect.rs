@@ -128,7 +128,9 @@ fn inside_fences(text: &str) -> Result<Option<String>, Fault> {
     if text.lines().filter(|line| is_fence(line)).count() < 2 {
         return Ok(None);
     }
-    let (mut kept, mut is_inside, mut at) = (String::new(), false, 0);
+    let mut kept = String::new();
+    let mut is_inside = false;
+    let mut at = 0;
     for line in text.split_inclusive('\n') {
         is_inside ^= is_fence(line);
         let is_data = line.contains(|c: char| c.is_ascii_digit())

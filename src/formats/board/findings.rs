@@ -134,6 +134,12 @@ impl<'a> Findings<'a> {
         if self.is_code() {
             self.draft.notes.read_under(name);
             is_offset |= Name::new(name).has("offset delta length");
+            // `017` is 15 in C, Java and Go, and 17 in Rust and C#.
+            let may_be_octal = |end: &Token| end.source.starts_with('0') && end.whole() > Some(9);
+            if let Some(end) = [source, target].into_iter().find(may_be_octal) {
+                let advice = "may be octal; write it with no leading zero";
+                return Err(end.fault(format!("{} {advice}", quoted(end.source))));
+            }
         }
         let from = source.square("a jump's source")?;
         let to = if self.overrides.form == Some(Form::Offsets) {

@@ -21,11 +21,13 @@ const WIDEST: u32 = 200;
 pub(super) struct Settings<'a> {
     is_code: bool,
     values: BTreeMap<Key, &'a Node<'a>>,
+    /// A size that a program works out, such as `rows * 12`.
+    computed_size: Option<Token<'a>>,
 }
 
 impl<'a> Settings<'a> {
     pub(super) fn new(is_code: bool) -> Self {
-        Self { is_code, values: BTreeMap::new() }
+        Self { is_code, ..Self::default() }
     }
 
     pub(super) fn get(&self, key: Key) -> Option<Token<'a>> {
@@ -42,6 +44,9 @@ impl<'a> Settings<'a> {
     /// Takes `value` if it has the shape of that setting, and says if it did.
     pub(super) fn take(&mut self, key: Key, value: &'a Node<'a>) -> Result<bool, Fault> {
         let token = value.token;
+        if matches!(key, Key::Squares | Key::Size) && may_give_unusual_size(value) {
+            self.computed_size = Some(token);
+        }
         let fits = match (key, value.shape) {
             _ if token.is("null None") || token.source.len() > MOST_EXTRA_BYTES => false,
             (Key::Rules | Key::HouseRules, _) => !self.is_code || value.opens('{'),
@@ -91,6 +96,12 @@ impl<'a> Settings<'a> {
             draft.unclear_size = Some((value, Fault::at(at, doubt)));
         }
         draft.squares = squares.or(draft.squares);
+        if let Some(formula) = self.computed_size
+            && draft.squares.is_none_or(Setting::is_usual)
+        {
+            let doubt = formula.fault("the board's size is worked out; add --squares");
+            draft.unclear_size.get_or_insert((0, doubt));
+        }
         if let Some(preset) = self.get(Key::Preset) {
             match preset.text().as_str() {
                 "PRESET_UNSPECIFIED" | "0" => {}
@@ -169,6 +180,12 @@ impl<'a> Settings<'a> {
         draft.unclear_size = Some((size, vague.fault(doubt)));
         Ok(None)
     }
+}
+
+/// Whether it is a formula with numbers that the usual 10 x 10 board has no use for.
+fn may_give_unusual_size(value: &Node) -> bool {
+    let is_unusual = |part: &Node| part.is_leaf(Kind::Number) && !part.token.is("1 2 10 100");
+    value.shape == Shape::Formula && value.children.iter().any(is_unusual)
 }
 
 /// Rules, written as in a request. In code, their keys may be bare and their quotes single.

@@ -224,9 +224,9 @@ proptest! { #![proptest_config(ProptestConfig { cases: 2_000, rng_seed: RngSeed:
         let text = form.get(&forms);
         let (front, back) = text.split_at(at.index(text.len() + 1));
         // Beside a letter, it would be part of a name.
-let beside = [front.trim_end_matches([' ', '"']).chars().last(), back.trim_start_matches([' ', '"']).chars().next()];
-let gap = if beside.into_iter().flatten().any(char::is_alphabetic) { "\n" } else { gap };
-let [one, other] = [73, 74].map(|number| outcome(&format!("{front}{gap}{number}{gap}{back}")));
+        let beside = [front.trim_end_matches([' ', '"']).chars().last(), back.trim_start_matches([' ', '"']).chars().next()];
+        let gap = if beside.into_iter().flatten().any(char::is_alphabetic) { "\n" } else { gap };
+        let [one, other] = [73, 74].map(|number| outcome(&format!("{front}{gap}{number}{gap}{back}")));
         prop_assert!(one.is_err() || one != other, "{}{}73{}{}", front, gap, gap, back);
     }
 
