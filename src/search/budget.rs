@@ -14,9 +14,10 @@ use crate::words::counted;
 
 /// Where nothing else would end a search, it gives up after so many probes.
 const USUAL_MAX_PROBES: u32 = 1_000;
-/// With its two edges, this finds most stretches of untestable values in 30 skips.
+/// The default of `max_skips`. More finds more of the testable values inside a stretch of untestable ones, and
+/// wastes more probes where there are none. Most stretches take 30 skips in all, with the search for their edges.
 const USUAL_MAX_SKIPS: u32 = 24;
-/// So many lost probes in a row are no passing outage.
+/// So many lost probes in a row end the search, since the outage is then unlikely to be brief.
 const MOST_LOST: u32 = 200;
 /// An answer lists at most so many skipped values.
 const MOST_SKIPPED: usize = 1_000;

@@ -35,7 +35,8 @@ impl Question {
             }
             Candidates::Range { .. } => {
                 let rungs = match self.precision.as_deref().map(|text| text.trim().parse()) {
-                    // 10^19 is about 44 factors of e, and a percentage may have up to 12 rungs.
+                    // A range spans at most 10^19, or e^44, so it has about 44 * 100 / percent steps of that
+                    // percentage. Finer and rounded spacing makes each up to 12 candidates.
                     Some(Ok(Amount::Percent(percent))) => 44.0 * 12.0 * 100.0 / percent.as_f64(),
                     _ => 0.0,
                 };

@@ -51,12 +51,13 @@ use crate::solver::pace::{Pace, finish};
 
 /// A question that has been checked, ready to be asked with any probes.
 pub struct Search {
-    /// Its candidates have moved to `values`.
+    /// The settings. Its `candidates` is left empty, since `values` has taken them.
     question: Question,
     values: Values,
     margin: Option<Amount>,
     /// As a floor of `values`.
     guess: Option<u64>,
+    /// With a baseline, the candidate whose outcome says whether the threshold has regressed.
     gate: Option<Gate>,
 }
 
@@ -70,6 +71,7 @@ impl Search {
         let candidates = std::mem::replace(&mut question.candidates, Candidates::List(Vec::new()));
         let mut values = Values::new(candidates, &question, precision)?;
         if let Some(margin) = &margin {
+            // Only the error is wanted: a margin that does not suit these candidates is refused now.
             values.with_margin(1, margin)?;
         }
         let gate = question.baseline.as_ref().map(|it| Gate::new(it, &mut values)).transpose()?;
@@ -95,7 +97,7 @@ impl Search {
         self.values.get(location.floor)
     }
 
-    /// What tells a range from others, however it is spelt.
+    /// The range in a standard form, so that two spellings of it compare equal. `None` for other candidates.
     pub(crate) fn range(&self) -> Option<Steps> {
         self.values.steps()
     }

@@ -54,7 +54,7 @@ impl Args {
         Ok(output.map_or(Ok(()), |path| check_overwrite(flag, path, &files))?)
     }
 
-    /// With no file and no preset, the board has no jumps, unless that is not allowed.
+    /// With no file and no preset, it gives a board with no jumps if `may_be_blank`, and otherwise refuses.
     pub(super) fn load(&self, may_be_blank: bool) -> Result<BoardFile> {
         let overrides = board::Overrides {
             squares: self.squares,

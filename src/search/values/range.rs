@@ -15,7 +15,7 @@ const OPEN_STEPS: i128 = 10i128.pow(18);
 /// Where failures grow commoner over a stretch, no number of probes can place a threshold that lies on a
 /// rung. So a percentage is then cut into this many rungs, and the answer may begin at any of them.
 const FINE_RUNGS: u64 = 5;
-/// A range from 0 cannot keep a percentage all the way down. It keeps it down to its top over this.
+/// A range from 0 cannot keep a percentage all the way down. It keeps it down to its top divided by this.
 const DEPTH_FROM_ZERO: u32 = 1_000;
 
 pub(super) struct Range {
@@ -34,7 +34,7 @@ pub(super) struct Range {
     pub tolerance: u64,
 }
 
-/// What tells one range from another.
+/// A range in a standard form, which is the same however the range is spelt.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Steps {
     pub first: String,

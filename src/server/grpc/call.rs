@@ -120,7 +120,7 @@ impl Shared {
         if kind.is_endless() { &self.closing } else { &self.ending }
     }
 
-    /// Takes a place among the open calls of this kind. A probe needs none.
+    /// Takes a place among the open calls of this kind. A health probe needs none.
     fn slot_for(&self, kind: Kind) -> Result<Option<Lease>, Refusal> {
         let gate = match kind {
             Kind::Probe => return Ok(None),
@@ -161,7 +161,8 @@ impl Shared {
         }
     }
 
-    /// Reads the request, and has the handler answer it. tonic reads a conversation itself.
+    /// Reads the request, and has the handler answer it. A stream of requests, as in reflection, is left for
+    /// tonic to read.
     async fn answer(
         self: &Arc<Self>,
         method: &'static Method,

@@ -11,7 +11,7 @@ pub(crate) struct Bracket {
     untestable: Vec<(u64, u64)>,
 }
 
-/// The indices of the highest survival and of the lowest break. Of equal ones, each is the first.
+/// The indices of the highest survival and of the lowest break. Of several on one floor, the earliest counts.
 pub(crate) fn edges(history: &[Observation]) -> [Option<usize>; 2] {
     let with = |outcome| (0..history.len()).filter(move |&index| history[index].outcome == outcome);
     let floor = |&index: &usize| history[index].floor;

@@ -20,7 +20,7 @@ impl Belief {
         self.0.iter().filter(|&&chance| chance > 0.0).map(|chance| -chance * chance.log2()).sum()
     }
 
-    /// What it says, as a search that goes on. A suspect is left if it has more than `least_chance`.
+    /// The belief as a finding whose search has not ended. A suspect is left if it has more than `least_chance`.
     pub(super) fn finding(&self, history: &History, least_chance: f64) -> Finding {
         let chances = &self.0;
         let mut suspects: Vec<(usize, f64)> = (history.suspects())

@@ -9,7 +9,8 @@ use crate::solver::inference::{Candidate, Fit, Outlook, Picker};
 use crate::solver::pace::Pace;
 use crate::solver::threshold::{Noise, Progress};
 
-/// Commits whose ancestors have these shares of the belief are weighed as probes, so many at each.
+/// Each entry is a share of the belief, and how many commits whose ancestors have about that share are weighed
+/// as probes. Most are near a half, which is best when failures are free.
 const TARGETS: [(f64, usize); 11] = [
     (0.004, 2),
     (0.03, 2),

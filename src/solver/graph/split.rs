@@ -99,7 +99,7 @@ pub(super) struct Parts<'a> {
     /// Whether each commit is both an ancestor and a descendant of skipped ones.
     is_between: Vec<bool>,
     has_had_enough_skips: bool,
-    /// Whether there have been few enough skips anywhere to go on beside the possible culprits.
+    /// Whether skips are still few enough to try commits that only branch off from the possible culprits.
     may_look_outside: bool,
 }
 

@@ -15,8 +15,8 @@ const RESERVE: f64 = 2.0;
 /// The same where no failure is false, and it is known how often a pass is.
 const SURE_RESERVE: f64 = 0.5;
 
-/// A place that is set up is probed again while that gives this share of the information for its cost
-/// that moving would. It is under 1 since a doubt that is left behind takes another setup to clear.
+/// A place that is set up is probed again while its information for each unit of cost is at least this share of
+/// what moving would give. It is under 1 since coming back to settle a doubt would take another setup.
 /// `benches/numbers.rs` shows the total cost.
 const STAYING: f64 = 0.5;
 
@@ -95,6 +95,7 @@ impl Picker {
         price: f64,
     ) -> bool {
         // Repeats of one place tell less and less, and in all no more than which side it is on.
+        // So a move is worth the best of its bits for each unit of cost, over 1, 2, 4 and up to 2,048 repeats.
         let first = best.forecast.information;
         let most = entropy(best.past).max(first);
         let rate =

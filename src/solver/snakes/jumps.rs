@@ -9,7 +9,7 @@ use super::{BoardError, Jump};
 #[derive(Clone, Debug)]
 pub(super) struct Jumps {
     list: Vec<Jump>,
-    /// Kept where it is no larger than the list. Otherwise a look-up is a binary search.
+    /// Kept only on a board with about a jump or more for each 64 squares. Otherwise a look-up is a binary search.
     index: Option<Index>,
 }
 
@@ -45,7 +45,8 @@ impl Index {
 }
 
 impl Jumps {
-    /// Sorts jumps that lie on the board.
+    /// Sorts jumps that lie on the board, and drops repeats and jumps from a square to itself.
+    /// One source with two targets is an error.
     pub(super) fn new(squares: u32, jumps: &[Jump]) -> Result<Self, BoardError> {
         // An index has a word for each 64 squares, and pays if that is about one for each jump or
         // fewer. Under two words, making it takes longer than a whole search.

@@ -55,7 +55,7 @@ fn history(
     repository.history(&ends, first_parent, &paths)
 }
 
-/// Each suspect's subject and then its parents', sorted.
+/// Each suspect's one-letter subject and then its parents', sorted: "mbt" is `m`, with the parents `b` and `t`.
 fn shape(repository: &Repository, history: &History) -> Vec<String> {
     let subject = |suspect: &Suspect| repository.describe(&suspect.id).unwrap().subject;
     let line = |suspect: &Suspect| {

@@ -31,7 +31,7 @@ pub(in crate::cli::search) enum Event {
     /// The search goes on with these settings.
     Settings {
         search: Map<String, Value>,
-        /// The list is left out, being long and as it was. This needs version 3.
+        /// The list of values is long and has not changed, so it is left out. This needs version 3.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         same_values: bool,
     },
@@ -48,7 +48,7 @@ pub(in crate::cli::search) struct Probe {
     /// Its place in the order in which probes began.
     #[serde(skip)]
     pub order: usize,
-    /// How many outcomes it was chosen from, if it was asked for.
+    /// How many probes had ended when this one was chosen. `None` if its outcome was given unasked.
     #[serde(skip)]
     basis: Option<usize>,
 }
@@ -66,7 +66,7 @@ pub(in crate::cli::search) struct Pending {
     pub has_begun: bool,
     /// Its place in the order in which probes began.
     pub order: usize,
-    /// How many outcomes it was chosen from.
+    /// How many probes had ended when this one was chosen. Undoing one of those withdraws it, unless it has begun.
     basis: usize,
 }
 
@@ -153,6 +153,7 @@ impl History {
         }
     }
 
+    /// Takes a value off the pending list: an entry that has begun, if there is one.
     fn settle(&mut self, value: &str) -> Option<Pending> {
         let matching =
             self.pending.iter().enumerate().filter(|(_, pending)| pending.value == value);
@@ -160,7 +161,8 @@ impl History {
         Some(self.pending.remove(index))
     }
 
-    /// The value is asked for again, and what was asked on the strength of its outcome is not.
+    /// Takes back a value's last outcome. Values that were chosen after it and have not begun are withdrawn,
+    /// and the value itself is pending again if it had been asked for.
     fn undo(&mut self, value: String) {
         let Some(index) = self.probes.iter().rposition(|probe| probe.value == value) else {
             return;

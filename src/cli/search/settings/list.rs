@@ -17,8 +17,9 @@ use crate::formats::file;
 
 /// The most that a file of values may hold: about 400,000 commit ids.
 const VALUES_FILE_MIB: u64 = 16;
-/// A longer list is sent in part, and not logged twice. That takes a second request, which costs
-/// about as much as checking this many bytes of values.
+/// Of a longer list, a request holds only the values that it mentions, and a change of settings does not log the
+/// list again. Naming the answer's values then takes a second request, which costs about as much as the server's
+/// checking this many bytes of values.
 const LONG_BYTES: usize = 64 << 10;
 
 const LINE_ENDS: [char; 2] = ['\n', '\r'];
@@ -27,8 +28,8 @@ const LINE_ENDS: [char; 2] = ['\n', '\r'];
 #[derive(Clone, Default, PartialEq, Eq)]
 pub(in crate::cli::search) struct List(Arc<Packed>);
 
-/// All the values in one string. Every step reads the list, and for a million values a string each
-/// would take most of its time.
+/// All the values in one string. Every step of a search reads the list from the log, and with a million
+/// values, allocating a string for each would take most of the step's time.
 #[derive(Default, PartialEq, Eq)]
 struct Packed {
     text: String,

@@ -2,7 +2,7 @@
 //!
 //! Ordinary elimination finds a pivot as `1 - chance of returning`, which is 0 in a double when a
 //! game lasts 1e30 throws. Summing the chances of *not* returning gives the same number to full
-//! relative accuracy, and so is everything computed from it.
+//! relative accuracy, and everything computed from it keeps that accuracy.
 
 use crate::solver::pace::Pace;
 
@@ -81,7 +81,8 @@ fn add_scaled(sums: &mut [f64], factor: f64, values: &[f64]) {
     sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += factor * value);
 }
 
-/// Sends the row's chances of reaching each pivot, from pivot `first` on, to the columns before `end`.
+/// Eliminates the rows of `pivots`, the first of which is row `first`, from `row`: its chance of reaching each is
+/// shared out among the states that that one leads to. Only the columns before `end` are updated.
 fn eliminate(row: &mut [f64], pivots: &[f64], first: usize, end: usize) {
     for (column, pivot) in (first..).zip(pivots.chunks_exact(row.len())) {
         let chance = row[column];

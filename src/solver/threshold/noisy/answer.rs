@@ -10,8 +10,8 @@ use crate::solver::threshold::{Noise, NoiseKind};
 
 /// A landmark is given up as too close to call after so many drops from it.
 const MOST_DROPS_AT_A_LANDMARK: f64 = 30.0;
-/// The confidences that people ask for. The cautious floor is under the range for each that is lower
-/// than the asked one, since a surer range may begin higher where the belief has two peaks.
+/// The confidences that people ask for. Where the belief has two peaks, a surer range may begin higher. So that
+/// more confidence never raises the cautious floor, it is kept at or under the range of each lower one of these.
 const USUAL_CONFIDENCES: [f64; 6] = [0.5, 0.8, 0.9, 0.95, 0.99, 0.999];
 /// Noise of unknown kind is taken to be of one kind when that has this chance.
 const CLEARLY: f64 = 0.9;

@@ -8,7 +8,8 @@ use crate::solver::threshold::situation::Situation;
 /// The floors at these quantiles of the belief are tried first. Low ones matter when eggs are few.
 const QUANTILES: [f64; 15] =
     [1e-4, 0.001, 0.004, 0.015, 0.04, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.96, 0.985, 0.999];
-/// How many times the gaps beside the best floor so far are halved.
+/// How many times the gaps beside the best floor so far are halved. Each costs a few more forecasts, and can
+/// find a slightly better floor.
 const REFINEMENTS: usize = 3;
 
 pub(super) struct Chooser<'a> {
@@ -26,6 +27,7 @@ impl Chooser<'_> {
         let Situation { running, places, eggs_left, .. } = *self.situation;
         let Some((best, price)) = self.best() else { return Vec::new() };
         // Drops in flight together can all break, with no chance to go more gently in between.
+        // So where breaks have a price, a round risks about a third of the eggs at most.
         let affordable = match eggs_left {
             Some(eggs) if price > 0.0 => eggs.div_ceil(3),
             _ => u32::MAX,
@@ -81,7 +83,8 @@ impl Chooser<'_> {
         Candidate { place: floor, forecast: self.model.forecast(floor), past }
     }
 
-    /// Several drops, at even steps of the belief around the best one.
+    /// Several drops, at evenly spaced quantiles of the belief. They span all of it while breaks have no price,
+    /// and otherwise a band that is centred on the best drop.
     fn spread(&self, drops: u32, best: Candidate, price: f64) -> Vec<u64> {
         let belief = self.model.belief();
         let worth = |candidate: &Candidate| self.picker.worth(candidate, price);

@@ -20,9 +20,9 @@ const END_WEIGHT: f64 = 0.03;
 const GRADUAL_SHARE: f64 = 0.5;
 /// With more tested floors than this, a named kind of noise is not checked against the other kind.
 pub(in crate::solver::threshold) const MOST_FLOORS_FOR_A_RIVAL: usize = 500;
-/// A named kind of noise is checked further while the other kind has this chance, and the answer is wrong
-/// with the next. Less warns more of those who named the wrong kind, and costs the others probes.
-/// `benches/noisy.rs` shows both.
+/// A search that names one kind of noise goes on while the other kind's chance is over `RIVAL_SHARE` and, under
+/// both kinds together, the chance that the answer is wrong is over `RIVAL_DOUBT`. Lower values warn more of those
+/// who named the wrong kind, and cost the others probes. `benches/noisy.rs` shows both.
 const RIVAL_SHARE: f64 = 0.6;
 const RIVAL_DOUBT: f64 = 0.2;
 /// The named kind is given up when the other has this chance.
@@ -31,7 +31,7 @@ const RIVAL_WINS: f64 = 0.98;
 /// A cap of up to so many eggs is planned for with [`hopeful`], unless the noise is gradual with this chance.
 const FEW_EGGS: u32 = 12;
 const HOPELESSLY_GRADUAL: f64 = 0.8;
-/// It goes on until its doubt is this share of what the confidence allows.
+/// [`hopeful`] chooses the drops until its own chance of a wrong answer is this share of `1 - confidence`.
 const HOPEFUL_DOUBT: f64 = 0.5;
 
 pub(super) struct Fitted {

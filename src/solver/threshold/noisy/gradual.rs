@@ -33,6 +33,7 @@ pub(super) struct Gradual<'a> {
 impl<'a> Gradual<'a> {
     pub(super) fn new(problem: &Problem, tally: &'a Tally) -> Self {
         let span = problem.floors.unwrap_or(tally.highest()) as f64;
+        // The scales run from a 24th of the tolerance, or an eighth of a floor, to about a sixth of the building.
         let narrowest = (problem.tolerance as f64 / 24.0).max(0.125);
         let ratio = (span / 6.0 / narrowest).max(4.0);
         let steps = (ratio.log2().ceil() as usize).min(MOST_WIDTHS - 1);
@@ -53,6 +54,7 @@ impl<'a> Gradual<'a> {
             let risen = logistic(height(floor, critical) * steepness);
             for ((log, product), (fluke, _)) in logs.iter_mut().zip(&mut products).zip(FLUKES) {
                 let chance = fluke + (1.0 - 2.0 * fluke) * risen;
+                // A high power of a small chance could underflow by itself.
                 if counts.total() > 16.0 {
                     *log += counts.log_chance_at(chance);
                 } else {

@@ -28,7 +28,7 @@ const MEASURED_TEMPERING: f64 = 0.85;
 const WILD: f64 = 0.004;
 /// No curve goes further from the limit than this, in logs.
 const FURTHEST: f64 = 6.0;
-/// A logistic curve is nearly a normal one's integral when it is this much steeper.
+/// The normal distribution function of `z` is close to the logistic function of this times `z`.
 const PROBIT: f64 = 1.7;
 
 pub(super) struct Measured<'a> {

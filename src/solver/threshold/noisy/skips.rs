@@ -13,7 +13,7 @@ pub(super) struct Skips<'a> {
     tally: &'a Tally,
     /// The building, without the skipped floors.
     pub untried: Bracket,
-    /// The building, without the stretches too, apart from those of `home`.
+    /// `untried`, also without the floors inside each stretch of skips. Stretches in `home` stay in.
     pub worth_trying: Bracket,
     /// The gap that holds C at the asked confidence, if one does and it has skips.
     pub home: Option<Bracket>,
@@ -69,6 +69,7 @@ impl<'a> Skips<'a> {
 
     /// A range for C, widened until neither of its two sides is a floor that is thought untestable.
     pub(super) fn widened(&self, low: u64, high: u64) -> (u64, u64) {
+        // A range in `home` that has several skips in or beside it becomes the whole of that gap.
         let is_at_home = |home: &&Bracket| {
             let near = home.narrowed(low.saturating_sub(1), high.saturating_add(1).min(home.high));
             home.low <= low && high <= home.high && near.skipped() > 1

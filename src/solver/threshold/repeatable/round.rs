@@ -13,7 +13,7 @@ pub(super) struct Round<'a> {
     pub bracket: Bracket,
     pub cuts: Cuts,
     pub eggs: NonZeroU32,
-    /// The most drops in this round, and in each later one.
+    /// The most drops that each later round may have.
     parallel: u32,
     /// How many drops this round has.
     drops: usize,
@@ -148,7 +148,7 @@ impl<'a> Round<'a> {
         floors
     }
 
-    /// Whether the search would still be nearly as quick as bisection with so many eggs fewer.
+    /// Whether, with so many eggs fewer, the search would take at most a quarter more drops than bisection.
     fn can_spare(&self, eggs: u32) -> bool {
         let drops = |eggs| min_drops(eggs, self.cuts.len()).drops;
         let left = NonZeroU32::new(self.eggs.get() - eggs);
