@@ -2,7 +2,9 @@
 
 use serde::de::IgnoredAny;
 
-use super::{Fault, Form, Overrides, Reading, counted, findings, number, table, text, yaml};
+use super::{
+    Fault, Form, Overrides, Reading, counted, findings, number, program, table, text, yaml,
+};
 
 /// The most code or YAML that is read, since either takes many times its size in memory.
 const MOST_CODE_BYTES: usize = 8 << 20;
@@ -82,7 +84,7 @@ fn is_statement(line: &str) -> bool {
 fn may_be_code(text: &str) -> bool {
     let is_command =
         |line: &str| line.split_once(' ').is_some_and(|(word, _)| table::is_setting(word));
-    text.contains(['{', '[', '(', '=']) || text.lines().any(is_command)
+    text.contains(['{', '[', '(', '=']) || text.contains("when ") || text.lines().any(is_command)
 }
 
 /// A row's notes may look like code, but two numbers in front of any key show that it is a row.
@@ -102,7 +104,7 @@ fn read_as(syntax: Form, text: &mut String, overrides: Overrides) -> Result<Read
             return Err(Fault::of_file(format!("it may be at most {most} MiB, as {syntax}")));
         }
         Form::Yaml => *text = yaml::to_json(text)?,
-        _ => {}
+        _ => *text = program::with_private_names_kept(text),
     }
     findings::read(text, syntax, overrides)
 }

@@ -86,8 +86,11 @@ impl<'a> Findings<'a> {
         if !self.is_code() && !number.is("1 6") && Name::new(scope.name.source).has("dice die") {
             return Err(key_fault(scope.name, "unclear; give diceCount and diceSides, or rules"));
         }
-        self.settled.insert(number.at);
-        self.draft.notes.pass_over(scope.name.source);
+        // These may be the board's own, so they are judged with the lone numbers.
+        if !scope.name.is("ROW COL length") {
+            self.settled.insert(number.at);
+            self.draft.notes.pass_over(scope.name.source);
+        }
         Ok(())
     }
 
@@ -114,7 +117,10 @@ impl<'a> Findings<'a> {
 
     pub(super) fn pair(&mut self, pair: [Token<'a>; 2], scope: Scope<'a>) -> Step {
         let [source, target] = pair.map(Token::whole);
+        // `positions = {1: 0, 2: 0}` is where each player starts.
+        let is_player = scope.name.is("positions") && source <= Some(6) && target <= Some(1);
         match scope.topic {
+            Topic::Board if is_player && self.is_code() => self.pass_over(pair[0], scope)?,
             Topic::Jumps | Topic::Board => return self.jump(pair, scope.name.source, scope.label),
             Topic::Harmless if source != target && may_be_jump(scope, source.max(target)) => {
                 return Err(key_fault(scope.name, "unclear: its numbers may be jumps"));
@@ -347,7 +353,9 @@ impl<'a> Findings<'a> {
         // The numbers that are left stand alone in a program, so none is a jump.
         let numbers = tokens(self.text).filter(|token| token.kind == Kind::Number);
         let left = numbers.filter(|number| {
-            !self.settled.contains(&number.at) && !self.settings.covers(number.at)
+            !self.settled.contains(&number.at)
+                && !self.settings.covers(number.at)
+                && !program::is_count_of_jumps(self.text, number.at)
         });
         self.draft.pass_over_lone(left.map(|number| (number.at, number.source)));
         Ok(Reading { form, drafts: vec![self.draft], extras })

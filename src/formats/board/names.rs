@@ -20,7 +20,7 @@ const DRAWING: &str = "img draw paint font screen window canvas pixel px rect so
 const HARMLESS: &str = "id uuid no index name title label description comment note text message \
     author version theme date year created createdat license difficulty schema player turn round \
     seed rand randint randrange range dice die roll print println printf log format sleep \
-    delay timeout port fps count length score   weight row col white black \
+    delay timeout port fps count length score weight row col white black \
     red green blue yellow gray grey";
 /// They say nothing about which setting or which jump is meant.
 const FILLERS: &str = "k m default standard self this the set with";
@@ -53,11 +53,12 @@ const KEYS: [(Key, &str); 13] = [
     (
         Key::Squares,
         "squares cells tiles goal finish end maxval totalsquares numsquares numberofsquares \
-        totalcells numcells numberofcells lastsquare finalsquare winningsquare winningposition winposition",
+        totalcells numcells numberofcells lastsquare finalsquare winningsquare winningposition winposition \
+        winningscore winscore",
     ),
-    (Key::Size, "size board boardsize gridsize dimension"),
-    (Key::Width, "width cols columns boardwidth"),
-    (Key::Height, "height rows boardheight"),
+    (Key::Size, "size board boardsize gridsize dimension boardlength"),
+    (Key::Width, "width cols columns numcols numcolumns numberofcolumns colcount columncount"),
+    (Key::Height, "height rows numrows numberofrows rowcount"),
     (Key::Start, "start startsquare startposition startpos startcell startingposition"),
     (Key::Preset, "preset"),
     (Key::Name, "name title"),
@@ -193,6 +194,7 @@ impl Name {
             _ if self.has(DRAWING) || self.has(PICTURES) || PICTURES.split(' ').any(is_picture) => {
                 Topic::Harmless
             }
+            true if ends_in("size dim dimension scale") => Topic::Harmless,
             true if ends_in("game board service") => Topic::Board,
             true => Topic::Jumps,
             false if self.has(HARMLESS) => Topic::Harmless,

@@ -1,14 +1,20 @@
 //! What a program's statements, as against its data, say of a board. These look at tokens alone.
 
-use super::names::Name;
+use super::names::{Name, Topic};
 use super::tokens::{Kind, Token, tokens};
 use super::{Fault, Form};
+
+/// How many bytes before a number are searched for what it belongs to.
+const LOOK_BACK: usize = 2_000;
 
 /// The jumps that are written as `case 17: return 4` or `if (square == 17) square = 4`.
 pub(super) fn branches(text: &str) -> Result<Vec<[Token<'_>; 2]>, Fault> {
     let mut pairs = Vec::new();
     // The number that the open branch compares with.
     let mut source: Option<Token> = None;
+    // A `case` past the faces of a die that has no target yet, and the first that never got one.
+    let mut open_case: Option<Token> = None;
+    let mut lost_case = None;
     // Whether the latest name, and the subject of the latest `switch`, could be a player's square.
     let mut is_square = true;
     let mut switches_on_square = true;
@@ -35,6 +41,10 @@ pub(super) fn branches(text: &str) -> Result<Vec<[Token<'_>; 2]>, Fault> {
                 let is_compared =
                     if before.is("case when") { switches_on_square } else { is_square };
                 source = Some(token).filter(|_| is_compared && !token.is("-1 0 100"));
+                if before.is("case when") {
+                    lost_case = lost_case.or(open_case);
+                    open_case = source.filter(|case| case.whole() > Some(6));
+                }
             }
             Kind::Number
                 if let Some(from) = source.filter(|_| is_square || before.is("return ->")) =>
@@ -42,6 +52,7 @@ pub(super) fn branches(text: &str) -> Result<Vec<[Token<'_>; 2]>, Fault> {
                 if ends_statement && (before.is("= return then -> {") || before.at == from.at) {
                     pairs.push([from, token]);
                     source = None;
+                    open_case = None;
                 } else if token.whole() > Some(1) {
                     return Err(Fault::not_data(text, token.at));
                 }
@@ -50,7 +61,10 @@ pub(super) fn branches(text: &str) -> Result<Vec<[Token<'_>; 2]>, Fault> {
         }
         before = token;
     }
-    Ok(pairs)
+    match lost_case.or(open_case) {
+        Some(case) if !pairs.is_empty() => Err(Fault::not_data(text, case.at)),
+        _ => Ok(pairs),
+    }
 }
 
 /// Refuses statements which show that the jumps at `places` are not simply the board's.
@@ -61,25 +75,67 @@ pub(super) fn check_statements(
 ) -> Result<(), Fault> {
     let first = places.iter().min().copied().unwrap_or(0);
     let last = places.iter().max().copied().unwrap_or(0);
-    let mut before = Token::default();
-    let mut tokens = tokens(text).peekable();
+    // The four tokens before this one, but for opening brackets.
+    let mut recent = [Token::default(); 4];
+    let mut tokens = tokens(text).filter(|token| !token.is("(")).peekable();
     while let Some(token) = tokens.next() {
+        let [fourth, third, second, before] = recent;
+        let adds = before.is("+= -=")
+            || before.is("+ -") && third.is("=") && fourth.source == second.source;
+        // Kotlin's `17, 54 -> 7`.
+        let shares_a_target = token.is("->")
+            && second.is(",")
+            && third.starts_line
+            && [third, before].iter().all(|source| source.kind == Kind::Number);
         let next = tokens.peek().copied().unwrap_or_default();
         let is_looked_up = next.is("[") || token.source.to_lowercase().ends_with(".get");
         if token.is("else elif elsif case") && (first..last).contains(&token.at) && !next.is("->") {
             return Err(token.fault("the jumps depend on a condition; keep those of one board"));
-        } else if token.is("del") {
+        } else if token.is("del") || shares_a_target {
             return Err(Fault::not_data(text, token.at));
-        } else if before.is("+= -=")
-            && is_looked_up
-            && forced.is_none()
-            && Name::new(token.source).names_jumps()
+        } else if adds && is_looked_up && forced.is_none() && Name::new(token.source).names_jumps()
         {
             return Err(token.fault("these seem to be distances; add --format offsets if they are, or pairs if they are squares"));
         }
-        before = token;
+        recent = [third, second, before, token];
     }
     Ok(())
+}
+
+fn text_before(text: &str, at: usize) -> &str {
+    &text[text.floor_char_boundary(at.saturating_sub(LOOK_BACK))..at]
+}
+
+/// Whether the number at an offset is the length of an array of jumps, as in `new Snake[8]`.
+pub(super) fn is_count_of_jumps(text: &str, at: usize) -> bool {
+    let Some(before) = text_before(text, at).strip_suffix('[') else { return false };
+    before.rsplit_once("new ").is_some_and(|(_, class)| {
+        class.chars().all(char::is_alphabetic) && Name::new(class).names_jumps()
+    })
+}
+
+/// Whether the last class before an offset is one such as `Player`, whose `size` is not the board's.
+pub(super) fn is_in_other_class(text: &str, at: usize) -> bool {
+    let class = text_before(text, at).rsplit_once("class ").and_then(|(_, it)| tokens(it).next());
+    class.map(|class| Name::new(class.source)).is_some_and(|name| {
+        name.topic() == Topic::Harmless || name.has("token piece pawn button cell tile")
+    })
+}
+
+/// Respells JavaScript's private names, since `#snakes` starts a comment in other languages.
+pub(super) fn with_private_names_kept(text: &str) -> String {
+    let opens_class = |line: &str| line.contains("class ") && line.trim_end().ends_with('{');
+    let has_class = text.lines().any(opens_class);
+    let respelt = text.split_inclusive('\n').map(|line| {
+        let field = line.trim_start().strip_prefix('#').and_then(|rest| rest.split_once(" ="));
+        let is_field = field.is_some_and(|(name, _)| name.chars().all(char::is_alphanumeric));
+        if has_class && is_field {
+            line.replacen('#', "_", 1)
+        } else {
+            line.replace("this.#", "this._")
+        }
+    });
+    respelt.collect()
 }
 
 /// Whether `array[17]` is surely square 17, to judge by the first line that names the array. It is

@@ -7,10 +7,10 @@ use std::collections::BTreeSet;
 use super::findings::{Findings, Step, key_fault};
 use super::names::{Field, Key, Name, Topic};
 use super::scope::{Place, Scope};
-use super::settings::LONGEST_SIDE;
+use super::settings::{LONGEST_SIDE, WIDEST};
 use super::tokens::{Kind, Token, tokens};
 use super::tree::{Node, Shape};
-use super::{Fault, Form, Label, lists};
+use super::{Fault, Form, Label, lists, program};
 
 /// Names that differ only in these words hold different boards.
 const VARIANTS: &str = "easy medium normal hard small large level self this 1 2 3";
@@ -127,6 +127,8 @@ impl<'a> Findings<'a> {
         }
         if (outer.topic == Topic::Board || outer.name.source.is_empty())
             && outer.place != Place::Element
+            && !(node.token.is("size self.size this.size")
+                && program::is_in_other_class(self.text, node.token.at))
             && let Some(key) = name.key()
             && self.settings.take(key, value)?
         {
@@ -243,6 +245,12 @@ impl<'a> Findings<'a> {
             Topic::Unknown | Topic::Harmless if is_among_jumps && list.numbers().is_some() => {
                 Err(Fault::not_data(self.text, call.token.at))
             }
+            // A game engine's `position = Vector2(10, 20)`.
+            Topic::Unknown
+                if method.has("vector") && Name::new(outer.name.source).ends_harmlessly() =>
+            {
+                Ok(())
+            }
             // Its end is left as a lone number, since it may be the board's size.
             _ if method.has("range") && list.numbers().is_some() => Ok(()),
             Topic::Jumps if is_unclear_call(&method, list) => {
@@ -300,13 +308,18 @@ impl<'a> Findings<'a> {
             item.shape == Shape::Entry && Name::new(item.token.source).field().is_some()
         };
         let is_loose = loose > 1 || loose == 1 && items.iter().any(is_field);
+        // As in `WIDTH, HEIGHT = 600, 600`.
+        let are_pixels = self.is_code()
+            && !scope.holds_jumps()
+            && !items.iter().any(is_field)
+            && numbers.iter().all(|number| number.whole() > Some(WIDEST.into()));
         let before = self.count();
         match numbers[..] {
             [source, target] if is_pair => return self.pair([source, target], scope),
             [_, ..] if is_one_jump => return Err(list.token.mismatch("a jump", "two squares")),
             _ if loose == 0 && is_flat && self.is_code() => {}
             [_, _, ..] if is_flat => self.flat_lists.push((list.token, numbers, scope.label)),
-            [first, ..] if is_loose && scope.topic != Topic::Harmless => {
+            [first, ..] if is_loose && !are_pixels && scope.topic != Topic::Harmless => {
                 return self.doubt(first, scope);
             }
             _ => self.children(list, scope)?,

@@ -15,7 +15,7 @@ const MOST_EXTRA_BYTES: usize = 1 << 20;
 /// A larger "size" that holds every jump is the number of squares, not a side.
 pub(super) const LONGEST_SIDE: u32 = 20;
 /// In a program, a larger width or height is a window's, in pixels.
-const WIDEST: u32 = 200;
+pub(super) const WIDEST: u32 = 200;
 
 #[derive(Default)]
 pub(super) struct Settings<'a> {

@@ -1,6 +1,6 @@
 //! CSV and TSV: a jump a row, with or without a header.
 
-use super::names::{Name, Topic};
+use super::names::{Key, Name, Topic};
 use super::number::{is_numeric, square_in_cell};
 use super::rows::{DELIMITERS, Row, rows};
 use super::text::quoted;
@@ -65,6 +65,11 @@ pub(super) fn read(text: &str) -> Result<Reading, Fault> {
                     other_word.get_or_insert(fault);
                 }
             }
+            None if draft.jumps.is_empty() && cells[0] == cells[1] && !"01".contains(cells[0]) => {
+                return Err(fault(
+                    "this row may be the board's sides; remove it, and add --squares".into(),
+                ));
+            }
             None => {}
         }
         let square = |role, cell| match cell {
@@ -92,6 +97,16 @@ fn check_other_columns(
     if row.cells.len() > width {
         return Err(format!("the row has {} cells, but the header has {width}", row.cells.len()));
     }
+    let may_hold_jumps = |title| {
+        format!("the column {} may hold more jumps; give each jump a row of its own", quoted(title))
+    };
+    for (title, cell) in header.cells.iter().zip(&row.cells) {
+        // As in `17-7`.
+        let numbers = cell.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty());
+        if numbers.count() > 1 && !is_numeric(cell) && Name::new(title).names_jumps() {
+            return Err(may_hold_jumps(title));
+        }
+    }
     let mut unknown = 0;
     for column in numeric_columns(row).into_iter().filter(|column| !used.contains(column)) {
         let title = &header.cells[column];
@@ -103,10 +118,11 @@ fn check_other_columns(
         let is_end = name.names_jumps() && (name.field().is_some() || row.cells[column].len() > 1);
         unknown += usize::from(!is_harmless);
         if !is_harmless && (unknown > 1 || is_end) {
-            return Err(format!(
-                "the column {} may hold more jumps; give each jump a row of its own",
-                quoted(title)
-            ));
+            return Err(may_hold_jumps(title));
+        }
+        if name.key() == Some(Key::Squares) || name.has("board") && name.key() == Some(Key::Size) {
+            let advice = "may be the board's size; remove it, and add --squares";
+            return Err(format!("the column {} {advice}", quoted(title)));
         }
         draft.notes.pass_over(title);
     }
