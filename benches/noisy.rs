@@ -76,7 +76,7 @@ fn search(question: &Question, world: World, truth: u64, random: &mut Rng) -> En
 #[derive(Clone, Copy)]
 struct Score {
     probes: f64,
-    /// The share whose two sides held the truth.
+    /// The share that concluded with the truth between their two sides.
     right: f64,
     /// The share that claimed an answer.
     concluded: f64,
@@ -96,7 +96,7 @@ impl Score {
     fn of(runs: u64, mut trial: impl FnMut(&mut Rng) -> (Ended, u64)) -> Self {
         let [probes, right, concluded, misled] = means(runs, |random| {
             let (ended, truth) = trial(random);
-            let is_right = ended.holds(truth);
+            let is_right = ended.has_concluded() && ended.holds(truth);
             let is_misled = ended.has_concluded() && !is_right;
             [
                 ended.probes.len() as f64,
@@ -267,7 +267,7 @@ fn against_bayesect() {
 }
 
 fn capped() {
-    table("A cap on failures: the share concluded; probes (right)", "Noise | 4 | 8 | 16");
+    table("A cap on failures: the share concluded (and wrongly); probes", "Noise | 4 | 8 | 16");
     let missed_half = World::Flaky(0.0, 0.5);
     for (name, question, world, values) in [
         ("Flaky, rates given", with_rates(question(Flaky, 1_024, 1), 0.0, 0.5), missed_half, 1_024),
@@ -284,7 +284,7 @@ fn capped() {
             let mut question = question.clone();
             question.max_failures = NonZeroU32::new(cap);
             let score = Score::new(&question, world, values, 200);
-            format!("{}; {}", percent(score.concluded), score.cell())
+            format!("{} ({}); {:.0}", percent(score.concluded), percent(score.misled), score.probes)
         });
         row(&[name, &few, &some, &many]);
     }
@@ -315,7 +315,7 @@ fn guess() {
 fn safe() {
     table(
         "Safe to run",
-        "Test | Searched as | Names a value | Names one that fails over 5% of the time",
+        "Test | Searched as | Names a value | Of those, one that fails over 5% of the time",
     );
     for (kind, world) in [
         (Flaky, World::Flaky(0.0, 0.5)),
@@ -334,7 +334,12 @@ fn safe() {
             let is_bold = safe.is_some_and(|safe| world.break_chance(safe, truth) > 0.05);
             [safe.is_some().into(), is_bold.into()]
         });
-        row(&[&format!("{world:?}"), &format!("{kind:?}"), &percent(named), &percent(bold)]);
+        row(&[
+            &format!("{world:?}"),
+            &format!("{kind:?}"),
+            &percent(named),
+            &percent(if bold > 0.0 { bold / named } else { 0.0 }),
+        ]);
     }
 }
 

@@ -24,9 +24,12 @@ const QUEUE: Curve = |load| 1.0 / (1.0 - 0.99 * load);
 fn main() {
     run_parts(&[
         ("repeatable", repeatable),
+        ("misleading", misleading),
         ("predict", predict),
         ("limit", noisy_limit),
         ("shift", shift),
+        ("rounded", rounded),
+        ("drawn", drawn),
         ("none", no_shift),
         ("setup", setup),
     ]);
@@ -76,37 +79,72 @@ fn repeatable() {
     }
 }
 
+fn misleading() {
+    table("A number that misleads, on 4,096 values", "Curve | Probes | Failures | The most probes");
+    let curves: [(&str, Test<'_>); 3] = [
+        ("Flat, and then a cliff", &|value, truth, _| {
+            measured(if value > truth { 1e9 } else { 0.5 })
+        }),
+        ("A crash, far short of the limit", &|value, truth, _| {
+            if value > truth { Outcome::Fail } else { measured(value as f64 / 1e5) }
+        }),
+        ("Wild numbers on each side", &|value, truth, random| {
+            measured(if value > truth { 2.0 + 1e6 * random.f64() } else { random.f64() })
+        }),
+    ];
+    for (name, test) in curves {
+        let mut most = 0;
+        let [probes, failures] = means(1_000, |random| {
+            let truth = random.u64(1..VALUES);
+            let ended = ask(&with_limit(up_to(VALUES), 1.0), |value| test(value, truth, random));
+            assert_eq!(whole(&ended.answer.last_pass), Some(truth));
+            most = most.max(ended.probes.len());
+            [ended.probes.len() as f64, ended.answer.failures.into()]
+        });
+        row(&[name, &format!("{probes:.1}"), &format!("{failures:.1}"), &most.to_string()]);
+    }
+}
+
 fn predict() {
-    table("Predicting, on 4,096 values", "Curve | Scatter | Probes | With a failure | Within 2%");
+    table(
+        "Predicting, on 4,096 values",
+        "Curve | Scatter | Probes | With a failure | Within 2% | Within 10%",
+    );
     for (name, curve, scatter) in [
         ("A line", LINE, 0.0),
         ("A square", SQUARE, 0.0),
         ("A queue", QUEUE, 0.0),
         ("A line", LINE, 0.02),
+        ("A square", SQUARE, 0.02),
+        ("A queue", QUEUE, 0.02),
     ] {
-        let [probes, failed, near] = means(if scatter > 0.0 { 100 } else { 1_000 }, |random| {
-            let truth = random.u64(100..VALUES);
-            let number = |value: f64| curve(value / VALUES as f64);
-            let base = if scatter > 0.0 { noisy(Auto, VALUES, 1) } else { up_to(VALUES) };
-            let mut question = with_limit(base, number(truth as f64 + 0.5));
-            question.limit.as_mut().unwrap().predict = true;
-            let ended = ask(&question, |value| {
-                measured(scattered(number(value as f64), scatter, 0.0, random))
+        let [probes, failed, near, roughly] =
+            means(if scatter > 0.0 { 100 } else { 1_000 }, |random| {
+                let truth = random.u64(100..VALUES);
+                let number = |value: f64| curve(value / VALUES as f64);
+                let base = if scatter > 0.0 { noisy(Auto, VALUES, 1) } else { up_to(VALUES) };
+                let mut question = with_limit(base, number(truth as f64 + 0.5));
+                question.limit.as_mut().unwrap().predict = true;
+                let ended = ask(&question, |value| {
+                    measured(scattered(number(value as f64), scatter, 0.0, random))
+                });
+                let answer =
+                    whole(&ended.answer.likeliest).or(whole(&ended.answer.last_pass)).unwrap_or(0);
+                let [near, roughly] =
+                    [0.02, 0.1].map(|share| answer.abs_diff(truth) as f64 <= share * truth as f64);
+                let has_failed = ended.answer.failures > 0;
+                [ended.probes.len() as f64, has_failed.into(), near.into(), roughly.into()]
             });
-            let answer =
-                whole(&ended.answer.likeliest).or(whole(&ended.answer.last_pass)).unwrap_or(0);
-            let is_near = answer.abs_diff(truth) as f64 <= 0.02 * truth as f64;
-            [ended.probes.len() as f64, (ended.answer.failures > 0).into(), is_near.into()]
-        });
-        row(&[name, &percent(scatter), &format!("{probes:.1}"), &percent(failed), &percent(near)]);
+        let [scatter, failed, near, roughly] = [scatter, failed, near, roughly].map(percent);
+        row(&[name, &scatter, &format!("{probes:.1}"), &failed, &near, &roughly]);
     }
 }
 
-/// The mean probes, and the share of searches whose two sides held the truth.
+/// The mean probes, and the share of searches that concluded with the truth between their two sides.
 fn score(runs: u64, mut trial: impl FnMut(&mut Rng) -> (Ended, u64)) -> [f64; 2] {
     means(runs, |random| {
         let (ended, truth) = trial(random);
-        let is_right = ended.answer.status != Status::NoShift && ended.holds(truth);
+        let is_right = ended.has_concluded() && ended.holds(truth);
         [ended.probes.len() as f64, is_right.into()]
     })
 }
@@ -118,7 +156,7 @@ fn comparison(name: &str, [plain, wild, cut]: [[f64; 2]; 3]) {
 
 fn noisy_limit() {
     table(
-        "A noisy number: 200 values, precision 6",
+        "A noisy number: 200 values, precision 6, the truth from 170 to 194",
         "Curve, scatter | Numbers | With 5% outliers | Cut, as gradual | Against that",
     );
     // This queue is full at 210, so the delay grows twentyfold over the range.
@@ -160,7 +198,7 @@ fn shift() {
         "Change, scatter, values | Numbers | With 5% outliers | Best cut, as flaky | Against that",
     );
     for (change, scatter, values) in
-        [(0.08, 0.05, 1_000), (0.1, 0.03, 1_000), (0.2, 0.03, 300), (0.1, 0.0, 1_024)]
+        [(0.08, 0.05, 1_000), (0.1, 0.03, 1_000), (0.2, 0.03, 300), (0.06, 0.03, 1_000)]
     {
         let trial = |wild_share: f64, is_cut: bool| {
             score(400, |random| {
@@ -179,6 +217,59 @@ fn shift() {
         let name = format!("{:.0}% in {:.0}% on {values}", 100.0 * change, 100.0 * scatter);
         comparison(&name, [trial(0.0, false), trial(0.05, false), trial(0.0, true)]);
     }
+}
+
+fn rounded() {
+    table("A shift in whole numbers, on 1,024 values", "Levels | Scatter | Probes (right)");
+    for (before, after, scatter) in [
+        (104_857.0, 115_343.0, 0.0),
+        (10.0, 11.0, 0.0),
+        (10.0, 11.0, 0.02),
+        (10.0, 11.0, 0.04),
+        (10.3, 11.6, 0.03),
+        (30.0, 33.0, 0.02),
+    ] {
+        let [probes, right] = score(400, |random| {
+            let truth = random.u64(1..1_024);
+            let level = |value| if value > truth { after } else { before };
+            let number = |value| measured(scattered(level(value), scatter, 0.0, random).round());
+            (ask(&with_shift(1_024), number), truth)
+        });
+        row(&[&format!("{before} and {after}"), &percent(scatter), &cell(probes, right)]);
+    }
+}
+
+/// Cases that no constant was tuned on: each run draws its own size, curve and scatter. One run in two
+/// has 5% outliers.
+fn drawn() {
+    fn log_even(low: f64, high: f64, random: &mut Rng) -> f64 {
+        low * (high / low).powf(random.f64())
+    }
+    table("Drawn at random", "Family | Probes (right)");
+    let [probes, right] = score(400, |random| {
+        let values = log_even(50.0, 5_000.0, random) as u64;
+        let truth = random.u64(values / 4..values);
+        let power = log_even(1.0, 3.0, random);
+        let base = 0.1 * random.f64();
+        let curve = |value: f64| base + (value / values as f64).powf(power);
+        let scatter = log_even(0.01, 0.1, random);
+        let wild_share = if random.bool() { 0.05 } else { 0.0 };
+        let question = with_limit(noisy(Auto, values, values / 16), curve(truth as f64 + 0.5));
+        let number = |value| measured(scattered(curve(value as f64), scatter, wild_share, random));
+        (ask(&question, number), truth)
+    });
+    row(&["A limit", &cell(probes, right)]);
+    let [probes, right] = score(400, |random| {
+        let values = log_even(20.0, 5_000.0, random) as u64;
+        let truth = random.u64(1..values);
+        let change = log_even(0.07, 1.0, random);
+        let scatter = change * log_even(0.05, 0.5, random);
+        let wild_share = if random.bool() { 0.05 } else { 0.0 };
+        let level = |value| stepped(value, truth, change);
+        let number = |value| measured(scattered(level(value), scatter, wild_share, random));
+        (ask(&with_shift(values), number), truth)
+    });
+    row(&["A shift", &cell(probes, right)]);
 }
 
 fn no_shift() {
@@ -235,7 +326,7 @@ fn setup() {
                 let truth = random.u64(1..1_000);
                 let ended = ask(&question, |value| test(value, truth, random));
                 let builds = ended.probes.chunk_by(|a, b| a.value == b.value).count();
-                let is_right = ended.answer.status != Status::NoShift && ended.holds(truth);
+                let is_right = ended.has_concluded() && ended.holds(truth);
                 [ended.probes.len() as f64 + COST * builds as f64, is_right.into()]
             })
         });

@@ -13,6 +13,7 @@ mod legend;
 mod overlay;
 mod search;
 mod sheet;
+#[cfg(feature = "cli")]
 pub(crate) mod strategy;
 mod throws;
 

@@ -58,9 +58,9 @@ fn legible(text: &str) -> String {
 fn rounded(number: f64) -> String {
     match number.abs() {
         0.0 => "0".into(),
-        100.0..1e7 => format!("{number:.0}"),
+        100.0..1e6 => format!("{number:.0}"),
         size @ 0.001..100.0 => format!("{number:.*}", (2.0 - size.log10().floor()) as usize),
-        _ => format!("{number:.1e}"),
+        _ => format!("{number:.2e}"),
     }
 }
 
@@ -162,7 +162,8 @@ impl SearchPlot<'_> {
     fn probes_panel(&self) -> Group {
         let axis = self.axis_over(self.probes.iter().map(|probe| probe.floor));
         let mut group = axis.draw(self, PROBES, "Probes, first to last");
-        let (top, bottom) = (PROBES.0 + 10.0, PROBES.1 - 10.0);
+        let top = PROBES.0 + 10.0;
+        let bottom = PROBES.1 - 10.0;
         for (index, probe) in self.probes.iter().enumerate() {
             let y = (top + (bottom - top) * index as f64 / (self.probes.len().max(2) - 1) as f64)
                 .round();
@@ -213,6 +214,9 @@ impl SearchPlot<'_> {
                     .set("fill", BLUE),
             );
         }
+        if self.belief.is_empty() {
+            return group;
+        }
         let label = |chance: f64| {
             if chance < 0.001 { format!("{chance:.0e}") } else { format!("{:.1}%", 100.0 * chance) }
         };
@@ -237,16 +241,19 @@ impl SearchPlot<'_> {
             let change = axis.x(self.range.0, 1.0);
             lines.extend([(before, LEFT, change), (after, change, RIGHT)]);
         }
-        let mut group = axis.draw(self, NUMBERS, &heading);
 
         let readings = numbers.readings.iter().map(|reading| reading.number);
         let all = readings.chain(lines.iter().map(|line| line.0));
         let least = all.clone().fold(f64::INFINITY, f64::min);
         let most = all.fold(f64::NEG_INFINITY, f64::max);
         // Numbers that span a factor of 20, as a queue's delays do, would hide the limit on an even scale.
-        let scaled = |number: f64| {
-            if least > 0.0 && most > 20.0 * least { number.ln() } else { number / 2.0 }
-        };
+        let is_logarithmic = least > 0.0 && most > 20.0 * least;
+        if is_logarithmic {
+            heading += ", on a log scale";
+        }
+        let mut group = axis.draw(self, NUMBERS, &heading);
+        // Halves, so that the difference of two numbers cannot overflow.
+        let scaled = |number: f64| if is_logarithmic { number.ln() } else { number / 2.0 };
         let y = |number| {
             let share = (scaled(number) - scaled(least)) / (scaled(most) - scaled(least));
             let share = if share.is_finite() { share } else { 0.5 };

@@ -18,14 +18,7 @@ pub(super) struct Gate {
 
 impl Gate {
     pub(super) fn new(baseline: &Baseline, values: &mut Values) -> Result<Self, Error> {
-        // An amount must be more than 0, but a tolerance of 0 has a plain meaning.
-        let is_zero = |text: &str| {
-            let digits =
-                text.trim().trim_end_matches(|last: char| last == '%' || last.is_alphabetic());
-            digits.parse() == Ok(0.0)
-        };
-        let tolerance = baseline.tolerance.as_deref().filter(|text| !is_zero(text));
-        let tolerance = question::amount("baseline.tolerance", tolerance)?;
+        let tolerance = question::amount("baseline.tolerance", baseline.allowance())?;
         let bound = values.add_bound(&baseline.value, tolerance.as_ref())?;
         let floor = bound.floor + u64::from(!bound.is_exact);
         Ok(Self {

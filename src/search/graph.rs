@@ -53,6 +53,9 @@ pub(super) async fn answer(
     if question.can_err() {
         answer.notes.extend(patterns::drift(evidence));
     }
+    if answer.status == Status::Found {
+        answer.notes.extend(several_steps(search, history, evidence, finding.likeliest));
+    }
     if answer.status == Status::SkippedAtThreshold {
         answer.notes.extend(not_all_tried(evidence, &finding));
     }
@@ -110,6 +113,27 @@ fn add_findings(
         answer.last_pass =
             history.parents(culprit).next().and_then(|parent| names.get(parent as u64));
     }
+}
+
+/// Looks for further steps as on a line, with the culprit and its descendants after all other commits.
+fn several_steps(
+    search: &Search,
+    history: &History,
+    evidence: &Evidence<'_>,
+    culprit: Culprit,
+) -> Option<Note> {
+    let shift = search.question.shift?;
+    let Culprit::Commit(culprit) = culprit else { return None };
+    let mut is_changed = vec![false; history.len()];
+    for commit in culprit..history.len() {
+        is_changed[commit] = commit == culprit || history.parents(commit).any(|it| is_changed[it]);
+    }
+    let commits = history.len() as u64;
+    let mut readings = evidence.readings.clone();
+    for reading in readings.iter_mut().filter(|reading| is_changed[reading.floor as usize]) {
+        reading.floor += commits;
+    }
+    patterns::several_steps(&readings, commits - 1, shift)
 }
 
 /// The last suspect can be told from the others without a probe, so it does not count as untried.

@@ -127,6 +127,7 @@ impl Line<'_> {
         self.add_findings(&mut answer);
         self.add_plan(&mut answer);
         self.add_status(&mut answer);
+        self.check_for_a_second_stretch(&mut answer);
         self.add_notes(&mut answer);
         caveats::conclude(search, evidence, &mut answer);
         if question.include_belief {
@@ -135,7 +136,10 @@ impl Line<'_> {
         if question.include_svg {
             let belief: Vec<Run> = self.belief().collect();
             let low = advice.step.low;
-            let range = (low, self.high().unwrap_or(search.values.doubled(low)));
+            let range = match advice.step.likeliest.filter(|_| advice.is_predicted) {
+                Some(predicted) => (predicted, predicted),
+                None => (low, self.high().unwrap_or(search.values.doubled(low))),
+            };
             answer.svg = Some(plot::draw(search, evidence, names, &answer, &belief, range));
         }
         answer
@@ -145,6 +149,22 @@ impl Line<'_> {
     fn high(&self) -> Option<u64> {
         let top = self.search.values.top();
         self.advice.step.high.filter(|&high| high <= top)
+    }
+
+    /// Whether the likeliest last pass comes from the probes, and not from the prior or from skips alone.
+    fn has_grounds_for(&self, likeliest: u64) -> bool {
+        let Self { search, evidence, advice, .. } = *self;
+        if search.question.predicts() {
+            return true;
+        }
+        let has_seen = |outcome| evidence.floors(outcome).next().is_some();
+        let has_both_sides = match search.question.shift {
+            Some(_) => evidence.readings.len() > 1,
+            None => has_seen(Outcome::Survived) && has_seen(Outcome::Broken),
+        };
+        let is_a_side = |floor| floor == likeliest || floor == likeliest + 1;
+        let names_a_skip = evidence.floors(Outcome::Skipped).any(is_a_side);
+        (has_both_sides || advice.step.progress == Progress::Found) && !names_a_skip
     }
 
     fn add_findings(&self, answer: &mut Answer) {
@@ -168,8 +188,10 @@ impl Line<'_> {
         if step.low < self.high().unwrap_or(top) {
             answer.doubt = Some(span(step.low + 1, self.high()));
         }
-        answer.likeliest = step.likeliest.and_then(|floor| names.get(floor));
-        answer.likeliest_fail = step.likeliest.and_then(|floor| names.get(floor + 1));
+        if let Some(floor) = step.likeliest.filter(|&floor| self.has_grounds_for(floor)) {
+            answer.likeliest = names.get(floor);
+            answer.likeliest_fail = names.get(floor + 1);
+        }
         answer.safe = names.get(advice.cautious).filter(|_| advice.is_safe);
         let base = if search.question.shift.is_some() { step.low } else { advice.cautious };
         let with_margin = |margin| search.values.with_margin(base, margin).ok().flatten();
@@ -252,6 +274,23 @@ impl Line<'_> {
         };
     }
 
+    /// Goes back to a few failures that may be a second stretch, before it claims an answer.
+    fn check_for_a_second_stretch(&self, answer: &mut Answer) {
+        let Self { search, evidence, budget, advice, names } = *self;
+        let question = &search.question;
+        let is_noisy = question.can_err() && question.shift.is_none();
+        if answer.status != Status::Found || !is_noisy || budget.places == 0 {
+            return;
+        }
+        let range = (advice.step.low, self.high().unwrap_or(search.values.top()));
+        if let Some(floor) = patterns::suspected_stretch(evidence, range) {
+            answer.status = Status::Searching;
+            if !evidence.running_floors().contains(&floor) {
+                answer.next = vec![names.of(floor)];
+            }
+        }
+    }
+
     fn add_notes(&self, answer: &mut Answer) {
         let Self { search, evidence, advice, names, .. } = *self;
         let Search { question, values, .. } = search;
@@ -263,9 +302,10 @@ impl Line<'_> {
         if answer.status == Status::Searching {
             return;
         }
-        if let Some(shift) = question.shift {
-            let last_old =
-                if advice.has_no_shift { high } else { advice.step.likeliest.unwrap_or(low) };
+        if let Some(shift) = question.shift.filter(|_| advice.has_no_shift) {
+            answer.notes.extend(patterns::other_change(&evidence.readings, shift));
+        } else if let Some(shift) = question.shift {
+            let last_old = advice.step.likeliest.unwrap_or(low);
             answer.notes.extend(patterns::several_steps(&evidence.readings, last_old, shift));
         } else if question.can_err() {
             answer.notes.extend(patterns::noisy_stretches(evidence, names, (low, high)));

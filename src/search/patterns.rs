@@ -13,7 +13,10 @@ use crate::solver::threshold::Reading;
 /// A trend is called a drift at so many standard deviations: one chance in a thousand.
 const DRIFT_DEVIATIONS: f64 = 3.3;
 /// The log of how much better a second stretch must explain its outcomes, beyond the log of their number.
+/// Less names a second stretch sooner, and more often one that chance made.
 const STRETCH_GAIN: f64 = 5.0;
+/// At this gain, which three failures in a row reach, a stretch is worth another probe.
+const SUSPECTED_GAIN: f64 = 5.0;
 /// Within a second stretch, this share of the outcomes is taken to be the stretch's own.
 const STRETCH_PURITY: f64 = 0.9;
 /// A further step of a number is believed if chance would make it this seldom.
@@ -103,12 +106,17 @@ pub(super) fn exact_stretches(evidence: &Evidence<'_>, names: &Names<'_>) -> Opt
     Some(name_stretches(names, [stretches.next()?, stretches.next_back()?]))
 }
 
-/// Looks for failures among the passes up to `low`, and for passes among the failures above `high`.
-pub(super) fn noisy_stretches(
-    evidence: &Evidence<'_>,
-    names: &Names<'_>,
-    (low, high): (u64, u64),
-) -> Option<Note> {
+/// Failures among the passes up to `low`, or passes among the failures above `high`.
+struct Oddity {
+    /// The two failing stretches that it makes.
+    stretches: [(u64, u64); 2],
+    /// A floor in the middle of the odd outcomes.
+    middle: u64,
+    /// Whether they are too many for chance.
+    is_sure: bool,
+}
+
+fn oddity(evidence: &Evidence<'_>, (low, high): (u64, u64)) -> Option<Oddity> {
     let floors = tally(evidence);
     let passing = &floors[..floors.partition_point(|&(floor, _)| floor <= low)];
     let failing = &floors[floors.partition_point(|&(floor, _)| floor <= high)..];
@@ -120,23 +128,43 @@ pub(super) fn noisy_stretches(
 
     let early = || {
         let towards_threshold: Vec<Counts> = passing.iter().map(|(_, counts)| *counts).collect();
-        Some([failures_in(&passing[odd_run(&towards_threshold)?])?, failures_in(failing)?])
+        let (run, is_sure) = odd_run(&towards_threshold)?;
+        let odd = &passing[run];
+        let stretches = [failures_in(odd)?, failures_in(failing)?];
+        Some(Oddity { stretches, middle: odd[odd.len() / 2].0, is_sure })
     };
     let late = || {
         let towards_threshold: Vec<Counts> =
             failing.iter().rev().map(|(_, it)| it.swapped()).collect();
-        let run = odd_run(&towards_threshold)?;
-        let before = &failing[..failing.len() - run.end];
-        let after = &failing[failing.len() - run.start..];
-        Some([failures_in(before)?, failures_in(after)?])
+        let (run, is_sure) = odd_run(&towards_threshold)?;
+        let (before, rest) = failing.split_at(failing.len() - run.end);
+        let (odd, after) = rest.split_at(run.len());
+        let stretches = [failures_in(before)?, failures_in(after)?];
+        Some(Oddity { stretches, middle: odd[odd.len() / 2].0, is_sure })
     };
-    let message = name_stretches(names, early().or_else(late)?);
+    [early(), late()].into_iter().flatten().max_by_key(|oddity| oddity.is_sure)
+}
+
+/// Names two failing stretches of noisy outcomes, if the answer `range` leaves one unexplained.
+pub(super) fn noisy_stretches(
+    evidence: &Evidence<'_>,
+    names: &Names<'_>,
+    range: (u64, u64),
+) -> Option<Note> {
+    let oddity = oddity(evidence, range).filter(|oddity| oddity.is_sure)?;
+    let message = name_stretches(names, oddity.stretches);
     Some(Note::new(Reason::TwoStretches, format!("{message}. Search each on its own.")))
 }
 
-/// The run of floors whose failures are too many for chance, among floors that should pass. They are in
-/// order towards the threshold. Kadane's algorithm finds the run with the greatest likelihood ratio.
-fn odd_run(floors: &[Counts]) -> Option<std::ops::Range<usize>> {
+/// A floor to test again, where the outcomes hint at a second stretch and do not yet show it.
+pub(super) fn suspected_stretch(evidence: &Evidence<'_>, range: (u64, u64)) -> Option<u64> {
+    oddity(evidence, range).filter(|oddity| !oddity.is_sure).map(|oddity| oddity.middle)
+}
+
+/// A run of floors with suspiciously many failures, among floors that should pass, and whether they are
+/// too many for chance. The floors are in order towards the threshold. Kadane's algorithm finds the run
+/// with the greatest likelihood ratio.
+fn odd_run(floors: &[Counts]) -> Option<(std::ops::Range<usize>, bool)> {
     let all: Counts = floors.iter().copied().sum();
     let mut best = (0.0, 0..0);
     let mut current = (0.0, 0);
@@ -157,7 +185,10 @@ fn odd_run(floors: &[Counts]) -> Option<std::ops::Range<usize>> {
     // Failures that reach the threshold with few passes between are a gradual rise, and no second stretch.
     let between: Counts = floors[run.end..].iter().copied().sum();
     let is_apart = between.passes >= 3.0 && between.failure_rate() < 0.25;
-    Some(run).filter(|_| is_apart && gain > STRETCH_GAIN + all.total().ln())
+    if !is_apart || gain <= SUSPECTED_GAIN {
+        return None;
+    }
+    Some((run, gain > STRETCH_GAIN + all.total().ln()))
 }
 
 /// Whether the number changes on both sides of the floor `last_old` too, after so many readings that one
@@ -180,6 +211,15 @@ pub(super) fn several_steps(readings: &[Reading], last_old: u64, shift: Shift) -
         return None;
     }
     let message = "The number changes in more than one place, as in a drift or in several steps. No one value explains it all.";
+    Some(Note::new(Reason::SeveralSteps, message))
+}
+
+/// Whether the number changes at all, where it has no shift of the size and direction asked.
+pub(super) fn other_change(readings: &[Reading], shift: Shift) -> Option<Note> {
+    if sides_with_steps(readings, u64::MAX, shift) == 0 {
+        return None;
+    }
+    let message = "The number is not level: it changes the other way, or by less than the least change, or as a drift.";
     Some(Note::new(Reason::SeveralSteps, message))
 }
 

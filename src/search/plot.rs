@@ -31,13 +31,16 @@ pub(super) fn draw(
         unit: &question.measurement_unit,
     };
     let is_graph = values.history().is_some();
+    let has_no_belief = matches!(answer.status, Status::Predicted | Status::NoShift);
     SearchPlot {
         title: &format!("{} ({})", headline(search, answer), answer.status),
         probes: &probes[probes.len().saturating_sub(MOST_PROBES)..],
         first_probe: probes.len().saturating_sub(MOST_PROBES) + 1,
         numbers: Some(numbers).filter(|_| !readings.is_empty()),
-        belief,
+        belief: if has_no_belief { &[] } else { belief },
         belief_heading: match question.shift {
+            _ if answer.status == Status::Predicted => "The prediction, close up",
+            _ if answer.status == Status::NoShift => "No value is where the number changes",
             _ if is_graph => "The chance that each commit is the culprit, close up",
             Some(_) => "The chance that each value is the last before the change, close up",
             None => "The chance that each value is the last to pass, close up",
@@ -53,7 +56,7 @@ pub(super) fn draw(
 fn headline(search: &Search, answer: &Answer) -> String {
     let question = &search.question;
     let (heading, value) = match answer.status {
-        Status::NoShift => return "No change".into(),
+        Status::NoShift => return "No shift of the size and direction asked".into(),
         Status::Predicted => ("Predicted", &answer.likeliest),
         _ if search.values.history().is_some() => ("Culprit", &answer.first_fail),
         _ if question.shift.is_some() => ("Changed at", &answer.likeliest_fail),

@@ -168,6 +168,16 @@ impl Baseline {
     pub fn new(value: impl Into<String>) -> Self {
         Self { value: value.into(), tolerance: None }
     }
+
+    /// The tolerance, unless it is 0. An amount must be more than that, and 0 suits a list too.
+    pub(super) fn allowance(&self) -> Option<&str> {
+        let is_zero = |text: &str| {
+            let digits =
+                text.trim().trim_end_matches(|last: char| last == '%' || last.is_alphabetic());
+            digits.parse() == Ok(0.0)
+        };
+        self.tolerance.as_deref().filter(|text| !is_zero(text))
+    }
 }
 
 pub(super) fn amount(path: &str, text: Option<&str>) -> Result<Option<Amount>, Error> {
@@ -274,10 +284,10 @@ impl Question {
     }
 
     fn check_distances(&self, kind: &str) -> Result<(), Error> {
-        let tolerance = self.baseline.as_ref().and_then(|baseline| baseline.tolerance.as_ref());
+        let tolerance = self.baseline.as_ref().and_then(Baseline::allowance);
         let amounts = [
-            ("precision", self.precision.as_ref()),
-            ("margin", self.margin.as_ref()),
+            ("precision", self.precision.as_deref()),
+            ("margin", self.margin.as_deref()),
             ("baseline.tolerance", tolerance),
         ];
         match amounts.into_iter().find(|(_, amount)| amount.is_some()) {

@@ -81,6 +81,13 @@ impl Client {
         .await
     }
 
+    /// The same for `count` more probes, beside every value that was handed out and may still be tested.
+    pub(super) async fn answer_for_more(&mut self, log: &Log, count: usize) -> Result<Answer> {
+        let out: Vec<_> = log.history.handed_out().cloned().collect();
+        self.ask(log, &out, |request| request.parallel = Question::parallel(out.len() + count))
+            .await
+    }
+
     pub(super) async fn round(&mut self, log: &Log) -> Result<Round> {
         // An undo may bring back a value from earlier settings.
         let values: Vec<_> = log.history.pending.iter().map(|it| it.value.clone()).collect();
@@ -188,12 +195,14 @@ fn advised(question: &Question, status: tonic::Status) -> anyhow::Error {
     }
 }
 
-/// The finished and the running probes, each with its `order`, and sorted by that.
+/// The finished and the running probes, each with its `order`, and sorted by that. Lost ones are left out:
+/// the RPC gives up after many, and an outage that is over must not end a search.
 fn probes(log: &Log, running: &[Pending]) -> Vec<(usize, v1::Probe)> {
     let Log { question, history, .. } = log;
     let finished = history
         .probes
         .iter()
+        .filter(|probe| probe.ending.outcome != Verdict::Lost)
         .filter_map(|probe| Some((probe.order, question.probe(&probe.value, &probe.ending)?)));
     let running = running.iter().map(|pending| {
         let value = question.on_wire(&pending.value);

@@ -70,7 +70,7 @@ async fn more_values(
     log: &mut Log,
     count: usize,
 ) -> Result<(Answer, Vec<String>)> {
-    let answer = client.answer(log, log.history.pending.len() + count).await?;
+    let answer = client.answer_for_more(log, count).await?;
     let values: Vec<_> = answer.response.next.iter().take(count).cloned().collect();
     log.record(asks(&values))?;
     let unwanted = answer.unwanted();
@@ -79,7 +79,7 @@ async fn more_values(
         tell(format_args!("No longer needed: {unwanted}. Record a test that you stop as lost."));
     }
     if values.is_empty() && answer.is_searching() {
-        let out: Vec<_> = log.history.pending.iter().map(|pending| &pending.value).collect();
+        let out: Vec<_> = log.history.handed_out().map(|pending| &pending.value).collect();
         tell(format_args!(
             "Nothing new to test until more is recorded of {}.",
             report::labels(log, &out)
@@ -99,13 +99,13 @@ async fn record(path: &Path, text: &str, outcome: &[String]) -> Result<()> {
     question.numbers(&ending)?;
 
     // Other jobs wait for the lock, so a value that was handed out is not looked for in a long list.
-    let is_out = log.history.pending.iter().any(|pending| pending.value == text);
+    let is_out = log.history.handed_out().any(|pending| pending.value == text);
     let candidate = if is_out { None } else { question.candidate(text) };
     let is_value = |logged: &str| match &candidate {
         Some(candidate) => question.means(logged, candidate),
         None => logged == text,
     };
-    let pending = log.history.pending.iter().find(|pending| is_value(&pending.value));
+    let pending = log.history.handed_out().find(|pending| is_value(&pending.value));
     let value = match (pending, &candidate) {
         (Some(pending), _) => pending.value.clone(),
         (None, Some(candidate)) => candidate.clone(),
@@ -159,6 +159,7 @@ async fn status(path: &Path, output: &Output, server: &ServerArgs) -> Result<()>
     if let Some(plot) = &output.plot {
         check_overwrite("--plot", plot, &server.inputs())?;
         check_overwrite("--plot", plot, &[("--log", path)])?;
+        check_overwrite("--plot", plot, &log.question.settings.command_files())?;
     }
     let mut client = Client::new(server).await?;
     let round = client.round(&log).await?;

@@ -75,17 +75,11 @@ fn quantity(path: &str, text: &str) -> Result<Option<Quantity>, Error> {
     text.trim().parse().map(Some).map_err(refuse)
 }
 
-/// The step for a percentage, where none is given. Bare whole numbers may count things that cannot be
-/// split, so they stay whole unless that would miss the precision everywhere.
-fn step_for(
-    percent: Decimal,
-    fine: Decimal,
-    ends: (Decimal, Option<Decimal>),
-    unit: &Unit,
-) -> Decimal {
-    let (from, to) = ends;
+/// The step for the percentage `fine`, where none is given. Bare whole numbers may count things that cannot be
+/// split, so they stay whole unless there is none between the ends.
+fn step_for(fine: Decimal, from: Decimal, to: Option<Decimal>, unit: &Unit) -> Decimal {
     let can_split = if unit.is_none() {
-        to.is_some_and(|to| percent_of(to, percent) < Decimal::ONE)
+        to.is_some_and(|to| to.saturating_sub(from) <= Decimal::ONE)
     } else {
         unit.can_be_split()
     };
@@ -134,7 +128,7 @@ impl Range {
                 decimal_step(convert("precision", amount, false)?)
             }
             (None, Some(Amount::Percent(percent))) => {
-                step_for(*percent, percent / Decimal::from(parts), (first, last), &unit)
+                step_for(percent / Decimal::from(parts), first, last, &unit)
             }
             (None, None) => Decimal::ONE,
         };

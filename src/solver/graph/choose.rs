@@ -25,6 +25,10 @@ const TARGETS: [(f64, usize); 11] = [
     (0.95, 2),
 ];
 
+/// Besides the targets, it weighs so many good ends, likeliest suspects and parents of each, and twice as
+/// many recent probes. More may find a better probe, and slows each step. `benches/graphs.rs` shows both.
+const FEW: usize = 3;
+
 pub(super) struct Planner<'a, const OUTCOMES: usize> {
     pub bisection: &'a Bisection<'a>,
     pub noise: Noise,
@@ -99,14 +103,15 @@ impl<const OUTCOMES: usize> Planner<'_, OUTCOMES> {
         let open: Vec<usize> = (0..history.len()).filter(|&commit| is_open[commit]).collect();
         let estimates = split::estimates(history, &belief.0, pace).await;
 
-        let mut commits: Vec<usize> = history.good().take(4).chain([history.len() - 1]).collect();
+        let mut commits: Vec<usize> = history.good().take(FEW).chain([history.len() - 1]).collect();
         for (target, count) in TARGETS {
             commits.extend(split::nearest(&open, &estimates, target, count));
         }
-        for &(suspect, _) in finding.suspects.iter().take(3) {
-            commits.extend(history.parents(suspect).take(3).chain([suspect]));
+        for &(suspect, _) in finding.suspects.iter().take(FEW) {
+            commits.extend(history.parents(suspect).take(FEW).chain([suspect]));
         }
-        commits.extend(bisection.probes.iter().rev().take(6).map(|probe| probe.floor as usize));
+        commits
+            .extend(bisection.probes.iter().rev().take(2 * FEW).map(|probe| probe.floor as usize));
         commits.retain(|&commit| is_open[commit]);
         // Where a skip lies in the middle of the belief, its neighbours would be skipped too.
         let is_central = |commit: usize| (0.15..0.85).contains(&estimates[commit]);

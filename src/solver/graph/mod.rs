@@ -103,14 +103,22 @@ impl Bisection<'_> {
         }
     }
 
+    fn has_skipped(&self, commit: usize) -> bool {
+        let is_its = |probe: &&Observation| probe.floor == commit as u64;
+        self.probes.iter().filter(is_its).any(|probe| probe.outcome == Outcome::Skipped)
+    }
+
     /// The ends that are still to be tested before they are believed.
     fn untested_ends(&self) -> Vec<usize> {
         let history = self.history;
         if history.good().is_empty() || (self.trusts_ends && self.shift.is_none()) {
             return Vec::new();
         }
-        // An end that should fail is not worth the last failure, which the search itself needs.
-        let mut spare = self.failures_left.map_or(u32::MAX, |left| left.saturating_sub(1));
+        // An end that should fail is not worth the failures that the search itself needs: one, or for a fix
+        // in a merge, one for each parent.
+        let parents = history.suspects().map(|commit| history.parents(commit).count() as u32);
+        let needed = if self.is_fix { parents.fold(1, u32::max) } else { 1 };
+        let mut spare = self.failures_left.map_or(u32::MAX, |left| left.saturating_sub(needed));
         let mut ends = Vec::new();
         for end in history.good().chain([history.len() - 1]) {
             let is_begun = self.running.contains(&(end as u64))

@@ -5,11 +5,12 @@ use super::cells::Cells;
 use super::choose::Planner;
 use super::{Bisection, Culprit, Finding};
 use crate::solver::eggs::{Observation, Outcome};
-use crate::solver::inference::{Counts, Levels, Rates, log_sum, median, to_shares};
+use crate::solver::inference::{Counts, Levels, Rates, log_sum, may_be_ticks, median, to_shares};
 use crate::solver::pace::Pace;
 use crate::solver::threshold::{Noise, Note, Progress};
 
 /// The prior's weight for a wrong good end, and for there being no culprit, where the suspects have 1.
+/// More finds a wrong end sooner, and costs other searches probes. `benches/graphs.rs` shows the cost.
 const END_WEIGHT: f64 = 0.03;
 /// Its weight for a guess, and for each of the guess's parents and children, who are blamed as easily.
 const GUESS_WEIGHT: f64 = 0.5;
@@ -84,6 +85,9 @@ async fn flaky(bisection: &Bisection<'_>, noise: Noise, cells: &Cells, pace: &mu
     let mut finding = belief.finding(bisection.history, least_chance(bisection));
     // A verdict on an end needs an outcome to show for it, whatever the prior says.
     let is_found = finding.chance >= noise.confidence && all.total() > 0.0;
+    if is_found && let Some(culprit) = unproven_culprit(bisection, cells, &finding) {
+        return with_one_more_probe(bisection, finding, culprit);
+    }
     let no_change = belief.0[bisection.history.good()].iter().sum::<f64>()
         + belief.0[bisection.history.len()]
         + if bisection.history.good().is_empty() {
@@ -110,7 +114,8 @@ async fn shifted(
     let nobody = bisection.history.len();
     let numbers: Vec<f64> = readings.iter().map(|reading| reading.number).collect();
     let bits: Vec<usize> = readings.iter().map(|reading| cells.bit(reading.floor)).collect();
-    let levels = Levels::new(bisection.shift.unwrap_or_default(), &numbers);
+    let commits: Vec<u64> = readings.iter().map(|reading| reading.floor).collect();
+    let levels = Levels::new(bisection.shift.unwrap_or_default(), &commits, &numbers);
     let mut weights = prior(bisection, noise);
     let mut cell_weights = vec![0.0; cells.len()];
     (0..nobody).for_each(|commit| cell_weights[cells.of[commit] as usize] += weights[commit]);
@@ -157,15 +162,48 @@ async fn shifted(
     }
     let is_found = finding.chance >= noise.confidence && !readings.is_empty();
     if is_found && let Some(end) = doubtful_end(bisection, &finding) {
-        let is_free = bisection.places > 0 && !bisection.running.contains(&(end as u64));
-        finding.next.extend(Some(end).filter(|_| is_free));
-        finding.progress = Progress::new(false, bisection.failures_left, true);
-        return finding;
+        return with_one_more_probe(bisection, finding, end);
+    }
+    if is_found
+        && may_be_ticks(&numbers)
+        && let Culprit::Commit(culprit) = finding.likeliest
+    {
+        let is_doubtful = |&side: &usize| {
+            let times = commits.iter().filter(|&&commit| commit == side as u64).count();
+            times == 1 && !bisection.has_skipped(side)
+        };
+        if let Some(side) = bisection.history.parents(culprit).chain([culprit]).find(is_doubtful) {
+            return with_one_more_probe(bisection, finding, side);
+        }
     }
     Planner { bisection, noise, cells, fits: &fits, belief: &belief }
         .go_on(&mut finding, is_found, pace)
         .await;
     finding
+}
+
+/// Puts a finding off until a commit has been tested.
+fn with_one_more_probe(bisection: &Bisection<'_>, mut finding: Finding, commit: usize) -> Finding {
+    if bisection.places > 0 && !bisection.running.contains(&(commit as u64)) {
+        finding.next.push(commit);
+    }
+    finding.progress =
+        Progress::new(false, bisection.failures_left, !bisection.has_skipped(commit));
+    if finding.progress != Progress::Searching {
+        finding.next.clear();
+    }
+    finding
+}
+
+/// The likeliest culprit, if only the prior says that it or any descendant shows the change.
+fn unproven_culprit(bisection: &Bisection<'_>, cells: &Cells, finding: &Finding) -> Option<usize> {
+    let Culprit::Commit(culprit) = finding.likeliest else { return None };
+    let is_proof = |probe: &Observation| {
+        bisection.saw_change(probe) == Some(true)
+            && cells.sees(cells.of[culprit] as usize, cells.bit(probe.floor))
+    };
+    let is_proven = bisection.trusts_ends || bisection.probes.iter().any(is_proof);
+    if is_proven { None } else { Some(culprit) }
 }
 
 /// An end whose numbers do not bear out a finding that there is no shift.
@@ -179,11 +217,8 @@ fn doubtful_end(bisection: &Bisection<'_>, finding: &Finding) -> Option<usize> {
     let level = median(&mut numbers(&|_| true))?;
     let first = history.good().next().unwrap_or(history.suspects().start);
     [first, history.len() - 1].into_iter().find(|&end| {
-        let is_skip =
-            |probe: &Observation| probe.floor == end as u64 && probe.outcome == Outcome::Skipped;
         let mut own = numbers(&|commit| commit == end);
-        !bisection.probes.iter().any(is_skip)
-            && (own.is_empty() || shift.doubts_an_end(&mut own, level))
+        !bisection.has_skipped(end) && (own.is_empty() || shift.doubts_an_end(&mut own, level))
     })
 }
 

@@ -10,9 +10,11 @@ use crate::solver::eggs::Outcome;
 use crate::solver::pace::Pace;
 
 /// The size of the sample. With no more possible culprits than this, the estimates are exact.
+/// More halves the suspects more evenly, and slows each step. `benches/graphs.rs` shows both.
 const SAMPLES: usize = 256;
 /// A commit between two skipped ones is likely to be skipped too. It is tried only if its part of the
 /// history has this many times the weight of any other part.
+/// More makes fewer skips, and more other probes. `benches/graphs.rs` shows their sum.
 const RELUCTANCE: f64 = 4.0;
 
 /// For each commit, about what share of `weights` its ancestors have.

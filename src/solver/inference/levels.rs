@@ -8,12 +8,14 @@
 use std::f64::consts::{PI, TAU};
 
 use super::math::{ln_gamma, median, normal_tail, t_tail};
+use super::rounding::coarseness;
 use super::{Fit, Outlook};
 
 /// A forecast sorts the next number into so many bins.
 pub(crate) const NUMBER_BINS: usize = 16;
 
 /// The share of numbers that are outliers, and the scale of the Cauchy distribution that they follow.
+/// A larger share trusts each number less, and takes more probes. `benches/numbers.rs` shows it.
 const OUTLIER_SHARE: f64 = 0.05;
 const OUTLIER_SCALE: f64 = 0.4;
 
@@ -46,6 +48,8 @@ const FIRST_LARGE_BIN: usize = 2;
 /// ("tempered") that falls from 1 by up to this much. More is right more often, and takes more probes.
 /// `benches/numbers.rs` shows both.
 const LEVELS_TEMPERING: f64 = 0.05;
+/// The power has fallen halfway after so many numbers.
+const LEVELS_TEMPERING_NUMBERS: f64 = 20.0;
 
 /// Which way a level moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -156,10 +160,11 @@ impl Levels {
 
     /// The power to raise the likelihood to, after so many numbers.
     pub(crate) fn tempering(numbers: usize) -> f64 {
-        1.0 - LEVELS_TEMPERING / (1.0 + (20.0 / numbers as f64).powi(2))
+        1.0 - LEVELS_TEMPERING / (1.0 + (LEVELS_TEMPERING_NUMBERS / numbers as f64).powi(2))
     }
 
-    pub(crate) fn new(shift: Shift, numbers: &[f64]) -> Self {
+    /// `places` says where each number was measured.
+    pub(crate) fn new(shift: Shift, places: &[u64], numbers: &[f64]) -> Self {
         let mut sizes: Vec<f64> = numbers.iter().map(|number| number.abs()).collect();
         sizes.retain(|&size| size > 0.0);
         let typical = median(&mut sizes).unwrap_or(1.0);
@@ -171,7 +176,7 @@ impl Levels {
         let logs: Vec<f64> = numbers.iter().map(to_log).collect();
 
         let least = shift.least_change.ln_1p();
-        let rounding = (resolution(numbers) / typical).min(least).powi(2) / 12.0;
+        let rounding = coarseness(places, numbers, typical, least).powi(2) / 12.0;
         let borders = borders(&logs, least);
         Self { logs, rounding, bins: size_bins(shift), borders, least }
     }
@@ -349,13 +354,6 @@ fn size_bins(shift: Shift) -> Vec<SizeBin> {
         }
     }
     bins
-}
-
-/// The place of the last decimal that any of the numbers uses, such as 0.01, or 0 if there are many.
-fn resolution(numbers: &[f64]) -> f64 {
-    let is_whole = |number: f64| (number - number.round()).abs() <= 1e-12 * number.abs();
-    let mut places = (0..10).map(|decimals| 10f64.powi(-decimals));
-    places.find(|place| numbers.iter().all(|number| is_whole(number / place))).unwrap_or(0.0)
 }
 
 /// Even borders over the bulk of the numbers, and a little beyond.

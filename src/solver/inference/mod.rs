@@ -9,6 +9,7 @@ mod levels;
 mod math;
 mod pick;
 mod rates;
+mod rounding;
 
 pub(crate) use counts::Counts;
 pub use levels::{Direction, Shift};

@@ -133,7 +133,7 @@ impl fmt::Display for Note {
             Self::SkipsAhead => "The plan steps away from what was skipped, which may add to the worst case.",
             Self::WrongNoise(NoiseKind::Flaky) => "The outcomes look like a flaky test and not like a gradual curve, so the confidence may not hold. Search with auto noise.",
             Self::WrongNoise(_) => "The outcomes look like a gradual curve and not like a flaky test, so the confidence may not hold. Search with auto noise, and a precision.",
-            Self::NoiseSeen(NoiseKind::Flaky) => "The noise looks flaky: a sharp threshold, with wrong outcomes far from it too.",
+            Self::NoiseSeen(NoiseKind::Flaky) => "The threshold looks sharp, so any noise is flaky: it does not grow towards the threshold.",
             Self::NoiseSeen(_) => "The noise looks gradual: failures grow commoner over a stretch of values.",
         })
     }

@@ -225,3 +225,25 @@ fn a_folder_that_is_a_submodule_only_at_times_holds_just_the_commits_files() {
     }
     assert_eq!(Vec::from_iter(seen), ["a", "b copied", "c shared", "d shared"]);
 }
+
+#[test]
+fn in_place_refuses_a_merge_that_is_unfinished() {
+    let project = Project::new("add a b; git checkout -qb other a; add o; git checkout -q main");
+    project.sh("git merge -q --no-commit -s ours other");
+    project.run("a..main --in-place", "true").fails(2, "MERGE_HEAD");
+}
+
+#[test]
+fn a_new_test_is_found_after_flags_keywords_and_quotes() {
+    let project = Project::with_branch();
+    project.sh("echo '[ ! -e t ]' >new.sh; git add new.sh; git commit -qm new");
+    for script in ["bash -euo pipefail new.sh", "if sh 'new.sh'; then true; else false; fi"] {
+        assert_eq!(project.culprit("a..main", script), "t");
+    }
+}
+
+#[test]
+fn with_noise_a_lone_suspect_is_tested_before_it_is_blamed() {
+    let report = Project::new("add a b").report("a..main --noise auto", "true");
+    assert_eq!(report["status"], "all-passed");
+}

@@ -20,6 +20,7 @@ fn only_a_result_that_is_known_to_be_no_worse_passes() {
         ("--max-regression 300", 3900, 0, "No regression"),
         ("--max-regression 0", 4100, 4, "Regression"),
         ("--max-regression 5% --noise auto --max-probes 1", 4200, 3, "Undecided"),
+        ("--max-regression 5% --max-failures 1 --max-probes 3", 4200, 3, "to 300 or better"),
         ("", 1000, 0, "Regression"),
     ] {
         let ran = told(&format!("{RANGE} --baseline 4200 {flags}"), &passes_up_to(threshold));
@@ -73,4 +74,23 @@ fn the_markdown_report_leads_with_the_verdict_and_says_when_it_is_a_replay() {
     }
     let replay = "replays the log log, whose last outcome is from 2";
     assert!(!fresh.out.contains(replay) && replayed.out.contains(replay), "{replayed:?}");
+}
+
+#[test]
+fn a_list_can_be_a_gate() {
+    for (passing, code) in [("3.10", 0), ("3.9", 4)] {
+        let args = "--values 3.8,3.9,3.10,3.11 --baseline 3.10 --max-regression 0";
+        let probe = format!("[ ${{1#3.}} -le {} ]", &passing[2..]);
+        assert_eq!(told(args, &probe).code, Some(code));
+    }
+}
+
+#[test]
+fn a_noisy_baseline_is_its_likeliest_value() {
+    let folder = tempfile::tempdir().unwrap();
+    let gate = format!("{RANGE} --baseline last.json --max-regression 1%");
+    write(&folder, "last.json", r#"{"highestPass":4000,"likeliest":4200,"status":"found"}"#);
+    assert_eq!(told_in(&folder, &gate, &passes_up_to(4100)).code, Some(4));
+    write(&folder, "last.json", r#"{"highestPass":4000,"change":{"before":1,"after":2}}"#);
+    told_in(&folder, &gate, "true").fails(2, "is from --shift");
 }

@@ -167,3 +167,27 @@ fn a_value_is_never_run_by_the_setups_shell() {
     assert_eq!(read(&folder, "seen"), values.join("\n") + "\n");
     assert!(!folder.path().join("ran").exists());
 }
+
+#[test]
+fn a_shift_stops_at_a_number_of_another_kind() {
+    for (low, high, words) in
+        [("900ms", "1.1kB", "cannot be measured in"), ("900", "1.1s", "has a unit")]
+    {
+        let script = format!("[ $1 -le 2 ] && echo {low} || echo {high}");
+        told("--from 1 --to 4 --metric last-line --shift", &script).fails(2, words);
+    }
+}
+
+#[test]
+fn no_shift_names_the_direction_that_was_asked() {
+    let ran = told("--from 1 --to 100 --metric last-line --shift down", SHIFTED);
+    assert!(ran.tells("changes the other way").contains("no fall of 5% or more"));
+}
+
+#[test]
+fn a_plot_never_overwrites_the_probe() {
+    let folder = tempfile::tempdir().unwrap();
+    write(&folder, "probe.sh", "true");
+    let search = "search --from 1 --to 8 --plot probe.sh -- sh probe.sh";
+    Run::of(&mut eggladder_in(&folder, search), "").fails(2, "would overwrite");
+}

@@ -68,3 +68,26 @@ fn a_probe_that_always_skips_is_given_up_with_its_likely_cause() {
     }
     told("--from 1 --setup false", "true").tells("--setup is probably broken");
 }
+
+#[test]
+fn a_long_outage_does_not_end_the_search() {
+    let folder = tempfile::tempdir().unwrap();
+    let args = "--from 1 --to 100 --retry-on 77 --retry-pause 1ms --jobs 20 --log log";
+    while read(&folder, "log").matches("lost").count() < 200 {
+        told_in(&folder, args, "[ -e up ] || exit 77; [ $1 -le 50 ]").fails(1, "--max-retries");
+    }
+    super::write(&folder, "up", "");
+    let ran = told_in(&folder, args, "[ -e up ] || exit 77; [ $1 -le 50 ]");
+    assert!(ran.ok().starts_with("Highest pass: 50\n"));
+}
+
+#[test]
+fn a_signal_matches_the_code_that_a_shell_would_give() {
+    let skipped = report("--from 1 --to 9 --skip-on 137", "[ $1 = 5 ] && kill -9 $$; [ $1 -le 5 ]");
+    assert_eq!(skipped["skipped"], json!([5]));
+}
+
+#[test]
+fn a_few_candidates_that_are_all_skipped_name_the_cause() {
+    told("--from 1 --to 5", "exit 125").tells("Every probe was skipped. The probe exits 125");
+}

@@ -278,3 +278,25 @@ fn a_version_2_log_opens_whole_or_torn_anywhere() {
         );
     }
 }
+
+#[test]
+fn values_that_are_out_still_count_after_a_change_of_settings() {
+    let folder = tempfile::tempdir().unwrap();
+    let out = step(&folder, "next --from 1 --to 1000 --max-failures 2 --count 2").ok();
+    let more = step(&folder, "next --from 1k --to 2000k --change-settings --count 2");
+    assert_eq!(more.tells("Nothing new to test"), "");
+    for value in out.lines() {
+        step(&folder, &format!("record {value} pass")).tells(&format!("Recorded: {value} pass"));
+    }
+    assert_eq!(step(&folder, "next --count 2").ok().lines().count(), 2);
+}
+
+#[test]
+fn values_that_are_out_still_count_after_an_undo() {
+    let folder = tempfile::tempdir().unwrap();
+    let first = step(&folder, "next --from 1 --to 1000 --max-failures 3 --count 1").ok();
+    step(&folder, &format!("record {} pass", first.trim())).ok();
+    assert_eq!(step(&folder, "next --count 3").ok().lines().count(), 3);
+    step(&folder, "undo").ok();
+    assert_eq!(step(&folder, "next --count 3").ok(), "");
+}

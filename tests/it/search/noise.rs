@@ -163,3 +163,36 @@ fn a_climb_under_a_ceiling_is_gentle() {
     let mut failed = ended.probes.iter().filter(|probe| probe.outcome == Outcome::Fail);
     assert!(ended.holds(300) && failed.all(|probe| probe.value.parse::<u64>().unwrap() <= 600));
 }
+
+#[test]
+fn a_hint_of_a_second_stretch_is_tested_again() {
+    let fails = |value: u64| verdict((200..=300).contains(&value) || value >= 800);
+    let search = Search::new(noisy(Auto, 1_000, 1)).unwrap();
+    let mut next = [210, 230, 250, 290, 400, 500, 600, 700, 900].map(|it| it.to_string()).to_vec();
+    let mut probes = Vec::new();
+    let answer = loop {
+        probes.extend(next.iter().map(|value| Probe::new(value, fails(value.parse().unwrap()))));
+        let answer = search.answer(&probes).unwrap();
+        if answer.next.is_empty() {
+            break answer;
+        }
+        next = answer.next;
+    };
+    assert_eq!(answer.status, Status::Inconclusive);
+    assert!(answer.notes.iter().any(|note| note.reason == Reason::TwoStretches), "{answer:?}");
+}
+
+#[test]
+fn the_best_guess_and_the_safe_value_need_probes_behind_them() {
+    for kind in [Flaky, Gradual, Auto] {
+        let mut question = noisy(kind, 1_000_000, 1);
+        question.climb = true;
+        question.max_probes = NonZeroU32::new(3);
+        let unasked = Search::new(question.clone()).unwrap().answer(&[]).unwrap();
+        for answer in [unasked, ask(&question, |_| Outcome::Pass).answer] {
+            assert_eq!([answer.likeliest, answer.likeliest_fail, answer.safe], [None, None, None]);
+        }
+    }
+    let test = |value| if (40..=42).contains(&value) { Outcome::Skip } else { verdict(value > 41) };
+    assert_eq!(ask(&noisy(Flaky, 100, 1), test).answer.likeliest, None);
+}

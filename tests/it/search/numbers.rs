@@ -89,6 +89,41 @@ fn a_prediction_avoids_failing_and_a_failure_ends_it() {
     assert!(cliff.holds(700) && cliff.notes(Reason::Prediction));
 }
 
+#[test]
+fn a_noisy_prediction_follows_the_curve() {
+    let predict = |limit: f64, scatter: f64| {
+        let mut limit = Limit::at_most(limit);
+        limit.predict = true;
+        let mut random = Rng::with_seed(5);
+        let line = |value| measured(scattered(3.0 * value as f64, scatter, 0.0, &mut random));
+        ask(&with_limit(noisy(NoiseKind::Auto, 4_096, 1), limit), line)
+    };
+    for (scatter, expected) in [(0.0, 1_000..=1_000), (0.02, 950..=1_050)] {
+        let ended = predict(3_001.0, scatter);
+        let answer = &ended.answer;
+        assert_eq!((answer.status, answer.failures), (Status::Predicted, 0));
+        assert!(expected.contains(&whole(&answer.likeliest).unwrap()), "{answer:?}");
+        let tested = ended.probes.iter().map(|probe| probe.value.parse().unwrap());
+        assert_eq!(whole(&answer.last_pass), tested.max());
+    }
+    assert_eq!(predict(30_000.0, 0.02).answer.status, Status::AllPassed);
+}
+
+/// With these few runs, a true 90% passes and 70% does not.
+#[test]
+fn ties_among_rounded_numbers_are_not_taken_for_a_number_that_repeats() {
+    let mut random = Rng::with_seed(6);
+    let is_right = |_: &u32| {
+        let ended = ask(&shift(1_000, None), |value| {
+            let level = if value > 400 { 11.0 } else { 10.0 };
+            measured(10.0 * scattered(level, 0.04, 0.0, &mut random).round())
+        });
+        whole(&ended.answer.first_fail) == Some(401)
+    };
+    let right = (0..40).filter(is_right).count();
+    assert!(right >= 33, "{right}");
+}
+
 /// With these few runs, a true 95% passes and 70% does not.
 #[test]
 fn noisy_numbers_are_mostly_right_and_take_fewer_probes_than_their_signs() {

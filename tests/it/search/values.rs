@@ -61,6 +61,8 @@ fn whole_numbers_stay_whole_and_say_when_that_misses_the_precision() {
     let answer = find(range("1", "1000", Some("5%")), 3.0);
     assert_eq!((whole(&answer.last_pass), whole(&answer.first_fail)), (Some(3), Some(4)));
     assert!(answer.notes.iter().any(|note| note.reason == Reason::StepTooCoarse));
+    let few = find(range("1", "16", Some("5%")), 10.0);
+    assert_eq!((whole(&few.last_pass), whole(&few.first_fail)), (Some(10), Some(11)));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use tokio_util::sync::CancellationToken;
 
 use super::Repository;
-use super::in_place::InPlace;
+use super::in_place::{self, InPlace};
 use super::worktrees::{self, Worktrees};
 
 /// Where probes run. Dropping it undoes all that it did, so keep it until every probe has ended,
@@ -34,6 +34,7 @@ impl Checkouts {
     /// A temporary worktree for each slot.
     pub(crate) fn in_worktrees(repository: &Repository) -> Result<Self> {
         worktrees::clear_abandoned(repository)?;
+        in_place::warn_of_trail(repository)?;
         let place = Place::Worktrees(Worktrees::new(repository)?);
         Ok(Self { place, prefix: repository.prefix.clone() })
     }

@@ -12,6 +12,11 @@ use super::{Repository, submodules};
 use crate::cli::failure::refuse;
 use crate::cli::output::tell;
 
+/// What git keeps while an operation is unfinished. A checkout would forget or upset it.
+const UNFINISHED: [&str; 6] =
+    ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply", "BISECT_LOG"];
+const TRAIL: &str = "eggladder-in-place";
+
 pub(super) struct InPlace {
     top: PathBuf,
     /// The branch that the user was on, or else the commit.
@@ -28,8 +33,11 @@ impl InPlace {
         let Some(top) = repository.top.clone() else {
             refuse!("--in-place needs a checkout, and this repository has none");
         };
-        let own_store = repository.git().args(["rev-parse", "--absolute-git-dir"]).bytes()?;
-        let trail_path = program::path(&own_store).join("eggladder-in-place");
+        let own_store = own_store(repository)?;
+        if let Some(name) = UNFINISHED.iter().find(|name| own_store.join(name).exists()) {
+            refuse!("--in-place would upset an unfinished git operation ({name}); end or abort it");
+        }
+        let trail_path = own_store.join(TRAIL);
         let trail = File::options().read(true).append(true).create(true).open(&trail_path);
         let mut trail = trail.with_context(|| format!("cannot write {}", trail_path.display()))?;
         match trail.try_lock() {
@@ -56,7 +64,7 @@ impl InPlace {
         {
             tell(format_args!("Going back to {earlier_home}, where an earlier bisect began."));
             home = earlier_home.into();
-            switch(&top, &home)?;
+            switch(&top, &home).context("remove any script that it copied into the checkout")?;
         }
         trail.set_len(0)?;
         writeln!(trail, "{home}")?;
@@ -89,6 +97,21 @@ impl Drop for InPlace {
             Err(error) => tell(format_args!("Cannot go back to {}: {error}", self.home)),
         }
     }
+}
+
+/// Warns if HEAD may not be where the user put it.
+pub(super) fn warn_of_trail(repository: &Repository) -> Result<()> {
+    if own_store(repository)?.join(TRAIL).exists() {
+        tell(
+            "Warning: a bisect with --in-place has moved HEAD. If it was killed, another with --in-place puts HEAD back.",
+        );
+    }
+    Ok(())
+}
+
+/// The `.git` folder of this checkout alone, where several share a repository.
+fn own_store(repository: &Repository) -> Result<PathBuf> {
+    Ok(program::path(&repository.git().args(["rev-parse", "--absolute-git-dir"]).bytes()?))
 }
 
 fn has_changes(top: &Path) -> Result<bool> {

@@ -17,7 +17,7 @@ const AIMING_VARIABLES: [&str; 5] =
     ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
 
 /// Makes any `git` that the command runs find its repository from its folder alone.
-pub(super) fn unaim(command: &mut Command) {
+pub(super) fn clear_repository_variables(command: &mut Command) {
     for name in AIMING_VARIABLES {
         command.env_remove(name);
     }
@@ -41,7 +41,7 @@ impl Git {
     /// At the top of a worktree of ours, and never in a repository around it, whatever a probe deleted.
     pub(super) fn in_ours(top: &Path) -> Self {
         let mut git = Self::in_users(top).args(["-c", "core.fsmonitor=false"]);
-        unaim(&mut git.0);
+        clear_repository_variables(&mut git.0);
         git.0.env("GIT_CEILING_DIRECTORIES", top.parent().unwrap_or(top));
         git
     }

@@ -13,6 +13,7 @@ use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 use std::process::Command;
 use std::sync::Once;
+use std::time::UNIX_EPOCH;
 
 use anyhow::{Context, Result};
 
@@ -73,6 +74,12 @@ impl Scripts {
                 if !to_run.contains(word) && untracked.unwrap_or_default().is_empty() {
                     continue;
                 }
+                let changes = ["--literal-pathspecs", "diff", "--name-only", "HEAD", "--", word];
+                if !repository.git().args(changes).attempt()?.unwrap_or_default().is_empty() {
+                    tell(format_args!(
+                        "Warning: commits that have {word} run their own, without your changes to it."
+                    ));
+                }
                 (file::read(&users, LARGEST_MIB).ok(), "your checkout")
             } else if to_run.contains(word) {
                 let name = format!("{newest}:{}", path.to_string_lossy().replace('\\', "/"));
@@ -110,7 +117,7 @@ impl Scripts {
         let mut command = Command::new(program);
         command.args(words).current_dir(&checkout.folder).env("PWD", &checkout.folder);
         if !checkout.is_users {
-            program::unaim(&mut command);
+            program::clear_repository_variables(&mut command);
         }
         Ok(Prepared { command, copies })
     }
@@ -139,7 +146,9 @@ impl Script {
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o755);
         let mut copy = options.write(true).create_new(true).open(&target)?;
         copies.0.push(target);
-        Ok(copy.write_all(&self.content)?)
+        copy.write_all(&self.content)?;
+        // It may be a built file, which a build must then see as out of date.
+        Ok(copy.set_modified(UNIX_EPOCH)?)
     }
 }
 
@@ -162,13 +171,17 @@ fn scripts_to_run(words: &[String]) -> BTreeSet<&str> {
     let mut commands = vec![words.iter().map(String::as_str).collect::<Vec<_>>()];
     for pair in words.windows(2).filter(|pair| pair[0].starts_with('-') && pair[0].ends_with('c')) {
         let parts = pair[1].split([';', '&', '|', '(', ')', '\n']);
-        commands.extend(parts.map(|part| part.split_whitespace().collect()));
+        commands.extend(parts.map(|part| words_of(part).collect()));
     }
     let mut found = BTreeSet::new();
     for command in commands {
         let mut operands = command.into_iter().filter(|word| !is_preamble(word));
         match operands.next() {
-            Some(program) if is_interpreter(program) => found.extend(operands.next()),
+            Some(program) if is_interpreter(program) => {
+                // A flag may have a value, as in `-m unittest`, so a word like a file's name comes first.
+                let like_a_file = operands.clone().find(|word| word.contains(['.', '/']));
+                found.extend(like_a_file.or(operands.next()));
+            }
             Some(program) if program.contains('/') => found.extend([program]),
             _ => {}
         }
@@ -176,11 +189,16 @@ fn scripts_to_run(words: &[String]) -> BTreeSet<&str> {
     found
 }
 
+fn words_of(command: &str) -> impl Iterator<Item = &str> {
+    command.split_whitespace().map(|word| word.trim_matches(['"', '\'']))
+}
+
 /// Whether a word may come before the program that does the work, as in `timeout 60 env A=1 ./test`.
 fn is_preamble(word: &str) -> bool {
     let is_number = word.trim_end_matches(['s', 'm', 'h']).parse::<f64>().is_ok();
     let is_wrapper = ["env", "exec", "nice", "time", "timeout", "sudo", "!"].contains(&word);
-    is_number || is_wrapper || word.starts_with('-') || word.contains('=')
+    let is_keyword = ["if", "then", "else", "while", "until", "do"].contains(&word);
+    is_number || is_keyword || is_wrapper || word.starts_with('-') || word.contains('=')
 }
 
 /// The path without `.` and `..`, or `None` if it leads above its start.

@@ -24,7 +24,7 @@ impl Project {
         let add = "add() { echo $1 >$1; git add -A; git commit -qm $1; git tag $1; }";
         let mut command = Command::new("sh");
         command.args(["-ec", &format!("{add}\n{script}")]).current_dir(&self.0);
-        program::unaim(&mut command);
+        program::clear_repository_variables(&mut command);
         command.env("GIT_CONFIG_GLOBAL", "/dev/null");
         for role in ["AUTHOR", "COMMITTER"] {
             command.env(format!("GIT_{role}_NAME"), "test");

@@ -82,6 +82,9 @@ pub(in crate::cli::search) struct History {
     /// In the order in which they ended.
     pub probes: Vec<Probe>,
     pub pending: Vec<Pending>,
+    /// Values that were handed out before an undo or a change of settings. The plan no longer waits for
+    /// them, but their tests may still run, and fail.
+    superseded: Vec<Pending>,
     /// When the last outcome was recorded, in seconds since 1970.
     pub last_outcome_at: Option<u64>,
     /// The probes whose `order` is below this began under other settings.
@@ -93,6 +96,11 @@ impl History {
     /// How many probes told something.
     pub(in crate::cli::search) fn spent(&self) -> usize {
         self.probes.iter().filter(|probe| probe.ending.outcome != Verdict::Lost).count()
+    }
+
+    /// Every value that someone may still be testing.
+    pub(in crate::cli::search) fn handed_out(&self) -> impl Iterator<Item = &Pending> {
+        self.pending.iter().chain(&self.superseded)
     }
 
     /// The endings of a value since it was last asked for.
@@ -125,6 +133,9 @@ impl History {
         self.events += 1;
         let order = self.events;
         let basis = self.probes.len();
+        if let Event::Ask { value } | Event::Begin { value } = &entry.event {
+            self.superseded.retain(|earlier| earlier.value != *value);
+        }
         match entry.event {
             Event::Ask { value } => {
                 self.pending.push(Pending { value, has_begun: false, order, basis })
@@ -146,7 +157,7 @@ impl History {
             Event::Abandon { value } => drop(self.settle(&value)),
             Event::Undo { value } => self.undo(value),
             Event::Settings { .. } => {
-                self.pending.retain(|pending| pending.has_begun);
+                self.superseded.extend(self.pending.extract_if(.., |it| !it.has_begun));
                 self.settings_since = order;
             }
             Event::Upgrade { .. } => {}
@@ -155,10 +166,11 @@ impl History {
 
     /// Takes a value off the pending list: an entry that has begun, if there is one.
     fn settle(&mut self, value: &str) -> Option<Pending> {
-        let matching =
-            self.pending.iter().enumerate().filter(|(_, pending)| pending.value == value);
-        let (index, _) = matching.min_by_key(|(_, pending)| !pending.has_begun)?;
-        Some(self.pending.remove(index))
+        [&mut self.pending, &mut self.superseded].into_iter().find_map(|list| {
+            let matching = list.iter().enumerate().filter(|(_, pending)| pending.value == value);
+            let (index, _) = matching.min_by_key(|(_, pending)| !pending.has_begun)?;
+            Some(list.remove(index))
+        })
     }
 
     /// Takes back a value's last outcome. Values that were chosen after it and have not begun are withdrawn,
@@ -168,7 +180,8 @@ impl History {
             return;
         };
         let Probe { order, basis, .. } = self.probes.remove(index);
-        self.pending.retain(|pending| pending.has_begun || pending.basis <= index);
+        let rests_on_it = |pending: &mut Pending| !pending.has_begun && pending.basis > index;
+        self.superseded.extend(self.pending.extract_if(.., rests_on_it));
         if let Some(basis) = basis {
             self.pending.insert(0, Pending { value, has_begun: false, order, basis });
         }

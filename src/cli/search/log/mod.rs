@@ -138,6 +138,11 @@ impl Log {
         let Some(ending) = ending else {
             return self.record([Event::Abandon { value: value.into() }]);
         };
+        if let Err(fault) = self.question.numbers(&ending) {
+            self.record([Event::Abandon { value: value.into() }])?;
+            let label = self.question.label(value);
+            return Err(fault.context(format!("the probe of {label} has no outcome")));
+        }
         let unrecorded =
             format!("the outcome of {value} is {}, but is not recorded", ending.words());
         self.record([Event::end(value, ending)]).context(unrecorded)

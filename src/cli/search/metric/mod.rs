@@ -25,7 +25,7 @@ pub(crate) use self::file::MetricFile;
 pub(crate) use self::number::Number;
 use self::scale::Scale;
 pub(crate) use self::scale::{double, parse_unit};
-use super::process::{Finished, Options};
+use super::process::{Finished, Memory, Options};
 use crate::cli::failure::refuse;
 use crate::formats::quantity::{Quantity, Unit};
 
@@ -173,7 +173,15 @@ impl Gauge {
         let failure = || format!("cannot read --metric {metric}");
         let numbers = metric.place.numbers(probe, file).with_context(failure)?;
         for number in &numbers {
-            self.value(number).with_context(failure)?;
+            let value = self.value(number).with_context(failure)?;
+            // A bound serves only where it shows on which side of the limit the probe is.
+            if let Some(Memory::AtMost(bytes)) = probe.peak_memory
+                && self.scale.limit().is_none_or(|limit| value > limit)
+            {
+                bail!(
+                    "the probe was too brief to sample, and used at most {bytes} bytes; run it under GNU time, and read that with --metric regex:"
+                );
+            }
         }
         Ok(numbers)
     }
@@ -185,7 +193,9 @@ impl Place {
         match (self, file) {
             (Self::Seconds, _) => only(format!("{:.6}s", probe.time.as_secs_f64())),
             (Self::PeakMemory, _) => match probe.peak_memory {
-                Some(bytes @ 1..) => only(format!("{bytes}B")),
+                Some(Memory::Measured(bytes @ 1..) | Memory::AtMost(bytes @ 1..)) => {
+                    only(format!("{bytes}B"))
+                }
                 _ => bail!("this system does not tell a probe's peak memory"),
             },
             (_, Some(file)) => self.search(&[(&file.name(), &file.open()?)]),

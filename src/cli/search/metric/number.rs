@@ -21,6 +21,10 @@ pub(crate) struct Number {
 }
 
 impl Number {
+    pub(crate) fn is_bare(&self) -> bool {
+        self.unit.is_none()
+    }
+
     /// Reads `1.5`, `1.5ms` or `1.5 ms`, and also `NaN` and `inf`.
     fn finite_or_not(text: &str) -> Option<Self> {
         let text = text.trim();

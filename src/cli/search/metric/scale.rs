@@ -50,6 +50,11 @@ impl Scale {
         }
     }
 
+    /// The limit, in [`unit`](Self::unit).
+    pub(super) fn limit(&self) -> Option<f64> {
+        self.limit.as_ref().map(|limit| double(limit.number))
+    }
+
     pub(super) fn value(&self, number: &Number) -> Result<f64> {
         let from = number.unit.clone().or_else(|| self.bare.clone()).unwrap_or_default();
         let mut to = self.unit();

@@ -18,7 +18,7 @@ fn probe(stdout: &str, stderr: &str) -> Finished {
         end: End::Exited(0),
         time: Duration::from_millis(1_500),
         output: Some(Output { stdout: file(stdout), stderr: file(stderr) }),
-        peak_memory: Some(3 << 20),
+        peak_memory: Some(Memory::Measured(3 << 20)),
     }
 }
 
@@ -231,4 +231,13 @@ proptest! {
         let at_once = regex.captures_iter(printed.as_bytes()).map(|groups| groups[1].to_vec());
         prop_assert_eq!(found, at_once.collect::<Vec<_>>());
     }
+}
+
+#[test]
+fn a_bound_on_memory_serves_only_under_the_limit() {
+    let brief = Finished { peak_memory: Some(Memory::AtMost(15 << 20)), ..probe("", "") };
+    let read = |limit| values(&gauge("peak-memory", "", limit)?, &brief, None);
+    assert_eq!(read("20Mi").unwrap(), [15.0]);
+    assert_fails(read("8Mi"), "too brief");
+    assert_fails(read(""), "too brief");
 }

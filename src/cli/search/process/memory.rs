@@ -15,6 +15,14 @@ use crate::cli::signals::own_status;
 /// processor from the probe.
 const LONGEST_PAUSE: Duration = Duration::from_millis(50);
 
+/// The most bytes that a probe and its children had resident at once.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Memory {
+    Measured(u64),
+    /// A small probe ended before the first sample.
+    AtMost(u64),
+}
+
 pub(super) struct Peak {
     probe: u32,
     sampled: u64,
@@ -49,13 +57,15 @@ impl Peak {
         is_ours && process.pid().as_u32() != self.probe
     }
 
-    /// The peak in bytes, given the kernel's mark for the probe.
-    pub(super) fn with_high_water_mark(&self, mark: u64) -> u64 {
+    /// The peak, given the kernel's mark for the probe.
+    pub(super) fn with_high_water_mark(&self, mark: u64) -> Memory {
         // Linux starts a child's mark at its parent's, so up to there it is only a bound.
-        if self.sampled > 0 && own_mark().is_some_and(|own| mark <= own) {
-            return self.sampled;
+        let is_a_bound = own_mark().is_some_and(|own| mark <= own);
+        match self.sampled {
+            0 if is_a_bound => Memory::AtMost(mark),
+            sampled if is_a_bound => Memory::Measured(sampled),
+            sampled => Memory::Measured(sampled.max(mark)),
         }
-        self.sampled.max(mark)
     }
 }
 

@@ -21,6 +21,7 @@ use tokio_util::sync::CancellationToken;
 use wait4::Wait4;
 
 use self::jobs::{Job, Stopwatch};
+pub(crate) use self::memory::Memory;
 use self::memory::Peak;
 pub(crate) use self::spool::Output;
 use self::spool::Spool;
@@ -60,8 +61,8 @@ pub(crate) struct Finished {
     /// How long it ran, without the time that it took to clean up or spent suspended.
     pub time: Duration,
     pub output: Option<Output>,
-    /// The most bytes that it and its children had resident at once, if it ended by itself.
-    pub peak_memory: Option<u64>,
+    /// Only a probe that ended by itself has this.
+    pub peak_memory: Option<Memory>,
 }
 
 /// Runs `command` with no standard input, and with its output on standard error.

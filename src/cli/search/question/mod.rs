@@ -37,6 +37,8 @@ pub(super) struct Question {
     range: Option<Search>,
     /// The list as requests have it, if some of its values are too long for them.
     renamed: Option<List>,
+    /// With a shift and no unit from the flags, the first number. The others must be of its kind.
+    first_number: Option<Number>,
     /// A long list is left out of it.
     request: SearchRequest,
 }
@@ -59,8 +61,16 @@ impl Question {
         let renamed = names::sendable_list(&settings.list);
         let list = renamed.as_ref().unwrap_or(&settings.list);
         let request = request::build(&settings, list, commits.as_ref());
-        let mut question =
-            Self { settings, gauge, commits, known: Vec::new(), range: None, renamed, request };
+        let mut question = Self {
+            settings,
+            gauge,
+            commits,
+            known: Vec::new(),
+            range: None,
+            renamed,
+            first_number: None,
+            request,
+        };
         if question.settings.from.is_some() {
             let range = prepare(&question.request).map_err(|status| question.reworded(status))?;
             question.range = Some(range);
@@ -171,9 +181,11 @@ impl Question {
 
     /// A shift has no limit to take a unit from. Unless a flag gives one, it is the first number's.
     pub(super) fn learn_unit(&mut self, first: &Number) {
-        if self.settings.shift.is_some()
-            && self.gauge.unit().is_none()
-            && let Ok(Quantity { unit, .. }) = first.to_string().parse()
+        if self.settings.shift.is_none() || !self.gauge.unit().is_none() {
+            return;
+        }
+        self.first_number = Some(first.clone());
+        if let Ok(Quantity { unit, .. }) = first.to_string().parse()
             && !unit.is_none()
             && let Ok(gauge) = Gauge::new(self.settings.metric.as_ref(), Some(&unit), None)
         {
@@ -201,6 +213,13 @@ impl Question {
         }
         if ending.measurements.len() > MOST_NUMBERS {
             refuse!("a probe may give at most {MOST_NUMBERS} numbers");
+        }
+        if let Some(first) = &self.first_number
+            && let Some(odd) = ending.measurements.iter().find(|it| it.is_bare() != first.is_bare())
+        {
+            refuse!(
+                "only one of {first} and {odd} has a unit; give the other's with --metric-unit"
+            );
         }
         let numbers = ending.measurements.iter().map(|number| self.gauge.value(number));
         Ok(numbers.collect::<Result<_>>().map_err(|fault| BadInput(format!("{fault:#}")))?)

@@ -5,6 +5,7 @@ use super::{gate, words};
 use crate::cli::output::printable;
 use crate::cli::search::ending::Verdict;
 use crate::cli::search::question::Commits;
+use crate::cli::search::settings::Direction;
 use crate::v1::{SearchStatus, Suspect};
 use crate::words::counted;
 
@@ -214,7 +215,12 @@ pub(super) fn caveat(standing: &Standing<'_>) -> Option<String> {
         SearchStatus::Predicted => "The prediction was not tested.".into(),
         SearchStatus::NoShift => {
             let least = words::percent(settings.least_change.unwrap_or(0.05));
-            format!("The number has no shift of {least} or more.")
+            let change = match settings.shift {
+                Some(Direction::Up) => "rise",
+                Some(Direction::Down) => "fall",
+                _ => "shift",
+            };
+            format!("The number has no {change} of {least} or more.")
         }
         _ if standing.has_note("OUT_OF_PROBES") => {
             format!("The search is inconclusive: it reached --max-probes{left}.")
@@ -235,6 +241,12 @@ fn wrong_end(standing: &Standing<'_>, commits: &Commits) -> String {
     let does = if all_failed { "fails" } else { "passes" };
     if all_failed == is_fixed {
         let newest = commits.history.suspects.last().map(|it| commits.describe(&it.id));
+        if !standing.settings().path.is_empty() {
+            return format!(
+                "The last commit that changes those paths {does} too: {}. Check the test, and whether the change is in other paths.",
+                newest.unwrap_or_default()
+            );
+        }
         return format!(
             "The newer end {does} too: {}. Check the test, and the range.",
             newest.unwrap_or_default()

@@ -36,7 +36,7 @@ fn comparison(standing: &Standing<'_>) -> String {
     let settings = standing.settings();
     let cells = [
         settings.baseline.clone(),
-        standing.response().last_pass.clone(),
+        gate::after(standing).cloned(),
         gate::change(standing),
         Some(standing.status().into()),
     ];

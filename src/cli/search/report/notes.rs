@@ -20,7 +20,8 @@ pub(in crate::cli::search) fn warnings(answer: &Answer) -> impl Iterator<Item = 
 }
 
 pub(super) fn all(standing: &Standing<'_>) -> Vec<String> {
-    let own = [one_sided, unlike_failures, lost, unreadable, replay].map(|note| note(standing));
+    let own = [one_sided, all_skipped, unlike_failures, lost, unreadable, replay]
+        .map(|note| note(standing));
     let from_rpc = standing.response().notes.iter().map(|note| with_flags(standing, note));
     own.into_iter().flatten().chain(from_rpc).collect()
 }
@@ -50,6 +51,18 @@ fn cause_of_skips(standing: &Standing<'_>) -> String {
         }
         _ => "Check that the probe can run at all, or raise --max-skips.".into(),
     }
+}
+
+/// A few candidates can all be skipped before the RPC gives up on skips.
+fn all_skipped(standing: &Standing<'_>) -> Option<String> {
+    let probes = &standing.log.history.probes;
+    let has_only_skips = probes.iter().all(|probe| probe.ending.outcome == Verdict::Skip);
+    let has_run = probes.iter().any(|probe| probe.ending.exit.is_some());
+    let is_told = standing.answer.is_searching() || standing.has_note("TOO_MANY_SKIPS");
+    if is_told || !has_only_skips || !has_run {
+        return None;
+    }
+    Some(format!("Every probe was skipped. {}", cause_of_skips(standing)))
 }
 
 /// If the search has ended and every outcome is the same, the probe may test nothing.

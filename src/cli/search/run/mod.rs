@@ -40,8 +40,9 @@ pub(super) async fn search(
         check_overwrite("--log", log, &inputs)?;
         inputs.push(("--log", log.clone()));
     }
+    let spared = [inputs.clone(), args.settings.command_files()].concat();
     let check_plot =
-        || args.output.plot.iter().try_for_each(|it| check_overwrite("--plot", it, &inputs));
+        || args.output.plot.iter().try_for_each(|it| check_overwrite("--plot", it, &spared));
     check_plot()?;
 
     // Standard input may never end, and Ctrl-C must work meanwhile.

@@ -178,7 +178,11 @@ impl Tester {
         Ok(Some(match finished.end {
             End::Stopped => return Ok(None),
             End::TimedOut => Ending { timed_out: true, ..failure },
-            End::Signalled(signal) => Ending { signal: Some(signal), ..failure },
+            End::Signalled(signal) => {
+                // A shell would report it as this code.
+                let outcome = self.verdict(128 + signal, program)?;
+                Ending { outcome, signal: Some(signal), ..failure }
+            }
             End::Exited(code) => {
                 Ending { outcome: self.verdict(code, program)?, exit: Some(code), ..failure }
             }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::Settings;
@@ -20,7 +21,10 @@ const REPORT_MIB: u64 = 64;
 struct Report {
     highest_pass: Option<Box<RawValue>>,
     lowest_pass: Option<Box<RawValue>>,
+    likeliest: Option<Box<RawValue>>,
     status: Option<String>,
+    /// Only the report of a shift has this.
+    change: Option<IgnoredAny>,
 }
 
 impl Settings {
@@ -38,10 +42,16 @@ impl Settings {
         let report: Report = serde_json::from_str(&text).with_context(|| {
             BadInput(format!("--baseline {name} is not what --json or --report json prints"))
         })?;
+        if report.change.is_some() {
+            refuse!("--baseline {name} is from --shift, which finds no threshold");
+        }
         let is_lowest = report.lowest_pass.is_some();
         let Some(answer) = report.highest_pass.or(report.lowest_pass) else {
             refuse!("--baseline {name} has no value that passed");
         };
+        // With noise the last pass is the cautious end of a range, and would lower the bar each night.
+        let is_found = report.status.as_deref() == Some("found");
+        let answer = report.likeliest.filter(|_| is_found).unwrap_or(answer);
         // Flags with no candidates only amend a log's, and need not repeat its --lowest.
         if self.has_candidates() && self.lowest != is_lowest {
             refuse!("--baseline {name} and this search differ in --lowest");

@@ -249,6 +249,11 @@ impl Settings {
         [values, baseline, program].into_iter().flatten().collect()
     }
 
+    /// The words of the command, any of which may name a file that it reads.
+    pub(super) fn command_files(&self) -> Vec<(&'static str, PathBuf)> {
+        self.command.iter().map(|word| ("a file of the command", word.into())).collect()
+    }
+
     pub(super) fn has_candidates(&self) -> bool {
         self.from.is_some() || !self.list.is_empty() || self.is_bisect()
     }

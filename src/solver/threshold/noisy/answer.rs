@@ -4,7 +4,7 @@ use super::fitted::Fitted;
 use super::skips::Skips;
 use super::tally::Tally;
 use crate::solver::first_where;
-use crate::solver::inference::{Shift, binomial_tail, median};
+use crate::solver::inference::{Shift, binomial_tail, may_be_ticks, median};
 use crate::solver::threshold::situation::{Numbers, Situation};
 use crate::solver::threshold::{Noise, NoiseKind};
 
@@ -46,7 +46,8 @@ impl Claims<'_> {
         let is_unlikely = self.fitted.shifted.is_some_and(|it| it <= 1.0 - self.noise.confidence);
         answer.has_no_shift = !answer.is_found && is_unlikely && !self.tally.floors.is_empty();
         if answer.is_found || answer.has_no_shift {
-            answer.needed = self.doubtful_end(shift, &answer);
+            answer.needed =
+                self.doubtful_end(shift, &answer).or_else(|| self.doubtful_side(&answer));
             answer.is_found &= answer.needed.is_none();
             answer.has_no_shift &= answer.needed.is_none();
         }
@@ -68,6 +69,18 @@ impl Claims<'_> {
                 end.filter(|_| is_doubted)
             },
         )
+    }
+
+    /// A side of the shift whose one number may have been rounded to the wrong level.
+    fn doubtful_side(&self, answer: &Answer) -> Option<u64> {
+        let numbers: Vec<f64> = self.situation.readings.iter().map(|it| it.number).collect();
+        if !answer.is_found || !may_be_ticks(&numbers) {
+            return None;
+        }
+        let is_doubtful = |&floor: &u64| {
+            self.tally.at(floor).total() == 1.0 && self.skips.untried.run_at(floor).is_none()
+        };
+        [answer.low, answer.high + 1].into_iter().find(is_doubtful)
     }
 
     /// The median numbers up to a floor and above it.
@@ -200,7 +213,9 @@ impl Claims<'_> {
         if let Some(rate) = self.noise.false_break_rate {
             return rate <= allowed;
         }
-        if self.fitted.gradual >= CLEARLY {
+        // Until an egg breaks, or the top is shown to pass, the curve is only the prior's.
+        let has_curve = self.tally.lowest_broken().is_some() || low == self.situation.problem.top();
+        if self.fitted.gradual >= CLEARLY && has_curve {
             let seen = self.tally.up_to(floor).failure_rate();
             return seen <= allowed && self.fitted.model.forecast(floor).failure <= allowed;
         }

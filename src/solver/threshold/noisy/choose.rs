@@ -12,6 +12,10 @@ const QUANTILES: [f64; 15] =
 /// find a slightly better floor.
 const REFINEMENTS: usize = 3;
 
+/// Where eggs are scarce, each drop in flight needs so many. Fewer runs more drops at once, and runs out
+/// of eggs more often.
+const EGGS_FOR_A_DROP: u32 = 3;
+
 pub(super) struct Chooser<'a> {
     pub situation: &'a Situation<'a>,
     pub model: &'a dyn Model,
@@ -29,7 +33,7 @@ impl Chooser<'_> {
         // Drops in flight together can all break, with no chance to go more gently in between.
         // So where breaks have a price, a round risks about a third of the eggs at most.
         let affordable = match eggs_left {
-            Some(eggs) if price > 0.0 => eggs.div_ceil(3),
+            Some(eggs) if price > 0.0 => eggs.div_ceil(EGGS_FOR_A_DROP),
             _ => u32::MAX,
         };
         let in_flight = (running.len() as u32 + places).min(affordable);
@@ -40,7 +44,9 @@ impl Chooser<'_> {
         // Each running drop stands in for the planned one that is nearest to it.
         for floor in running {
             let nearest = (0..floors.len()).min_by_key(|&index| floors[index].abs_diff(*floor));
-            nearest.map(|index| floors.remove(index));
+            if let Some(index) = nearest {
+                floors.remove(index);
+            }
         }
         self.keep_setups(&mut floors, best, price);
         floors
@@ -54,15 +60,18 @@ impl Chooser<'_> {
         for floor in quantiles.flat_map(|value| [value, value + 1]).chain([1, self.ceiling]) {
             self.consider(floor, &mut candidates);
         }
-        let last = candidates.len().checked_sub(1);
-        for _ in 0..last.map_or(0, |_| REFINEMENTS) {
+        if candidates.is_empty() {
+            return None;
+        }
+        for _ in 0..REFINEMENTS {
             let (best, _) = self.picker.best(&candidates);
             let floor = |index: usize| candidates[index.min(candidates.len() - 1)].place;
             let middles =
                 [best.saturating_sub(1), best + 1].map(|next| floor(next).midpoint(floor(best)));
             middles.into_iter().for_each(|middle| self.consider(middle, &mut candidates));
         }
-        last.map(|_| self.picker.best(&candidates)).map(|(best, price)| (candidates[best], price))
+        let (best, price) = self.picker.best(&candidates);
+        Some((candidates[best], price))
     }
 
     /// Adds the allowed floors nearest to `floor`, keeping the list sorted. One above the ceiling is

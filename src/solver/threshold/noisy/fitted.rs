@@ -14,6 +14,7 @@ use crate::solver::threshold::{Noise, NoiseKind, Problem, Run};
 
 /// The prior's weight for a test that always fails, and for one that always passes, where all the
 /// thresholds together have 1.
+/// More ends those searches sooner, and costs others probes. `benches/noisy.rs` shows both.
 const END_WEIGHT: f64 = 0.03;
 /// The chance before any drop that noise of unknown kind is gradual. More saves probes on gradual tests,
 /// and costs some on flaky ones. `benches/noisy.rs` shows both.

@@ -67,8 +67,9 @@ pub(super) async fn shift(
     pace: &mut Pace,
 ) -> (Sharp<NUMBER_BINS>, f64) {
     let numbers: Vec<f64> = readings.iter().map(|reading| reading.number).collect();
-    let levels = Levels::new(shift, &numbers);
-    let mut runs = prior::split(prior, readings.iter().map(|reading| reading.floor).chain([1]));
+    let floors: Vec<u64> = readings.iter().map(|reading| reading.floor).collect();
+    let levels = Levels::new(shift, &floors, &numbers);
+    let mut runs = prior::split(prior, floors.iter().copied().chain([1]));
     // The first floor is at the old level by definition.
     if runs.len() > 1 {
         runs[0].probability = 0.0;

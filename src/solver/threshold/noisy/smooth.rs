@@ -11,6 +11,8 @@ use crate::solver::pace::Pace;
 use crate::solver::threshold::Run;
 
 /// The most tested floors that get nodes at the start, and the most nodes that are then added.
+/// More nodes, and lower shares below, follow the belief more closely and slow each step.
+/// `benches/noisy.rs` shows both.
 const FIRST_NODES: usize = 48;
 const MORE_NODES: usize = 400;
 /// A run is split if it holds more than this share of the belief,
