@@ -52,8 +52,11 @@ export function button(text, pressed, attributes = {}) {
 }
 
 /** Unlike `disabled`, this lets a button keep the focus. @param {Element} element @param {boolean} isEnabled */
-export const enable = (element, isEnabled) =>
-  element.setAttribute("aria-disabled", String(!isEnabled));
+export function enable(element, isEnabled) {
+  // "false" would override a disabled group around the element.
+  if (isEnabled) element.removeAttribute("aria-disabled");
+  else element.setAttribute("aria-disabled", "true");
+}
 
 /** @param {string[]} headings @param {Child[][]} rows */
 export function table(headings, rows) {

@@ -58,6 +58,7 @@ onPage("a double tap or a bounced key records one outcome", link("search", LOAD)
   await user.page.evaluate(() => void (window.setTimeout = () => 0));
   await user.button("Passed").press("Enter");
   await user.shows("#search-range", "After 1 test,");
+  assert.equal(await user.button("Passed").isEnabled(), false, "a resting button says so");
   await user.page.keyboard.press("Enter");
   assert.deepEqual(await outcomesOf(user), [`${value} passed`]);
 });
