@@ -24,6 +24,8 @@ const WORDS = { pass: "passed", fail: "failed", skip: "skipped", lost: "told not
 
 /** The value that the heading asks for, if there is one. */
 let asked = "";
+/** The value that the text in Measured is for, once one has been asked for. */
+let measuring = "";
 
 /** @type {import("./search-state.js").SearchScreen} */
 export const search = new Screen(FORMAT, {
@@ -42,8 +44,16 @@ export const search = new Screen(FORMAT, {
   },
 });
 
+function clearMeasured() {
+  field(byId("outcome"), "measured").value = "";
+  measuring = "";
+}
+
 /** @param {string} value */
 function ask(value) {
+  // A number that was typed for one value must not be recorded for another.
+  if (value && measuring && value !== measuring) clearMeasured();
+  measuring ||= value;
   asked = value;
   enable(byId("outcome-buttons"), value !== "");
 }
@@ -164,7 +174,7 @@ function showRemarks() {
 function record(result) {
   const { probes, pending } = search.state;
   const probe = { value: asked, ...result, unixTime: Math.floor(Date.now() / 1000) };
-  field(byId("outcome"), "measured").value = "";
+  clearMeasured();
   search.change({ probes: [...probes, probe], pending: pending.slice(1) });
 }
 
@@ -195,7 +205,7 @@ byId("outcome").onsubmit = () =>
   });
 byId("search-reset").onclick = () => search.change({ probes: [], pending: [] });
 byId("search-save").onclick = () => search.jobs.act("save", saveLog);
-search.root.addEventListener("opened", () => (field(byId("outcome"), "measured").value = ""));
+search.root.addEventListener("opened", clearMeasured);
 onFile("search-file", "search-card", (file) =>
   search.jobs.act("open", async () => {
     const { state, isTorn } = await readLog(file);

@@ -126,6 +126,22 @@ onPage("typed numbers are held to a limit, in any unit, and plotted", "#search",
   await user.page.waitForFunction(() => document.querySelector("#belief img")?.naturalWidth > 0);
 });
 
+onPage(
+  "a number that was typed for one value is not recorded for another",
+  link("search", { ...LOAD, result: "atMost", limit: "250" }),
+  async (user) => {
+    const first = await asked(user);
+    await user.fill({ measured: "80", margin: "5%" });
+    assert.equal(await asked(user), first);
+    await user.press("Record");
+    assert.notEqual(await asked(user), first);
+    await user.fill({ measured: "900" });
+    await user.press("Undo");
+    assert.equal(await asked(user), first);
+    assert.equal(await user.field("measured").inputValue(), "");
+  },
+);
+
 onPage("typed numbers show where their level shifted", "#search", async (user) => {
   await user.fill({ from: "1", to: "8", result: "shift", unit: "ms" });
   let tests = 0;
