@@ -51,9 +51,9 @@ function threshold({ lastPass, firstFail, doubt, candidates, confidence }, state
   const after = `After ${counted(probes.length, "test")},`;
   if (lastPass === undefined && firstFail === undefined) {
     const { first, last, count } = candidates;
-    const values = count
-      ? `${counted(count, "value")} from ${first} to ${last}`
-      : `values from ${first} up`;
+    if (count === "1") return `The only value to test is ${first}.`;
+    const span = lowest ? `${last} to ${first}` : `${first} to ${last}`;
+    const values = count ? `${count} values from ${span}` : `values from ${first} up`;
     return `${probes.length ? `${after} the` : "The"} answer may be any of the ${values}.`;
   }
   const surety = noise ? howSure(confidence) : "if the test repeats";

@@ -200,3 +200,13 @@ onPage(
     }
   },
 );
+
+onPage(
+  "a range is told as it was typed",
+  link("search", { ...LOAD, lowest: true }),
+  async (user) => {
+    await user.shows("#search-range", "any of the 100 values from 100 to 10000.");
+    await user.fill({ to: "100" });
+    await user.shows("#search-range", "The only value to test is 100.");
+  },
+);
