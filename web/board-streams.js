@@ -106,8 +106,11 @@ async function design(screen, request, signal) {
   const step = Symbol();
   let isFirst = true;
   // Whatever stops the design also clears the status, so this waits until it has.
-  const sayKept = () =>
-    queueMicrotask(() => say("The design was stopped. Its best board so far is kept."));
+  const sayIfKept = (/** @type {unknown} */ jumps) =>
+    queueMicrotask(() => {
+      if (screen.state.jumps === jumps)
+        say("The design was stopped. Its best board so far is kept.");
+    });
   for await (const { candidate, summary } of stream("SnakesLadders/DesignBoard", request, signal)) {
     if (summary) {
       signal.onabort = null;
@@ -116,8 +119,9 @@ async function design(screen, request, signal) {
       return say(summary.met ? "This design meets the brief." : nearest);
     }
     // Each candidate becomes the board, so that nothing can lose it. They are one step to undo.
-    screen.record({ isPreset: false, jumps: candidate.board.jumps ?? [], pieces: "" }, step);
-    signal.onabort = sayKept;
+    const jumps = candidate.board.jumps ?? [];
+    screen.record({ isPreset: false, jumps, pieces: "" }, step);
+    signal.onabort = () => sayIfKept(jumps);
     screen.jobs.cancel("figures");
     screen.jobs.outdate("figures");
     draw(screen);

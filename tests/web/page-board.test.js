@@ -173,6 +173,19 @@ for (const [what, interrupt] of Object.entries({
   });
 }
 
+onBoard("a design is said to be kept only while it is the board", async (user) => {
+  user.proxy.hold("DesignBoard", { afterFirstMessage: true });
+  for (const [stop, status] of [
+    ["Undo", /^$/],
+    ["Stop", /is kept/],
+  ]) {
+    await user.press("Design");
+    await user.shows("#board-status", "best board so far lasts");
+    await user.press(stop);
+    assert.match(await user.page.textContent("#board-status"), status);
+  }
+});
+
 onBoard("the browser never prints an old board", async (user) => {
   await user.page.evaluate(() => (window.print = () => {}));
   const pictures = user.page.locator("#printout img");
