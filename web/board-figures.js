@@ -2,7 +2,7 @@
 
 import { nameOfJump } from "./board-state.js";
 import { amount, difference, percent } from "./digits.js";
-import { button, chart, html, show, table } from "./dom.js";
+import { button, byId, chart, html, show, table } from "./dom.js";
 import { call, Refusal } from "./rpc.js";
 
 /** @typedef {import("./rpc.js").Message} Message */
@@ -25,12 +25,16 @@ export async function showFigures(screen, request, signal) {
     call("SnakesLadders/AnalyzeMatch", { ...request, ...wanted }, signal);
   showGame(await analyze({ includeDistribution: true }));
   const { jumps, squares } = request.match.board;
-  if (jumps.length === 0 || jumps.length * squares > QUICK_EFFECTS) return;
+  if (jumps.length === 0) return;
+  const giveUp = () =>
+    byId("effects").prepend(html("p", {}, "The effects would take too long to work out here."));
+  if (jumps.length * squares > QUICK_EFFECTS) return giveUp();
   try {
     listJumps(screen, await analyze({ includeJumpEffects: true }));
   } catch (error) {
     // With large dice the effects are too much work, which is no fault of the board.
     if (!(error instanceof Refusal && error.reason === "LIMIT_EXCEEDED")) throw error;
+    giveUp();
   }
 }
 

@@ -228,6 +228,14 @@ onPage(
   },
 );
 
+onBoard("effects that are left out are said to be", async (user) => {
+  await user.fill({ squares: "6000" });
+  await user.shows("#effects", "too long to work out");
+  await user.fill({ squares: "100" });
+  await user.shows("#effects", "+");
+  assert.deepEqual(await user.texts("#effects p"), []);
+});
+
 test("noise is never written as a figure, nor zero with a sign", () => {
   assert.equal(difference(0.13, 0.1), "too small to tell");
   assert.equal(difference(-3.456, 0.12), "-3.5 ± 0.3");
