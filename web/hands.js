@@ -46,9 +46,10 @@ export function copies(button, text, byHand) {
   let timer = 0;
   button.onclick = async () => {
     clearTimeout(timer);
+    const copied = text();
     try {
-      await navigator.clipboard.writeText(text());
-      sign.textContent = "Copied.";
+      if (copied) await navigator.clipboard.writeText(copied);
+      sign.textContent = copied ? "Copied." : "There is nothing to copy yet.";
     } catch {
       sign.textContent = byHand();
     }

@@ -195,3 +195,9 @@ onPage(
   },
   isFirefox ? {} : { permissions: ["clipboard-read", "clipboard-write"] },
 );
+
+onPage("with no call to copy, nothing is said to be copied", "#search", async (user) => {
+  await user.page.click("#call summary");
+  await user.press("Copy curl");
+  await user.shows("#call", "nothing to copy");
+});
