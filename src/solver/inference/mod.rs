@@ -17,6 +17,7 @@ pub(crate) use levels::{Levels, NUMBER_BINS};
 pub(crate) use math::{binomial_tail, entropy, log_sum, median, t_tail, to_shares};
 pub(crate) use pick::{Candidate, Picker, Setup};
 pub(crate) use rates::Rates;
+pub(crate) use rounding::may_be_ticks;
 
 /// How well one place of the change explains the probes, and what it expects of another probe.
 #[derive(Clone, Copy, Debug)]
