@@ -156,21 +156,23 @@ fn comparison(name: &str, [plain, wild, cut]: [[f64; 2]; 3]) {
 
 fn noisy_limit() {
     table(
-        "A noisy number: 200 values, precision 6, the truth from 170 to 194",
-        "Curve, scatter | Numbers | With 5% outliers | Cut, as gradual | Against that",
+        "A noisy number: 200 values, precision 6",
+        "Curve, scatter, the truth | Numbers | With 5% outliers | Cut, as gradual | Against that",
     );
     // This queue is full at 210, so the delay grows twentyfold over the range.
     let queue: Curve = |load| 1.0 / (1.0 - load / 1.05);
-    for (name, curve, scatter) in [
-        ("A queue", queue, 0.05),
-        ("A queue", queue, 0.15),
-        ("A queue", queue, 0.3),
-        ("A line", LINE, 0.05),
-        ("An S-curve", |load| 1.0 + 9.0 / (1.0 + (12.0 * (0.7 - load)).exp()), 0.1),
+    let s_curve: Curve = |load| 1.0 + 9.0 / (1.0 + (12.0 * (0.7 - load)).exp());
+    for (name, curve, scatter, lowest) in [
+        ("A queue", queue, 0.05, 170),
+        ("A queue", queue, 0.15, 170),
+        ("A queue", queue, 0.3, 170),
+        ("A line", LINE, 0.05, 170),
+        ("Flat, and then steep", |load| 20.0 + 300.0 * load.powi(6), 0.03, 75),
+        ("The flat top of an S-curve", s_curve, 0.03, 170),
     ] {
         let trial = |wild_share: f64, is_cut: bool| {
             score(200, |random| {
-                let truth = random.u64(170..195);
+                let truth = random.u64(lowest..lowest + 25);
                 let limit = curve((truth as f64 + 0.5) / 200.0);
                 let mut number =
                     |value| scattered(curve(value as f64 / 200.0), scatter, wild_share, random);
@@ -182,7 +184,7 @@ fn noisy_limit() {
                 (ended, truth)
             })
         };
-        let name = format!("{name}, {:.0}%", 100.0 * scatter);
+        let name = format!("{name}, {:.0}%, {lowest} to {}", 100.0 * scatter, lowest + 24);
         comparison(&name, [trial(0.0, false), trial(0.05, false), trial(0.0, true)]);
     }
 }
@@ -275,7 +277,7 @@ fn drawn() {
 fn no_shift() {
     table(
         "No one shift, on 1,000 values",
-        "The number | Scatter | Outliers | Probes | Found a shift | Noted several steps",
+        "The number | Scatter | Outliers | Probes | Ruled one out | Found a shift | Noted several steps",
     );
     let flat: Curve = |_| 100.0;
     for (name, curve, scatter, wild_share) in [
@@ -286,15 +288,16 @@ fn no_shift() {
         ("Two steps of 10%", |load| 100.0 + 10.0 * (3.0 * load - 0.01).floor().max(0.0), 0.01, 0.0),
         ("A drift of 20%", |load| 100.0 + 20.0 * load, 0.01, 0.0),
     ] {
-        let [probes, found, noted] = means(200, |random| {
+        let [probes, ruled_out, found, noted] = means(200, |random| {
             let number =
                 |value| measured(scattered(curve(value as f64 / 1e3), scatter, wild_share, random));
             let ended = ask(&with_shift(1_000), number);
-            let is_found = ended.answer.status == Status::Found;
-            [ended.probes.len() as f64, is_found.into(), ended.notes(Reason::SeveralSteps).into()]
+            let [ruled_out, found] =
+                [Status::NoShift, Status::Found].map(|it| (ended.answer.status == it).into());
+            [ended.probes.len() as f64, ruled_out, found, ended.notes(Reason::SeveralSteps).into()]
         });
-        let cells = [scatter, wild_share, found, noted].map(percent);
-        row(&[name, &cells[0], &cells[1], &format!("{probes:.1}"), &cells[2], &cells[3]]);
+        let cells = [scatter, wild_share, ruled_out, found, noted].map(percent);
+        row(&[name, &cells[0], &cells[1], &format!("{probes:.1}"), &cells[2], &cells[3], &cells[4]]);
     }
 }
 

@@ -1,5 +1,6 @@
 //! Seeded random and malformed requests to every RPC. `FUZZ_CASES` and `FUZZ_SEED` widen the run.
 
+use std::path::Path;
 use std::collections::BTreeMap;
 
 use proptest::prelude::Rng as _;
@@ -139,9 +140,10 @@ impl Fuzzer {
 
     /// One of the sample files, perhaps damaged.
     fn board_file(&mut self) -> Vec<u8> {
-        let folder =
-            std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/boards")).unwrap();
-        let mut paths: Vec<_> = folder.map(|entry| entry.unwrap().path()).collect();
+        let folder = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/boards"));
+        let entries = folder.read_dir().unwrap().chain(folder.join("code").read_dir().unwrap());
+        let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
+        paths.retain(|path| path.is_file());
         paths.sort();
         let mut bytes = std::fs::read(&paths[self.below(paths.len())]).unwrap();
         (0..self.below(4)).for_each(|_| self.damage(&mut bytes));

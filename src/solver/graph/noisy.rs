@@ -141,11 +141,12 @@ async fn shifted(
 
     let mut finding = belief.finding(bisection.history, least_chance(bisection));
     let large = |commit: usize| belief.0[commit] * large_shares[cells.of[commit] as usize];
-    let no_shift = 1.0 - (0..nobody).map(large).sum::<f64>();
+    let shifted: f64 = (0..nobody).map(large).sum();
     let is_placed = finding.likeliest != Culprit::Nobody && finding.chance >= noise.confidence;
-    if !is_placed && no_shift >= noise.confidence {
+    let has_no_shift = !is_placed && Levels::rules_out(shifted, noise.confidence);
+    if has_no_shift {
         finding.likeliest = Culprit::Nobody;
-        finding.chance = no_shift;
+        finding.chance = 1.0 - shifted;
     }
     if let Some(&(culprit, _)) = finding.suspects.first() {
         let level = |is_after| {
@@ -160,7 +161,7 @@ async fn shifted(
         };
         finding.levels = level(false).zip(level(true)).map(<[f64; 2]>::from);
     }
-    let is_found = finding.chance >= noise.confidence && !readings.is_empty();
+    let is_found = (is_placed || has_no_shift) && !readings.is_empty();
     if is_found && let Some(end) = doubtful_end(bisection, &finding) {
         return with_one_more_probe(bisection, finding, end);
     }

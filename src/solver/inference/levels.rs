@@ -44,6 +44,11 @@ const SIZES: [(f64, f64); 10] = [
 const FIRST_SHIFT_BIN: usize = 1;
 const FIRST_LARGE_BIN: usize = 2;
 
+/// "No shift" must be so many times less likely to be wrong than the confidence asks, since its mistakes
+/// all fall on changes near the least size. More misses fewer of those, and takes more probes where there
+/// is no shift. `benches/numbers.rs` shows both.
+const NO_SHIFT_CAUTION: f64 = 4.0;
+
 /// Real scatter is not quite normal, so in a long search the likelihood is raised to a power
 /// ("tempered") that falls from 1 by up to this much. More is right more often, and takes more probes.
 /// `benches/numbers.rs` shows both.
@@ -157,6 +162,11 @@ struct Account {
 impl Levels {
     /// The prior's weight for no change at all, where all the places of a change together have 1.
     pub(crate) const NO_SHIFT_WEIGHT: f64 = 0.3;
+
+    /// Whether a shift that matters is ruled out, now that its chance is `shifted`.
+    pub(crate) fn rules_out(shifted: f64, confidence: f64) -> bool {
+        shifted * NO_SHIFT_CAUTION <= 1.0 - confidence
+    }
 
     /// The power to raise the likelihood to, after so many numbers.
     pub(crate) fn tempering(numbers: usize) -> f64 {

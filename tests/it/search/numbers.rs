@@ -146,6 +146,22 @@ fn noisy_numbers_are_mostly_right_and_take_fewer_probes_than_their_signs() {
     assert!(right >= 22 && probes[0] < probes[1], "{right} {probes:?}");
 }
 
+/// A slope from far below would make the flat top look much easier to search than it is.
+#[test]
+fn a_limit_near_a_plateau_is_mostly_placed() {
+    let curve = |value: f64| 1.0 + 9.0 / (1.0 + (0.06 * (140.0 - value)).exp());
+    let mut random = Rng::with_seed(5);
+    let mut right = 0;
+    for truth in 165..195 {
+        let limit = Limit::at_most(curve(truth as f64 + 0.5));
+        let ended = ask(&with_limit(noisy(NoiseKind::Auto, 200, 6), limit), |value| {
+            measured(scattered(curve(value as f64), 0.03, 0.0, &mut random))
+        });
+        right += u32::from(ended.holds(truth));
+    }
+    assert!(right >= 25, "{right} of 30");
+}
+
 #[test]
 fn a_shift_in_a_number_that_repeats_takes_little_more_than_bisection() {
     for truth in [1, 2, 333, 700, 1_023] {

@@ -4,7 +4,7 @@ use super::fitted::Fitted;
 use super::skips::Skips;
 use super::tally::Tally;
 use crate::solver::first_where;
-use crate::solver::inference::{Shift, binomial_tail, may_be_ticks, median};
+use crate::solver::inference::{Levels, Shift, binomial_tail, may_be_ticks, median};
 use crate::solver::threshold::situation::{Numbers, Situation};
 use crate::solver::threshold::{Noise, NoiseKind};
 
@@ -43,7 +43,8 @@ impl Claims<'_> {
         let mut answer = self.range();
         let Numbers::Shift(shift) = self.situation.numbers else { return answer };
         answer.is_found &= answer.high < self.situation.problem.top();
-        let is_unlikely = self.fitted.shifted.is_some_and(|it| it <= 1.0 - self.noise.confidence);
+        let is_unlikely =
+            self.fitted.shifted.is_some_and(|it| Levels::rules_out(it, self.noise.confidence));
         answer.has_no_shift = !answer.is_found && is_unlikely && !self.tally.floors.is_empty();
         if answer.is_found || answer.has_no_shift {
             answer.needed =

@@ -1,18 +1,24 @@
 //! Numbers that scatter about a rising curve, which meets the limit at C.
 //!
 //! A number is taken as its "excess": the log of its ratio to the limit, positive when it is past it.
-//! The curves through a value of C differ in slope, bend and scatter, which are summed out over a grid.
+//! The curves through a value of C differ in slope, shape and scatter, which are summed out over a grid.
 //! The scatter has heavy tails (Student's t with 4 degrees of freedom), for outliers. It is taken to
 //! grow with the excess too, since a curve of the wrong shape misses most far from the limit.
 
+use self::Shape::{Ceiling, Floor, Power};
 use super::smooth::{Curves, Node, logistic};
 use crate::solver::eggs::Outcome;
 use crate::solver::inference::{log_sum, median, to_shares};
 use crate::solver::threshold::situation::{Limit, Situation};
 
-/// The powers of a Box-Cox transform under which the numbers may be a line, each with its weight: a
-/// queue's delay, an exponential, a square and a line.
-const BENDS: [(f64, f64); 4] = [(-1.0, 0.3), (0.0, 0.2), (0.5, 0.2), (1.0, 0.3)];
+/// The shapes of curve, each with its weight, in groups that are equally steep at the limit. The first
+/// are a queue's delay, an exponential, a square and a line. More weight on the plateaus is right more
+/// often where the limit is near one, and takes more probes elsewhere. `benches/numbers.rs` shows both.
+const SHAPES: [&[(Shape, f64)]; 3] = [
+    &[(Power(-1.0), 0.24), (Power(0.0), 0.16), (Power(0.5), 0.16), (Power(1.0), 0.24)],
+    &[(Floor(0.2), 0.05), (Ceiling(0.2), 0.05)],
+    &[(Floor(0.06), 0.05), (Ceiling(0.06), 0.05)],
+];
 /// The scatters, as shares of the number.
 const SCATTERS: [f64; 8] = [0.004, 0.012, 0.025, 0.045, 0.08, 0.14, 0.25, 0.5];
 /// The slopes are so many steps of √2 to each side of a robust estimate.
@@ -23,13 +29,45 @@ const SLOPE_WEIGHT: f64 = 0.05;
 /// on curves of other shapes. `benches/numbers.rs` shows both.
 const MISFIT: f64 = 0.2;
 /// The likelihood is raised to this power ("tempered"), which trades the same way.
-const MEASURED_TEMPERING: f64 = 0.85;
+const MEASURED_TEMPERING: f64 = 0.75;
 /// The density of a number that has nothing to do with the curve.
 const WILD: f64 = 0.004;
 /// No curve goes further from the limit than this, in logs.
 const FURTHEST: f64 = 6.0;
 /// The normal distribution function of `z` is close to the logistic function of this times `z`.
 const PROBIT: f64 = 1.7;
+
+/// How a curve bends away from a line through the limit.
+#[derive(Clone, Copy)]
+enum Shape {
+    /// The numbers are a line under a Box-Cox transform of this power.
+    Power(f64),
+    /// They level off this far before the limit, as a share of it, like the latency of an idle server.
+    Floor(f64),
+    /// They level off this far past the limit, like the throughput of a busy one.
+    Ceiling(f64),
+}
+
+impl Shape {
+    /// The excess where the line's is `line`.
+    fn excess(self, line: f64) -> f64 {
+        match self {
+            Power(0.0) => line,
+            Power(power) => (power * line).max(-1.0).ln_1p() / power,
+            // It is flatter than the line at the limit, and as many times steeper far past it.
+            Floor(gap) => (gap * (line / gap.sqrt()).exp_m1()).ln_1p(),
+            Ceiling(gap) => -Floor(gap).excess(-line),
+        }
+    }
+
+    /// Its slope at the limit, as a share of the line's.
+    fn steepness(self) -> f64 {
+        match self {
+            Power(_) => 1.0,
+            Floor(gap) | Ceiling(gap) => gap.sqrt(),
+        }
+    }
+}
 
 pub(super) struct Measured<'a> {
     situation: &'a Situation<'a>,
@@ -97,12 +135,8 @@ impl<'a> Measured<'a> {
     }
 
     /// The log likelihood of one curve, for each scatter.
-    fn curve(&self, crossing: f64, slope: f64, bend: f64) -> [f64; SCATTERS.len()] {
-        let expected = |x: f64| {
-            let line = slope * (x - crossing);
-            let excess = if bend == 0.0 { line } else { (bend * line).max(-1.0).ln_1p() / bend };
-            excess.clamp(-FURTHEST, FURTHEST)
-        };
+    fn curve(&self, crossing: f64, slope: f64, shape: Shape) -> [f64; SCATTERS.len()] {
+        let expected = |x: f64| shape.excess(slope * (x - crossing)).clamp(-FURTHEST, FURTHEST);
         // Most of a step's time is spent here. Products are quicker than sums of logs, and a few terms
         // fit in an f32, of which the processor takes several at once.
         let variances = SCATTERS.map(|scatter| scatter.powi(2) as f32);
@@ -166,17 +200,17 @@ impl Curves for Measured<'_> {
             let typical = self.typical_slope(crossing, spacing);
             for step in -SLOPE_STEPS..=SLOPE_STEPS {
                 let slope = typical * std::f64::consts::SQRT_2.powi(step);
-                let by_bend = BENDS.map(|(bend, weight)| {
-                    self.curve(crossing, slope, bend).map(|log| log + weight.ln())
-                });
-                for (column, scatter) in SCATTERS.iter().enumerate() {
-                    shares.push(weight.ln() + log_sum(by_bend.iter().map(|logs| logs[column])));
-                    // Seen from inside the building, a curve that crosses far outside is a step at its end.
-                    steepnesses.push(if index == 0 {
-                        PROBIT * slope * spacing / scatter
-                    } else {
-                        32.0
-                    });
+                for group in SHAPES {
+                    let fit = |&(shape, weight): &(Shape, f64)| {
+                        self.curve(crossing, slope, shape).map(|log| log + weight.ln())
+                    };
+                    let by_shape: Vec<_> = group.iter().map(fit).collect();
+                    let rise = slope * group[0].0.steepness() * spacing;
+                    for (column, scatter) in SCATTERS.iter().enumerate() {
+                        shares.push(weight.ln() + log_sum(by_shape.iter().map(|logs| logs[column])));
+                        // Seen from inside the building, a curve that crosses far outside is a step at its end.
+                        steepnesses.push(if index == 0 { PROBIT * rise / scatter } else { 32.0 });
+                    }
                 }
             }
         }
@@ -189,7 +223,7 @@ impl Curves for Measured<'_> {
     }
 
     fn steps(&self) -> usize {
-        800 * (self.points.len() + 4 * self.bare.len() + 10)
+        1_600 * (self.points.len() + 4 * self.bare.len() + 10)
     }
 
     fn tempering(&self) -> f64 {

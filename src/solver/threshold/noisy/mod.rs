@@ -88,7 +88,10 @@ fn standing(claims: &Claims<'_>, answer: &Answer) -> Advice {
     let top = situation.problem.top();
 
     let is_found = answer.is_found || answer.has_no_shift;
-    let can_test = answer.needed.is_some() || skips.can_test(situation, low, high);
+    // "No shift" asks for more than the range's confidence, and any floor can add to that.
+    let may_have_no_shift = fitted.shifted.is_some() && low == top;
+    let can_test =
+        answer.needed.is_some() || may_have_no_shift || skips.can_test(situation, low, high);
     let progress = Progress::new(is_found, situation.eggs_left, can_test);
     let mut step =
         Step::new(progress, low, Some(high).filter(|_| answer.has_top), situation.eggs_left);
