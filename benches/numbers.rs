@@ -297,7 +297,15 @@ fn no_shift() {
             [ended.probes.len() as f64, ruled_out, found, ended.notes(Reason::SeveralSteps).into()]
         });
         let cells = [scatter, wild_share, ruled_out, found, noted].map(percent);
-        row(&[name, &cells[0], &cells[1], &format!("{probes:.1}"), &cells[2], &cells[3], &cells[4]]);
+        row(&[
+            name,
+            &cells[0],
+            &cells[1],
+            &format!("{probes:.1}"),
+            &cells[2],
+            &cells[3],
+            &cells[4],
+        ]);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Seeded random and malformed requests to every RPC. `FUZZ_CASES` and `FUZZ_SEED` widen the run.
 
-use std::path::Path;
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use proptest::prelude::Rng as _;
 use proptest::test_runner::{RngAlgorithm, TestRng};

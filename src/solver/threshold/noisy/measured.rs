@@ -207,7 +207,8 @@ impl Curves for Measured<'_> {
                     let by_shape: Vec<_> = group.iter().map(fit).collect();
                     let rise = slope * group[0].0.steepness() * spacing;
                     for (column, scatter) in SCATTERS.iter().enumerate() {
-                        shares.push(weight.ln() + log_sum(by_shape.iter().map(|logs| logs[column])));
+                        shares
+                            .push(weight.ln() + log_sum(by_shape.iter().map(|logs| logs[column])));
                         // Seen from inside the building, a curve that crosses far outside is a step at its end.
                         steepnesses.push(if index == 0 { PROBIT * rise / scatter } else { 32.0 });
                     }
