@@ -1,7 +1,7 @@
 """Fails if a module of src/ imports from a layer above its own, or if modules import in a cycle.
 
 A cycle is looked for among the children of each folder, where a child stands for all that is in it.
-A folder's own mod.rs is left out of that, since it both names its children and holds what they share.
+A folder's own mod.rs is left out, since it both names its children and holds what they share.
 """
 
 import graphlib
