@@ -129,7 +129,7 @@ fn lower_bound(values: u64, false_fail: f64, false_pass: f64) -> f64 {
 fn flaky() {
     table(
         "Flaky",
-        "Values | False fails | False passes | Rates learnt | Concluded | Rates given | Against the bound",
+        "Values | False fails | False passes | Rates learnt | Wrong | Rates given | Against the bound",
     );
     for (values, false_fail, false_pass) in FLAKY {
         let score =
@@ -141,7 +141,7 @@ fn flaky() {
             &false_fail.to_string(),
             &false_pass.to_string(),
             &learnt.cell(),
-            &percent(learnt.concluded),
+            &percent(learnt.misled),
             &given.cell(),
             &ratio(given.probes / lower_bound(values, false_fail, false_pass)),
         ]);
@@ -149,8 +149,8 @@ fn flaky() {
 }
 
 fn gradual() {
-    table("Gradual, 200 values, precision 11", "Curve | Probes (right) | Concluded");
-    let show = |name: &str, score: Score| row(&[name, &score.cell(), &percent(score.concluded)]);
+    table("Gradual, 200 values, precision 11", "Curve | Probes (right) | Wrong");
+    let show = |name: &str, score: Score| row(&[name, &score.cell(), &percent(score.misled)]);
     for world in GRADUAL {
         show(&format!("{world:?}"), Score::new(&question(Gradual, 200, 11), world, 200, 500));
     }
@@ -170,7 +170,7 @@ fn gradual() {
 }
 
 fn auto() {
-    table("Auto", "Test | Probes (right) | Against the right model");
+    table("Auto", "Test | Probes (right) | Wrong | Against the right model");
     let flaky = FLAKY.map(|(values, fail, pass)| (Flaky, World::Flaky(fail, pass), values, 1));
     let gradual = GRADUAL.map(|world| (Gradual, world, 200, 11));
     let mut ratios = Vec::new();
@@ -178,7 +178,12 @@ fn auto() {
         let [named, auto] = [kind, Auto]
             .map(|kind| Score::new(&question(kind, values, precision), world, values, 300));
         ratios.push(auto.probes / named.probes);
-        row(&[&format!("{world:?} on {values}"), &auto.cell(), &ratio(auto.probes / named.probes)]);
+        row(&[
+            &format!("{world:?} on {values}"),
+            &auto.cell(),
+            &percent(auto.misled),
+            &ratio(auto.probes / named.probes),
+        ]);
     }
     println!("\nThe geometric mean is {}", ratio(geometric_mean(&ratios)));
 }
@@ -199,7 +204,7 @@ fn drawn() {
             [Logistic(scale, 0.05 * random.f64()), Ramp(6.0 * scale), Lopsided(scale, other)];
         (worlds[random.usize(..3)], values as u64, precision as u64)
     }
-    table("Drawn at random", "Family | Its own model | Auto");
+    table("Drawn at random", "Family | Its own model | Wrong | Auto | Wrong");
     for family in [Flaky, Gradual] {
         let [named, auto] = [family, Auto].map(|kind| {
             Score::of(1_000, |random| {
@@ -208,7 +213,13 @@ fn drawn() {
                 (search(&question(kind, values, precision), world, truth, random), truth)
             })
         });
-        row(&[&format!("{family:?}"), &named.cell(), &auto.cell()]);
+        row(&[
+            &format!("{family:?}"),
+            &named.cell(),
+            &percent(named.misled),
+            &auto.cell(),
+            &percent(auto.misled),
+        ]);
     }
 }
 
@@ -267,11 +278,20 @@ fn against_bayesect() {
 }
 
 fn capped() {
-    table("A cap on failures: the share concluded (and wrongly); probes", "Noise | 4 | 8 | 16");
+    table(
+        "A cap on failures: the share concluded (and wrongly); probes",
+        "Noise | 4 | 8 | 16 | 24",
+    );
     let missed_half = World::Flaky(0.0, 0.5);
     for (name, question, world, values) in [
         ("Flaky, rates given", with_rates(question(Flaky, 1_024, 1), 0.0, 0.5), missed_half, 1_024),
         ("Flaky, rates learnt", question(Flaky, 1_024, 1), missed_half, 1_024),
+        (
+            "Flaky, 10% wrong, rates given",
+            with_rates(question(Flaky, 1_024, 1), 0.1, 0.1),
+            World::Flaky(0.1, 0.1),
+            1_024,
+        ),
         (
             "Flaky, 10% wrong, rates learnt",
             question(Flaky, 1_024, 1),
@@ -280,13 +300,13 @@ fn capped() {
         ),
         ("Gradual", question(Gradual, 200, 11), Logistic(3.0, 0.0), 200),
     ] {
-        let [few, some, many] = [4, 8, 16].map(|cap| {
+        let [few, some, more, many] = [4, 8, 16, 24].map(|cap| {
             let mut question = question.clone();
             question.max_failures = NonZeroU32::new(cap);
             let score = Score::new(&question, world, values, 200);
             format!("{} ({}); {:.0}", percent(score.concluded), percent(score.misled), score.probes)
         });
-        row(&[name, &few, &some, &many]);
+        row(&[name, &few, &some, &more, &many]);
     }
 }
 
