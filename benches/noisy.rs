@@ -311,14 +311,15 @@ fn capped() {
 }
 
 fn guess() {
-    table("A guess", "Test | No guess | A right one | One that is far off");
+    table("A guess", "Test | No guess | A right one | A near miss | One that is far off");
     for (kind, world, values, precision) in [
         (Flaky, World::Flaky(0.0, 0.0), 1_024, 1),
         (Flaky, World::Flaky(0.1, 0.1), 1_024, 1),
         (Gradual, Logistic(0.5, 0.0), 200, 11),
         (Gradual, Logistic(3.0, 0.0), 200, 11),
     ] {
-        let [none, right, wrong] = [None, Some(0), Some(values / 2)].map(|miss| {
+        let misses = [None, Some(0), Some((3 * precision / 4).max(1)), Some(values / 2)];
+        let [none, right, near, far] = misses.map(|miss| {
             Score::of(500, |random| {
                 let truth = random.u64(1..values);
                 let mut question = question(kind, values, precision);
@@ -328,14 +329,14 @@ fn guess() {
         });
         let against =
             |score: Score| format!("{}, {}", score.cell(), ratio(score.probes / none.probes));
-        row(&[&format!("{world:?}"), &none.cell(), &against(right), &against(wrong)]);
+        row(&[&format!("{world:?}"), &none.cell(), &against(right), &against(near), &against(far)]);
     }
 }
 
 fn safe() {
     table(
         "Safe to run",
-        "Test | Searched as | Names a value | Of those, one that fails over 5% of the time",
+        "Test | Searched as | Names a value | One that fails over 5% of the time | And without a note",
     );
     for (kind, world) in [
         (Flaky, World::Flaky(0.0, 0.5)),
@@ -345,21 +346,19 @@ fn safe() {
         (Gradual, Logistic(3.0, 0.1)),
         (Gradual, Lopsided(8.0, 2.0)),
         (Auto, Logistic(3.0, 0.0)),
+        (Auto, Logistic(3.0, 0.1)),
     ] {
         let precision = if matches!(world, World::Flaky(..)) { 1 } else { 11 };
-        let [named, bold] = means(500, |random| {
+        let shares = means(500, |random| {
             let truth = random.u64(1..200);
-            let safe =
-                whole(&search(&question(kind, 200, precision), world, truth, random).answer.safe);
+            let ended = search(&question(kind, 200, precision), world, truth, random);
+            let safe = whole(&ended.answer.safe);
             let is_bold = safe.is_some_and(|safe| world.break_chance(safe, truth) > 0.05);
-            [safe.is_some().into(), is_bold.into()]
+            let is_unwarned = is_bold && !ended.notes(Reason::AssumedRareFlukes);
+            [safe.is_some().into(), is_bold.into(), is_unwarned.into()]
         });
-        row(&[
-            &format!("{world:?}"),
-            &format!("{kind:?}"),
-            &percent(named),
-            &percent(if bold > 0.0 { bold / named } else { 0.0 }),
-        ]);
+        let [named, bold, unwarned] = shares.map(percent);
+        row(&[&format!("{world:?}"), &format!("{kind:?}"), &named, &bold, &unwarned]);
     }
 }
 

@@ -60,7 +60,8 @@ pub(super) fn conclude(search: &Search, evidence: &Evidence<'_>, answer: &mut An
 /// Warns of a cap under which most noisy searches run out of failures.
 ///
 /// Each failure that may be a false one must be repeated before it is believed, and a surer answer needs
-/// more repeats. The counts are those with which four searches in five conclude in `benches/noisy.rs`.
+/// more repeats. With these counts about four searches in five conclude in `benches/noisy.rs`, on its
+/// tests whose good values sometimes fail.
 fn few_failures(search: &Search) -> Option<Note> {
     let question = &search.question;
     let cap = question.max_failures?.get();
@@ -69,16 +70,16 @@ fn few_failures(search: &Search) -> Option<Note> {
         return None;
     }
     let at_95_percent = match noise.kind {
-        NoiseKind::Flaky if noise.has_a_rate() => 5.0,
-        NoiseKind::Flaky => 8.0,
-        _ => 12.0,
+        NoiseKind::Flaky if noise.has_a_rate() => 12.0,
+        NoiseKind::Gradual => 15.0,
+        _ => 20.0,
     };
     let needed = (at_95_percent + ((1.0 - 0.95) / (1.0 - noise.confidence)).ln()).round() as u32;
     if cap >= needed {
         return None;
     }
     let message = format!(
-        "With this noise and confidence, a search will probably need about {needed} failures, and this one may have {cap}."
+        "If good values sometimes fail, a search at this confidence will probably need about {needed} failures, and this one may have {cap}."
     );
     Some(Note::new(Reason::FewFailures, message))
 }

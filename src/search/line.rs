@@ -11,7 +11,7 @@ use super::{Search, patterns, plot};
 use crate::solver::eggs::{Bracket, Outcome, edges};
 use crate::solver::inference::Setup;
 use crate::solver::pace::Pace;
-use crate::solver::threshold::{self, Advice, Numbers, Problem, Progress, Run, Situation};
+use crate::solver::threshold::{self, Advice, Numbers, Problem, Progress, Run, Safety, Situation};
 
 /// An answer names at most so many suspects, and none that is less likely than this.
 const MOST_SUSPECTS: usize = 100;
@@ -192,7 +192,7 @@ impl Line<'_> {
             answer.likeliest = names.get(floor);
             answer.likeliest_fail = names.get(floor + 1);
         }
-        answer.safe = names.get(advice.cautious).filter(|_| advice.is_safe);
+        answer.safe = names.get(advice.cautious).filter(|_| advice.safety != Safety::Unknown);
         let base = if search.question.shift.is_some() { step.low } else { advice.cautious };
         let with_margin = |margin| search.values.with_margin(base, margin).ok().flatten();
         answer.recommended = search.margin.as_ref().and_then(with_margin);
@@ -323,6 +323,10 @@ impl Line<'_> {
             let message =
                 "No top was found, so the threshold may be any higher than the last pass.";
             answer.notes.push(Note::new(Reason::NoTopFound, message));
+        }
+        if answer.safe.is_some() && advice.safety == Safety::ByTheCurve {
+            let message = "The safe value follows from the fitted curve. It assumes that flukes far from the threshold are rare, which these probes are too few to show.";
+            answer.notes.push(Note::new(Reason::AssumedRareFlukes, message));
         }
         if answer.recommended.is_some() && answer.safe.is_none() && question.shift.is_none() {
             let message =

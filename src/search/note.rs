@@ -50,6 +50,8 @@ pub enum Reason {
     NoTopFound,
     /// The recommended value is not shown to pass as often as the confidence says.
     NoSafeValue,
+    /// The safe value holds only if values far from the threshold seldom fail by chance.
+    AssumedRareFlukes,
     /// The answer was predicted and not tested, or the prediction went wrong.
     Prediction,
     /// The number drifts or changes in several steps, and not in one.
@@ -79,6 +81,7 @@ impl Reason {
             Self::StepTooCoarse => "STEP_TOO_COARSE",
             Self::NoTopFound => "NO_TOP_FOUND",
             Self::NoSafeValue => "NO_SAFE_VALUE",
+            Self::AssumedRareFlukes => "ASSUMED_RARE_FLUKES",
             Self::Prediction => "PREDICTION",
             Self::SeveralSteps => "SEVERAL_STEPS",
             Self::Plan => "PLAN",

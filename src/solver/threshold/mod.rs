@@ -30,7 +30,7 @@ mod step;
 mod stretches;
 
 pub use problem::{Noise, NoiseKind, PlanError, Problem};
-pub(crate) use situation::{Advice, Limit, Numbers, Reading, Scale, Situation};
+pub(crate) use situation::{Advice, Limit, Numbers, Reading, Safety, Scale, Situation};
 pub use step::{Note, Progress, Run, Step};
 
 use super::eggs::{Observation, Outcome};

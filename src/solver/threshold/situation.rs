@@ -85,13 +85,21 @@ pub(crate) struct Reading {
     pub number: f64,
 }
 
+/// The grounds for saying that the cautious floor is survived as often as the confidence says.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Safety {
+    Unknown,
+    /// The fitted curve says so, but the drops are too few to show that flukes are rare.
+    ByTheCurve,
+    Shown,
+}
+
 /// A [`Step`], and what else a whole search needs to know.
 pub(crate) struct Advice {
     pub step: Step,
     /// The highest floor to count a margin from, or 0. More confidence never raises it.
     pub cautious: u64,
-    /// Whether `cautious` is shown to be survived as often as the confidence says.
-    pub is_safe: bool,
+    pub safety: Safety,
     /// With [`Limit::predict`], whether it has ended with `step.likeliest` as its prediction.
     pub is_predicted: bool,
     /// For each landmark, whether an egg survives it, if that is known.
@@ -111,7 +119,7 @@ impl Advice {
         Self {
             step,
             cautious: 0,
-            is_safe: false,
+            safety: Safety::Unknown,
             is_predicted: false,
             survives: Vec::new(),
             obsolete: Vec::new(),

@@ -72,12 +72,28 @@ fn a_test_that_often_fails_everywhere_has_no_safe_value() {
 }
 
 #[test]
+fn a_safe_value_allows_for_a_long_tail_and_says_what_it_assumes() {
+    let world = World::Lopsided(8.0, 2.0);
+    let mut named = 0;
+    let too_bold = many(40, |random| {
+        let test = |value| verdict(random.f64() < world.break_chance(value, 120));
+        let ended = ask(&noisy(Gradual, 200, 11), test);
+        let Some(safe) = whole(&ended.answer.safe) else { return false };
+        named += 1;
+        assert!(ended.notes(Reason::AssumedRareFlukes) || ended.count(&Outcome::Pass) >= 59);
+        world.break_chance(safe, 120) > 0.05
+    });
+    assert!(named >= 15 && too_bold <= 4, "{too_bold} of {named}");
+}
+
+#[test]
 fn a_right_guess_saves_probes() {
-    let mut question = noisy(Flaky, 1_000, 1);
-    let unguided = ask(&question, |value| verdict(value > 640));
-    question.guess = Some("640".into());
-    let guided = ask(&question, |value| verdict(value > 640));
-    assert!(guided.holds(640) && 10 * guided.probes.len() <= 7 * unguided.probes.len());
+    for mut question in [noisy(Flaky, 1_000, 1), noisy(Gradual, 1_000, 11)] {
+        let unguided = ask(&question, |value| verdict(value > 640));
+        question.guess = Some("640".into());
+        let guided = ask(&question, |value| verdict(value > 640));
+        assert!(guided.holds(640) && 10 * guided.probes.len() <= 7 * unguided.probes.len());
+    }
 }
 
 #[test]

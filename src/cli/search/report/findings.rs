@@ -107,6 +107,9 @@ fn noisy_sides(standing: &Standing<'_>) -> Vec<Finding> {
     };
     let share = words::percent(standing.settings().confidence.unwrap_or(0.95));
     let safe = match &response.safe {
+        Some(safe) if standing.has_note("ASSUMED_RARE_FLUKES") => {
+            format!("{safe}, which passes at least {share} of the time if flukes are rare")
+        }
         Some(safe) => format!("{safe}, which passes at least {share} of the time"),
         None => format!("no value is shown to pass {share} of the time"),
     };

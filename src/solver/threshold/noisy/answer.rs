@@ -5,7 +5,7 @@ use super::skips::Skips;
 use super::tally::Tally;
 use crate::solver::first_where;
 use crate::solver::inference::{Levels, Shift, binomial_tail, may_be_ticks, median};
-use crate::solver::threshold::situation::{Numbers, Situation};
+use crate::solver::threshold::situation::{Numbers, Safety, Situation};
 use crate::solver::threshold::{Noise, NoiseKind};
 
 /// A landmark is given up as too close to call after so many drops from it.
@@ -15,6 +15,11 @@ const MOST_DROPS_AT_A_LANDMARK: f64 = 30.0;
 const USUAL_CONFIDENCES: [f64; 6] = [0.5, 0.8, 0.9, 0.95, 0.99, 0.999];
 /// Noise of unknown kind is taken to be of one kind when that has this chance.
 const CLEARLY: f64 = 0.9;
+/// Of the risk that the confidence allows, a curve's tail may take this share at the cautious floor, and
+/// its tail and flukes together the second share. The rest is room for a real tail that is longer than
+/// the fitted one. Smaller shares name a lower floor, or none. `benches/noisy.rs` shows how often it holds.
+const TAIL_SHARE: f64 = 0.2;
+const CURVE_SHARE: f64 = 0.7;
 
 #[derive(Clone, Copy)]
 pub(super) struct Claims<'a> {
@@ -199,30 +204,33 @@ impl Claims<'_> {
         let mut floor = lows.fold(low.min(self.tally.highest_survived()), u64::min);
         // Below a sharp threshold every floor is as risky as the first.
         if self.fitted.gradual > 1.0 - CLEARLY {
-            let risk = model.forecast(1).failure + (1.0 - confidence) / 2.0;
+            let risk = model.forecast(1).failure + TAIL_SHARE * (1.0 - confidence);
             floor = floor.min(self.highest_with_risk(risk));
         }
         self.skips.untried.run_at(floor).map_or(floor, |(first, _)| first - 1)
     }
 
-    /// Whether drops from a floor that is below C break no more often than the confidence allows.
-    pub(super) fn is_safe(&self, floor: u64, low: u64) -> bool {
+    /// What says that drops from a floor below C break no more often than the confidence allows.
+    pub(super) fn safety(&self, floor: u64, low: u64) -> Safety {
         let allowed = 1.0 - self.noise.confidence;
         if floor == 0 || self.fitted.shifted.is_some() {
-            return false;
+            return Safety::Unknown;
         }
         if let Some(rate) = self.noise.false_break_rate {
-            return rate <= allowed;
-        }
-        // Until an egg breaks, or the top is shown to pass, the curve is only the prior's.
-        let has_curve = self.tally.lowest_broken().is_some() || low == self.situation.problem.top();
-        if self.fitted.gradual >= CLEARLY && has_curve {
-            let seen = self.tally.up_to(floor).failure_rate();
-            return seen <= allowed && self.fitted.model.forecast(floor).failure <= allowed;
+            return if rate <= allowed { Safety::Shown } else { Safety::Unknown };
         }
         // The prior of a flaky test's rate would vouch for a few lucky passes. An exact binomial test
         // does not: at 95% it takes 59 passes in a row.
         let below = self.tally.up_to(low);
-        binomial_tail(below.failures, below.total(), allowed) <= allowed
+        if binomial_tail(below.failures, below.total(), allowed) <= allowed {
+            return Safety::Shown;
+        }
+        // Until an egg breaks, or the top is shown to pass, the curve is only the prior's.
+        let has_curve = self.tally.lowest_broken().is_some() || low == self.situation.problem.top();
+        let curve_agrees = self.fitted.gradual >= CLEARLY
+            && has_curve
+            && self.tally.up_to(floor).failure_rate() <= allowed
+            && self.fitted.model.forecast(floor).failure <= CURVE_SHARE * allowed;
+        if curve_agrees { Safety::ByTheCurve } else { Safety::Unknown }
     }
 }

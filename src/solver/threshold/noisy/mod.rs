@@ -22,7 +22,7 @@ pub(super) use self::fitted::MOST_FLOORS_FOR_A_RIVAL;
 use self::skips::Skips;
 use self::tally::Tally;
 use super::problem::Noise;
-use super::situation::{Advice, Numbers, Situation};
+use super::situation::{Advice, Numbers, Safety, Situation};
 use super::step::{Note, Progress, Step};
 use crate::solver::inference::{Forecast, Picker};
 use crate::solver::pace::Pace;
@@ -115,11 +115,11 @@ fn standing(claims: &Claims<'_>, answer: &Answer) -> Advice {
     step.notes.extend(claims.kind_seen().map(Note::NoiseSeen));
     advice.survives = situation.landmarks.iter().map(|&floor| claims.survives(floor)).collect();
     advice.cautious = claims.cautious(low);
-    advice.is_safe = claims.is_safe(advice.cautious, low);
+    advice.safety = claims.safety(advice.cautious, low);
     step.safe_floor = if noise.false_break_rate.is_some() {
         Some(claims.highest_with_risk(1.0 - noise.confidence)).filter(|&floor| floor > 0)
     } else {
-        Some(advice.cautious).filter(|_| advice.is_safe)
+        Some(advice.cautious).filter(|_| advice.safety != Safety::Unknown)
     };
     advice
 }

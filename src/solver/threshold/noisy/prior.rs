@@ -8,6 +8,8 @@ const GUESS_WEIGHT: f64 = 1.5;
 /// Each doubling of the distance from the guess has this share of the weight of the one before. Less
 /// saves probes when the guess is right, and is wrong more often when it is nearly right.
 const GUESS_DECAY: f64 = 0.5;
+/// The same with a tolerance, where the nearest runs are already as wide as an answer.
+const TOLERANT_GUESS_DECAY: f64 = 0.25;
 
 /// Every value alike, or with no top every order of magnitude, and more near a guess. `ends` is a
 /// further weight for 0 and for the top: a test that always fails or always passes is far commoner
@@ -21,7 +23,8 @@ pub(super) fn new(problem: &Problem, ends: [f64; 2]) -> Vec<Run> {
         None => around(0, 0, top, 1.0),
     });
     if let Some(guess) = problem.guess {
-        parts.push(scaled(&around(guess, problem.tolerance / 2, top, GUESS_DECAY), GUESS_WEIGHT));
+        let decay = if problem.tolerance == 0 { GUESS_DECAY } else { TOLERANT_GUESS_DECAY };
+        parts.push(scaled(&around(guess, problem.tolerance / 2, top, decay), GUESS_WEIGHT));
     }
     let runs = sum(&parts);
     scaled(&runs, 1.0 / runs.iter().map(|run| run.probability).sum::<f64>())

@@ -10,7 +10,7 @@ mod round;
 use std::num::NonZeroU32;
 
 use self::round::Round;
-use super::situation::{Advice, Numbers, Situation};
+use super::situation::{Advice, Numbers, Safety, Situation};
 use super::step::{Note, Progress, Run, Step};
 use super::stretches;
 use crate::solver::eggs::Bracket;
@@ -19,7 +19,7 @@ pub(super) fn advise(situation: &Situation<'_>) -> Advice {
     let bracket = Bracket::after(situation.history, situation.problem.top());
     let mut advice = Advice {
         cautious: bracket.low,
-        is_safe: true,
+        safety: Safety::Shown,
         survives: situation.landmarks.iter().map(|&floor| survives(&bracket, floor)).collect(),
         ..Advice::new(standing(situation, &bracket))
     };
