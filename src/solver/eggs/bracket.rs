@@ -77,17 +77,18 @@ impl Bracket {
 
     /// The run that cannot be tested and that holds `floor`, if there is one.
     pub(crate) fn run_at(&self, floor: u64) -> Option<(u64, u64)> {
-        self.run_from(floor).filter(|run| run.0 <= floor)
-    }
-
-    /// The first run that cannot be tested and that ends at `floor` or later.
-    pub(crate) fn run_from(&self, floor: u64) -> Option<(u64, u64)> {
-        self.untestable.get(self.untestable.partition_point(|run| run.1 < floor)).copied()
+        let index = self.untestable.partition_point(|run| run.1 < floor);
+        self.untestable.get(index).copied().filter(|run| run.0 <= floor)
     }
 
     /// The nearest floors of the range that can be tested: at or below `floor`, and at or above it.
     pub(crate) fn around(&self, floor: u64) -> [Option<u64>; 2] {
-        let sides = match self.run_at(floor) {
+        self.beside(floor, self.run_at(floor))
+    }
+
+    /// As [`around`](Self::around), given the first run that cannot be tested and ends at `floor` or later.
+    pub(super) fn beside(&self, floor: u64, run: Option<(u64, u64)>) -> [Option<u64>; 2] {
+        let sides = match run.filter(|run| run.0 <= floor) {
             Some((first, last)) => [Some(first - 1), last.checked_add(1)],
             None => [Some(floor); 2],
         };

@@ -25,16 +25,21 @@ impl Cuts {
 
         let mut cuts = Self { spacing, runs: Vec::new(), len: 0 };
         let mut last = bracket.low;
+        // The skipped runs above `last`. Walking them in order is far quicker than a search for each.
+        let mut ahead = bracket.untestable();
         loop {
+            ahead = &ahead[ahead.iter().take_while(|run| run.1 <= last).count()..];
+            let run_from = |floor| ahead.iter().copied().find(|run| run.1 >= floor);
             let mut spaced = None;
             if bracket.high - last >= spacing {
-                let [below, above] = bracket.around(last + spacing);
+                let floor = last + spacing;
+                let [below, above] = bracket.beside(floor, run_from(floor));
                 spaced = below.filter(|&floor| floor > last).or(above);
             }
             let Some(first) = spaced.into_iter().chain(required_after(last)).min() else {
                 return cuts;
             };
-            let next_skip = bracket.run_from(first).map(|run| run.0);
+            let next_skip = run_from(first).map(|run| run.0);
             let obstacle = next_skip.into_iter().chain(required_after(first)).min();
             let more = (obstacle.map_or(bracket.high, |floor| floor - 1) - first) / spacing;
             cuts.runs.push((cuts.len + 1, first));
