@@ -9,6 +9,12 @@ pub(crate) fn counted(number: impl Display, noun: &str) -> String {
     format!("{number} {noun}{plural}")
 }
 
+/// A chance, rounded down so that it promises no more than it is.
+pub(crate) fn percent(chance: f64) -> String {
+    let places = if chance > 0.999 && chance < 1.0 { 100.0 } else { 10.0 };
+    format!("{}%", (chance * 100.0 * places + 1e-6).floor() / places)
+}
+
 /// How many of a board's jumps lead up, and how many down.
 pub(crate) struct JumpCounts {
     pub ladders: usize,

@@ -6,6 +6,7 @@ use super::evidence::Evidence;
 use super::values::Names;
 use crate::render::{NumbersPlot, SearchPlot};
 use crate::solver::threshold::Run;
+use crate::words::percent;
 
 /// Only the latest so many probes are drawn. More could not be told apart, and would swell the response.
 const MOST_PROBES: usize = 1_000;
@@ -33,7 +34,7 @@ pub(super) fn draw(
     let is_graph = values.history().is_some();
     let has_no_belief = matches!(answer.status, Status::Predicted | Status::NoShift);
     SearchPlot {
-        title: &format!("{} ({})", headline(search, answer), answer.status),
+        title: &title(search, answer),
         probes: &probes[probes.len().saturating_sub(MOST_PROBES)..],
         first_probe: probes.len().saturating_sub(MOST_PROBES) + 1,
         numbers: Some(numbers).filter(|_| !readings.is_empty()),
@@ -53,15 +54,38 @@ pub(super) fn draw(
     .draw()
 }
 
+/// The answer and its status. One that may be wrong has its range and its confidence.
+fn title(search: &Search, answer: &Answer) -> String {
+    let headline = headline(search, answer);
+    let status = answer.status;
+    match answer.confidence {
+        Some(confidence) => format!("{headline} ({status}, {} confidence)", percent(confidence)),
+        None => format!("{headline} ({status})"),
+    }
+}
+
 fn headline(search: &Search, answer: &Answer) -> String {
     let question = &search.question;
-    let (heading, value) = match answer.status {
-        Status::NoShift => return "No shift of the size and direction asked".into(),
-        Status::Predicted => ("Predicted", &answer.likeliest),
-        _ if search.values.history().is_some() => ("Culprit", &answer.first_fail),
-        _ if question.shift.is_some() => ("Changed at", &answer.likeliest_fail),
-        _ if question.lowest => ("Lowest pass", &answer.last_pass),
-        _ => ("Highest pass", &answer.last_pass),
+    let last_pass = answer.last_pass.as_deref().unwrap_or("none");
+    let first_fail = answer.first_fail.as_deref();
+    let between = |near: &str, far: Option<&str>| match far {
+        Some(far) if search.values.is_reversed() => format!("{far} to {near}"),
+        Some(far) => format!("{near} to {far}"),
+        None => format!("{near} or beyond"),
+    };
+    let pass = if question.lowest { "Lowest pass" } else { "Highest pass" };
+    let (heading, value) = match (answer.status, &answer.doubt) {
+        (Status::NoShift, _) => return "No shift of the size and direction asked".into(),
+        (Status::Predicted, _) => ("Predicted", answer.likeliest.clone()),
+        _ if search.values.history().is_some() => ("Culprit", answer.first_fail.clone()),
+        (_, Some(doubt)) if question.shift.is_some() => {
+            ("Changed at", Some(between(&doubt.first, first_fail)))
+        }
+        _ if question.shift.is_some() => ("Changed at", answer.first_fail.clone()),
+        (_, Some(doubt)) if question.noise.is_some() => {
+            (pass, Some(between(last_pass, doubt.last.as_deref())))
+        }
+        _ => (pass, answer.last_pass.clone()),
     };
     format!("{heading}: {}", value.as_deref().unwrap_or("none"))
 }

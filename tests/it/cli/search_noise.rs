@@ -138,6 +138,25 @@ fn a_plot_shows_each_probe_and_the_belief() {
 }
 
 #[test]
+fn a_plot_is_titled_with_the_range_and_the_confidence_of_the_summary() {
+    for (args, script) in [
+        ("--noise gradual --precision 20", "[ $1 -le 60 ]"),
+        ("--noise gradual --precision 20 --lowest", "[ $1 -ge 60 ]"),
+        ("--noise flaky", "[ $1 -le 60 ]"),
+        ("--metric last-line --shift up --precision 20", "echo $(($1 < 60 ? 100 : 200))"),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let ran = told_in(&folder, &format!("--from 1 --to 200 --plot plot.svg {args}"), script);
+        let summary = ran.ok();
+        let answer = summary.lines().next().unwrap().split_once(':').unwrap().1.trim();
+        let (range, confidence) = answer.split_once(", with ").unwrap();
+        assert_eq!(range.contains(" to "), args.contains("--precision"), "{summary}");
+        let title = format!(": {range} (found, {confidence})");
+        assert!(read(&folder, "plot.svg").contains(&title), "{args}: no {title:?}");
+    }
+}
+
+#[test]
 fn flags_that_make_no_sense_together_are_refused() {
     for (args, words) in [
         ("--from 1 --confidence 0.9", "needs --noise"),

@@ -5,12 +5,7 @@ use crate::cli::search::log::Log;
 use crate::cli::search::question::Question;
 use crate::v1::SearchResponse;
 use crate::words::counted;
-
-/// A chance, rounded down so that it promises no more than it is.
-pub(super) fn percent(chance: f64) -> String {
-    let places = if chance > 0.999 && chance < 1.0 { 100.0 } else { 10.0 };
-    format!("{}%", (chance * 100.0 * places + 1e-6).floor() / places)
-}
+pub(super) use crate::words::percent;
 
 /// How much `after` differs from `before`, as "+10.4%". `None` if that is no finite share.
 pub(super) fn change(before: f64, after: f64) -> Option<String> {
