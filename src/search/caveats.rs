@@ -1,11 +1,14 @@
 //! The notes that any search may get, and the statuses that notes rule out.
 
+use std::collections::BTreeSet;
+
 use super::Search;
 use super::answer::{Answer, Status};
+use super::error::quoted;
 use super::evidence::Evidence;
 use super::note::{Note, Reason};
 use crate::solver::threshold::NoiseKind;
-use crate::words::counted;
+use crate::words::{counted, listed};
 
 pub(super) fn nothing_to_test() -> Note {
     Note::new(Reason::EndUndecided, "No value that can be tested would tell more.")
@@ -47,6 +50,11 @@ pub(super) fn conclude(search: &Search, evidence: &Evidence<'_>, answer: &mut An
             answer.notes.push(Note::new(Reason::BaselineUndecided, message));
         }
     }
+    answer.notes.extend(left_out(evidence));
+    if search.values.has_too_wide_a_step() {
+        let message = "The step is wider than the range, so only its first value is searched. Give a finer step.";
+        answer.notes.push(Note::new(Reason::StepTooCoarse, message));
+    }
     if matches!(answer.status, Status::Searching | Status::OutOfFailures) {
         answer.notes.extend(few_failures(search));
     }
@@ -55,6 +63,20 @@ pub(super) fn conclude(search: &Search, evidence: &Evidence<'_>, answer: &mut An
             "This assumed repeatable outcomes. If the test is noisy, search with auto noise.";
         answer.notes.push(Note::new(Reason::AssumedRepeatable, message));
     }
+}
+
+/// Names the outcomes from other settings that the answer does not rest on.
+fn left_out(evidence: &Evidence<'_>) -> Option<Note> {
+    let values: BTreeSet<&str> = evidence.left_out.iter().map(|value| value.trim()).collect();
+    if values.is_empty() {
+        return None;
+    }
+    let values: Vec<String> = values.into_iter().map(quoted).collect();
+    let message = format!(
+        "This ignores anything recorded for {} under other settings, since these cannot use it.",
+        listed(&values)
+    );
+    Some(Note::new(Reason::LeftOut, message))
 }
 
 /// Warns of a cap under which most noisy searches run out of failures.

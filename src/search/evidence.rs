@@ -25,6 +25,8 @@ pub(super) struct Evidence<'a> {
     /// Each running probe's value, and its floor if it is a candidate.
     pub running: Vec<(&'a str, Option<u64>)>,
     pub past_limit: Vec<usize>,
+    /// The values of probes from other settings whose outcome means nothing here.
+    pub left_out: Vec<&'a str>,
     /// Of the probes that ended and were not given: how many there are, apart from lost ones,
     pub spent: u32,
     /// how many failed,
@@ -98,6 +100,10 @@ impl<'a> Evidence<'a> {
         if let Some(floor) = exact.or_else(between) {
             self.history.push(Observation { floor, outcome });
             self.sources.push(index);
+        } else if outcome != eggs::Outcome::Skipped
+            && (at.is_none() || search.question.shift.is_some())
+        {
+            self.left_out.push(&probe.value);
         }
         Ok(())
     }
@@ -109,6 +115,7 @@ impl<'a> Evidence<'a> {
             return Err(Error::at(ErrorKind::Conflict, &format!("probes[{index}].outcome"), fault));
         }
         self.spent += u32::from(!probe.given);
+        self.left_out.push(&probe.value);
         Ok(())
     }
 

@@ -44,7 +44,9 @@ pub enum Reason {
     EndUndecided,
     /// The probes do not say whether the threshold is worse than the baseline.
     BaselineUndecided,
-    /// The two sides are neighbours, and still further apart than the precision.
+    /// Some outcomes from other settings mean nothing here, and were not used.
+    LeftOut,
+    /// The step is wider than the range, or the two sides are neighbours and still further apart than the precision.
     StepTooCoarse,
     /// With no top, nothing was shown to fail.
     NoTopFound,
@@ -78,6 +80,7 @@ impl Reason {
             Self::Drift => "DRIFT",
             Self::EndUndecided => "END_UNDECIDED",
             Self::BaselineUndecided => "BASELINE_UNDECIDED",
+            Self::LeftOut => "LEFT_OUT",
             Self::StepTooCoarse => "STEP_TOO_COARSE",
             Self::NoTopFound => "NO_TOP_FOUND",
             Self::NoSafeValue => "NO_SAFE_VALUE",

@@ -62,7 +62,8 @@ fn checked_brief(request: &v1::DesignBoardRequest, blank: &Board) -> Result<Brie
         seed: request.seed.cast_unsigned(),
     };
     let jumps = blank.jumps().len() as u128 + u128::from(brief.ladders) + u128::from(brief.snakes);
-    let fact = format_args!("and snakes make {jumps} jumps with those kept");
+    let kept = if blank.jumps().is_empty() { "" } else { " with those kept" };
+    let fact = format_args!("and snakes make {jumps} jumps{kept}");
     check::within(jumps, limits::DESIGN_JUMPS, " for DesignBoard", "ladders", fact)
         .map_err(|refusal| refusal.also("snakes"))?;
     if brief.min_length > brief.max_length {

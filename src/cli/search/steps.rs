@@ -47,7 +47,7 @@ pub(super) async fn next(args: NextArgs) -> Result<()> {
     if !answer.is_searching() {
         let program = log.question.settings.program();
         tell(format_args!("The search has ended; `{program} status` has the result."));
-    } else if is_first {
+    } else if is_first || args.change_settings {
         report::warnings(&answer).for_each(tell);
     }
     Ok(values.iter().try_for_each(|value| writeln!(stdout(), "{value}"))?)

@@ -94,6 +94,11 @@ impl Values {
         self.range().is_some_and(|range| range.is_open)
     }
 
+    /// Whether a range has only its first value, though its top is higher.
+    pub(super) fn has_too_wide_a_step(&self) -> bool {
+        self.range().is_some_and(|range| range.has_too_wide_a_step)
+    }
+
     pub(super) fn is_reversed(&self) -> bool {
         self.is_reversed
     }

@@ -30,6 +30,7 @@ pub(super) struct Range {
     unit: Unit,
     precision: Option<Amount>,
     pub is_open: bool,
+    pub has_too_wide_a_step: bool,
     /// How many places the last pass may be in doubt by.
     pub tolerance: u64,
 }
@@ -190,6 +191,7 @@ impl Range {
             unit,
             precision: None,
             is_open: to.is_none(),
+            has_too_wide_a_step: count == 1 && to > Some(from),
             tolerance: 0,
         })
     }

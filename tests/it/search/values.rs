@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 
 use eggladder::search::{
-    Answer, Baseline, Candidates, Outcome, Probe, Question, Reason, Search, Status,
+    Answer, Baseline, Candidates, Outcome, Probe, Question, Reason, Search, Shift, Status,
 };
 use eggladder::solver::threshold::{Noise, NoiseKind};
 
@@ -82,6 +82,35 @@ fn a_value_may_be_spelt_in_any_way_that_means_the_same() {
     old.carried_over = true;
     let answer = Search::new(question()).unwrap().answer(&[old]).unwrap();
     assert_eq!((answer.first_fail, answer.failures), (None, 1));
+}
+
+#[test]
+fn an_outcome_that_other_settings_made_useless_is_named() {
+    let list = Question::new(Candidates::List(["10", "35", "45"].map(String::from).into()));
+    let mut shift = up_to(50);
+    shift.shift = Some(Shift::default());
+    for (question, outcome, is_left_out) in [
+        (list.clone(), Outcome::Fail, true),
+        (list, Outcome::Skip, false),
+        (range("1ms", "50ms", None), Outcome::Pass, true),
+        (shift, Outcome::Pass, true),
+        (up_to(50), Outcome::Fail, false),
+        (up_to(30), Outcome::Fail, false),
+    ] {
+        let mut old = Probe::new("40", outcome);
+        old.carried_over = true;
+        let answer = Search::new(question).unwrap().answer(&[old]).unwrap();
+        let note = answer.notes.iter().find(|note| note.reason == Reason::LeftOut);
+        assert_eq!(note.is_some_and(|note| note.message.contains(" 40 ")), is_left_out);
+    }
+}
+
+#[test]
+fn a_step_that_is_wider_than_the_range_gets_a_note() {
+    for (from, to, is_noted) in [("0.1", "0.9", true), ("0.1", "1.1", false), ("5", "5", false)] {
+        let notes = find(range(from, to, None), 9.0).notes;
+        assert_eq!(notes.iter().any(|note| note.reason == Reason::StepTooCoarse), is_noted);
+    }
 }
 
 #[test]

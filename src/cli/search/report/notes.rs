@@ -11,11 +11,12 @@ use crate::words::counted;
 
 /// The most values that the note on failures names for each kind.
 const NAMED: usize = 3;
+/// The reasons of the notes that are worth knowing before the first probe.
+const EARLY: [&str; 3] = ["PLAN", "FEW_FAILURES", "LEFT_OUT"];
 
-/// The notes that are worth knowing before the first probe.
 pub(in crate::cli::search) fn warnings(answer: &Answer) -> impl Iterator<Item = &str> {
     let notes = answer.response.notes.iter();
-    let early = notes.filter(|note| matches!(note.reason.as_str(), "PLAN" | "FEW_FAILURES"));
+    let early = notes.filter(|note| EARLY.contains(&note.reason.as_str()));
     early.map(|note| note.message.as_str())
 }
 
