@@ -1,6 +1,6 @@
 // Opens, saves and prints a board.
 
-import { currentMatch, currentPieces, squaresOf } from "./board-state.js";
+import { alsoChanged, currentMatch, currentPieces, squaresOf } from "./board-state.js";
 import { byId, counted, field, html, show } from "./dom.js";
 import { download, onFile } from "./hands.js";
 import { call, Refusal } from "./rpc.js";
@@ -21,7 +21,7 @@ export function setUpFiles(screen) {
   byId("board-save").onclick = () => screen.jobs.act("save", (signal) => save(screen, signal));
   // An edit cancels this, and takes its picture away.
   byId("board-print").onclick = () =>
-    screen.jobs.run("print", (signal) => printBoard(screen, signal));
+    screen.jobs.ask("print", (signal) => printBoard(screen, signal));
 }
 
 /** @param {BoardScreen} screen @param {Blob} file @param {AbortSignal} signal */
@@ -47,20 +47,31 @@ function showFile(screen, file) {
   const take = (/** @type {number} */ index) => {
     const { squares, start = 0, jumps = [] } = boards[index];
     const layout = { isPreset: false, squares: String(squares), start: String(start), jumps };
-    screen.change({ ...layout, ...settingsIn(file) });
+    const edit = { ...layout, ...settingsIn(file) };
+    const remarks = [...(file.notes ?? []), ...alsoChanged(screen.state, edit)];
+    screen.change(edit);
     const which = boards.length > 1 ? `, case ${index + 1} of ${boards.length}` : "";
     const size = `${counted(jumps.length, "jump")} on ${counted(squares, "square")}`;
-    show(
-      "board-status",
-      [`Read as ${file.form}${which}: ${size}.`, ...(file.notes ?? [])].join(" "),
-    );
+    show("board-status", [`Read as ${file.form}${which}: ${size}.`, ...remarks].join(" "));
   };
-  const options = boards.map((_, index) => html("option", {}, String(index + 1)));
+  const options = boards.map(({ jumps = [] }, index) =>
+    html("option", { "data-jumps": JSON.stringify(jumps) }, String(index + 1)),
+  );
   const cases = /** @type {HTMLSelectElement} */ (html("select", {}, ...options));
   cases.onchange = () => take(cases.selectedIndex);
   show("cases", ...(boards.length > 1 ? [html("label", {}, "Case", cases)] : []));
   take(0);
   byId("board-card").scrollIntoView({ block: "start" });
+}
+
+/** Selects the case whose jumps are on the board, or none. @param {BoardScreen} screen */
+export function markCase(screen) {
+  const cases = byId("cases").querySelector("select");
+  if (!cases) return;
+  const jumps = JSON.stringify(screen.state.jumps);
+  const isShown = (/** @type {HTMLOptionElement} */ option) => option.dataset.jumps === jumps;
+  if (![...cases.selectedOptions].some(isShown))
+    cases.selectedIndex = [...cases.options].findIndex(isShown);
 }
 
 /** What a file says besides its boards. What it does not say stays as it is. @param {Message} file */

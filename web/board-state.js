@@ -61,6 +61,14 @@ export const fits = ({ source, target = 0 }, squares) =>
   target >= 0 &&
   target <= squares;
 
+/** Says which of the user's own entries a new layout replaces. @param {BoardState} state @param {Partial<BoardState>} edit */
+export function alsoChanged(state, { start = state.start, pieces = state.pieces }) {
+  const sentences = [];
+  if (Number(start) !== Number(state.start)) sentences.push(`“Start on” is now ${start}.`);
+  if (state.pieces.trim() && !pieces) sentences.push("The pieces are back at the start.");
+  return sentences;
+}
+
 /** @param {BoardScreen} screen */
 export const squaresOf = (screen) => Number(screen.fields.count("squares"));
 

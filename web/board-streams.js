@@ -1,7 +1,7 @@
 // What plays out on the board: the search for the shortest game, and a design.
 
 import { listJumps } from "./board-figures.js";
-import { currentMatch, squaresOf, squaresOfPieces } from "./board-state.js";
+import { alsoChanged, currentMatch, squaresOf, squaresOfPieces } from "./board-state.js";
 import { drawBoard, markLevel, markRoute } from "./board-view.js";
 import { byId, counted, listed, pause, prefersStillness, show } from "./dom.js";
 import { Refusal, stream } from "./rpc.js";
@@ -39,13 +39,15 @@ export function setUpStreams(screen) {
   };
   byId("levels").onclick = () => {
     if (jobs.has("design")) screen.refresh();
-    jobs.run("levels", (signal) => watchShortestGame(screen, signal));
+    jobs.ask("levels", (signal) => watchShortestGame(screen, signal));
   };
   byId("design").onsubmit = () => {
+    // A design holds the figures back, and the next one may be refused before it takes over.
+    if (jobs.has("design")) screen.refresh();
     jobs.cancel("levels");
     jobs.act("brief", async () => {
       const request = brief(screen);
-      jobs.run("design", (signal) => design(screen, request, signal));
+      jobs.ask("design", (signal) => design(screen, request, signal));
     });
   };
 }
@@ -104,19 +106,21 @@ function brief(screen) {
 /** @param {BoardScreen} screen @param {ReturnType<typeof brief>} request @param {AbortSignal} signal */
 async function design(screen, request, signal) {
   const step = Symbol();
+  const cleared = alsoChanged(screen.state, { pieces: "" });
+  const report = (/** @type {string} */ text) => say([text, ...cleared].join(" "));
   let isFirst = true;
   // Whatever stops the design also clears the status, so this waits until it has.
   const sayIfKept = (/** @type {unknown} */ jumps) =>
     queueMicrotask(() => {
       if (screen.state.jumps === jumps)
-        say("The design was stopped. Its best board so far is kept.");
+        report("The design was stopped. Its best board so far is kept.");
     });
   for await (const { candidate, summary } of stream("SnakesLadders/DesignBoard", request, signal)) {
     if (summary) {
       signal.onabort = null;
       screen.refresh();
       const nearest = "The brief is out of reach. This is the nearest board.";
-      return say(summary.met ? "This design meets the brief." : nearest);
+      return report(summary.met ? "This design meets the brief." : nearest);
     }
     // Each candidate becomes the board, so that nothing can lose it. They are one step to undo.
     const jumps = candidate.board.jumps ?? [];

@@ -1,8 +1,9 @@
 // The board screen, and the edits of its jumps and pieces.
 
 import { listJumps, showFigures } from "./board-figures.js";
-import { setUpFiles } from "./board-files.js";
+import { markCase, setUpFiles } from "./board-files.js";
 import {
+  alsoChanged,
   currentMatch,
   currentPieces,
   fits,
@@ -44,8 +45,13 @@ async function preset(signal) {
 
 function refresh() {
   show("board-status");
+  markCase(board);
   board.jobs.run("figures", async (signal) => {
-    if (board.state.isPreset) board.amend({ isPreset: false, jumps: (await preset(signal)).jumps });
+    if (board.state.isPreset) {
+      // The last board's jumps must not stay while the server is away.
+      show("effects");
+      board.amend({ isPreset: false, jumps: (await preset(signal)).jumps });
+    }
     // These come before any check, so that what is refused can still be seen and mended.
     listJumps(board);
     draw(board);
@@ -101,9 +107,12 @@ onMove(
 );
 byId("jump").onsubmit = () => board.jobs.act("jump", async () => addTypedJump());
 byId("board-preset").onclick = () =>
-  board.jobs.act("preset", async (signal) =>
-    board.change({ ...(await preset(signal)), start: "0" }),
-  );
+  board.jobs.act("preset", async (signal) => {
+    const edit = { ...(await preset(signal)), start: "0" };
+    const remarks = alsoChanged(board.state, edit);
+    board.change(edit);
+    show("board-status", remarks.join(" "));
+  });
 byId("board-clear").onclick = () => board.change({ isPreset: false, jumps: [] });
 setUpStreams(board);
 setUpFiles(board);

@@ -7,7 +7,8 @@ import { all, show } from "./dom.js";
 import { Refusal, Unanswered } from "./rpc.js";
 
 /** @typedef {(signal: AbortSignal) => Promise<unknown>} Task */
-/** @typedef {{task: Task, isAction: boolean, controller: AbortController}} Job */
+/** @typedef {"run" | "ask" | "act"} Kind The method that began a job. */
+/** @typedef {{task: Task, kind: Kind, controller: AbortController}} Job */
 
 export class Jobs {
   /** Those that are running, or got no answer. @type {Map<string, Job>} */
@@ -21,12 +22,17 @@ export class Jobs {
 
   /** Works out something to show, in place of the last job of that name. An edit cancels it. @param {string} name @param {Task} task */
   run(name, task) {
-    this.#start(name, task, false);
+    this.#start(name, task, "run");
   }
 
-  /** Does what a button was pressed for, such as saving a file. It outlasts edits. @param {string} name @param {Task} task */
+  /** As `run`, for what a button asked for. Its refusal is scrolled into view. @param {string} name @param {Task} task */
+  ask(name, task) {
+    this.#start(name, task, "ask");
+  }
+
+  /** As `ask`, for an action that outlasts edits, such as saving a file. @param {string} name @param {Task} task */
   act(name, task) {
-    this.#start(name, task, true);
+    this.#start(name, task, "act");
   }
 
   /** @param {string} name */
@@ -42,12 +48,13 @@ export class Jobs {
 
   /** @param {{actionsToo: boolean}} which */
   cancelAll({ actionsToo }) {
-    for (const [name, job] of this.#unfinished) if (actionsToo || !job.isAction) this.cancel(name);
+    for (const [name, job] of this.#unfinished)
+      if (actionsToo || job.kind !== "act") this.cancel(name);
     this.#fields.clear();
   }
 
   retry() {
-    for (const [name, job] of [...this.#unfinished]) this.#start(name, job.task, job.isAction);
+    for (const [name, job] of [...this.#unfinished]) this.#start(name, job.task, job.kind);
   }
 
   /** @param {string} name */
@@ -55,13 +62,13 @@ export class Jobs {
     for (const output of outputsOf(name)) output.setAttribute("aria-busy", "true");
   }
 
-  /** @param {string} name @param {Task} task @param {boolean} isAction */
-  async #start(name, task, isAction) {
+  /** @param {string} name @param {Task} task @param {Kind} kind */
+  async #start(name, task, kind) {
     this.cancel(name);
     this.#fields.clear(name);
     this.outdate(name);
     const controller = new AbortController();
-    this.#unfinished.set(name, { task, isAction, controller });
+    this.#unfinished.set(name, { task, kind, controller });
     try {
       await task(controller.signal);
     } catch (error) {
@@ -72,7 +79,7 @@ export class Jobs {
       if (!isRefusal) reportError(error);
       const refusal = isRefusal ? error : new Refusal("The page has a fault, and cannot do this.");
       const note = this.#fields.refuse(name, refusal);
-      if (isAction) note.scrollIntoView({ block: "nearest" });
+      if (kind !== "run") note.scrollIntoView({ block: "nearest" });
     }
     if (!controller.signal.aborted) this.#unfinished.delete(name);
   }

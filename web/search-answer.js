@@ -33,8 +33,7 @@ export function paragraphs(answer, state) {
   if (regressed !== undefined)
     facts.push(`That is ${regressed ? "a" : "no"} regression from ${state.baseline}.`);
   if (answer.status === "SEARCH_STATUS_SEARCHING") {
-    if (worstCase?.probes)
-      facts.push(`It takes at most ${counted(worstCase.probes, "more test")}.`);
+    if (worstCase?.probes) facts.push(testsToCome(worstCase.probes, state));
     if (failuresLeft !== undefined) facts.push(`${counted(failuresLeft, "more test")} may fail.`);
   }
   /** @type {Message[]} */
@@ -42,6 +41,14 @@ export function paragraphs(answer, state) {
   // The first sentence has already said that the test must repeat.
   const fresh = notes.filter((note) => note.reason !== "ASSUMED_REPEATABLE");
   return [facts.join(" "), ...fresh.map((note) => note.message)];
+}
+
+/** @param {string} most In the worst case. @param {SearchState} state */
+function testsToCome(most, state) {
+  const spent = ownProbes(state).filter((probe) => probe.outcome !== "lost").length;
+  const left = Number(state.maxProbes || Infinity) - spent;
+  if (left >= Number(most)) return `It takes at most ${counted(most, "more test")}.`;
+  return `It may need ${counted(most, "more test")}, but “Most tests” leaves ${left}.`;
 }
 
 /** @param {Message} answer @param {SearchState} state */

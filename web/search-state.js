@@ -78,6 +78,13 @@ export const isProbe = ({ value, outcome, measurements = [] }) =>
 /** @param {SearchState} state */
 export const ownProbes = ({ probes }) => probes.filter((probe) => !probe.isExample);
 
+/** The edit that takes away version 1's example: its outcomes, and its settings that are still there. @param {SearchState} state */
+export const withoutExample = (state) => ({
+  probes: ownProbes(state),
+  precision: state.precision === OLD_EXAMPLE.precision ? "" : state.precision,
+  noise: state.noise === OLD_EXAMPLE.noise ? "" : state.noise,
+});
+
 /** @type {import("./work.js").Format<SearchState>} */
 export const FORMAT = {
   name: "search",

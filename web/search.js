@@ -12,10 +12,11 @@ import {
   FORMAT,
   givenProbes,
   items,
-  ownProbes,
   sentProbes,
   situation,
+  withoutExample,
 } from "./search-state.js";
+import { isUnit } from "./search-units.js";
 
 /** @typedef {import("./search-state.js").Probe} Probe */
 
@@ -142,14 +143,19 @@ function showProbes(pastLimit = []) {
 
 /** Says what else the search holds that could pass unseen. */
 function showRemarks() {
-  const { probes, pending, kept } = search.state;
+  const { kind, values, probes, pending, kept } = search.state;
   const remarks = [];
+  const withComma = kind === "list" && items(values).find((value) => value.includes(","));
+  if (withComma) {
+    const text = `Each line is one value, such as “${withComma}”. Commas part values only in a list of one line.`;
+    remarks.push(html("p", { class: "warning" }, text));
+  }
   if (probes.some((probe) => probe.isExample)) {
     const text =
       "The first outcomes match an example that this page once began with, so they are not counted. " +
-      "“Precision” and “The test” may be that example's too. ";
+      "Removing them also clears “Precision” and “The test”, if those are still the example's. ";
     const claimed = probes.map((probe) => ({ ...probe, isExample: undefined }));
-    const remove = button("Remove them", () => search.change({ probes: ownProbes(search.state) }));
+    const remove = button("Remove them", () => search.change(withoutExample(search.state)));
     const keep = button("They are mine", () => search.change({ probes: claimed }));
     remarks.push(html("p", { class: "warning" }, text, remove, " ", keep));
   }
@@ -194,6 +200,9 @@ async function saveLog(signal) {
       throw new Refusal(`${name} has ${value}, but a log needs one of the search's values`, name);
   }
   download("search.jsonl", writeLog(state, request));
+  const unit = state.unit.trim();
+  if (state.result && unit && !isUnit(unit))
+    tell(`The log has the numbers without “${unit}”, since it knows only units of size and time.`);
 }
 
 for (const choice of all(search.root, "[data-outcome]"))

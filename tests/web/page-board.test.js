@@ -135,6 +135,42 @@ onBoard("each case of a file can be shown", async (user) => {
   await user.shows("#board-status", "case 1 of 2");
   await user.page.getByLabel("Case").selectOption("2");
   await user.shows("#effects", "Ladder 5 to 55");
+  for (const chosen of ["1", ""]) {
+    await user.press("Undo");
+    assert.equal(await user.page.getByLabel("Case").inputValue(), chosen);
+  }
+});
+
+onBoard("a new layout says which other entries it changed", async (user) => {
+  await user.fill({ content: "ladders = {3: 22}" });
+  for (const [button, status] of [
+    ["Read", /“Start on” is now 0\. The pieces are back/],
+    ["Preset", /“Start on” is now 0\.$/],
+    ["Design", /(brief|board)\. The pieces are back/],
+  ]) {
+    await user.fill({ start: "2", pieces: "5, 7" });
+    await user.press(button);
+    await user.shows("#board-status", status);
+  }
+});
+
+onBoard("a new board does not list the last one's jumps while the server is away", async (user) => {
+  await user.fill({ title: "Mine" });
+  user.proxy.isDown = true;
+  await user.press("New");
+  await user.button("Retry").waitFor();
+  assert.deepEqual(await jumpsOf(user), []);
+});
+
+onBoard("a design that is refused during another leaves current figures", async (user) => {
+  const held = user.proxy.hold("DesignBoard", { afterFirstMessage: true });
+  await user.press("Design");
+  await user.shows("#board-status", "best board so far");
+  held.letNewCallsPass();
+  await user.fill({ ladders: "500" });
+  await user.press("Design");
+  assert.match(await user.refusalAt("ladders"), /make 508 jumps, but/);
+  await user.shows("#length", "rounds on average");
 });
 
 onBoard("a file that cannot be read names no flag, and changes nothing", async (user) => {
@@ -281,6 +317,25 @@ onBoard(
     for (const id of ["#length", "#board-status"]) {
       const { y, height } = await user.page.locator(id).boundingBox();
       assert.ok(y >= 0 && y + height <= PHONE.viewport.height, `${id} is at ${y}`);
+    }
+  },
+  PHONE,
+);
+
+onBoard(
+  "on a phone, the refusal of a button is brought into view",
+  async (user) => {
+    for (const [button, name, value] of [
+      ["Design", "capture", true],
+      ["Print", "squares", "60"],
+    ]) {
+      await user.fill({ [name]: value });
+      await user.press(button);
+      await user.page.waitForFunction((name) => {
+        const note = document.querySelector(`label:has([name=${name}]) .refusal`);
+        const { top, bottom } = note?.getBoundingClientRect() ?? {};
+        return top > -1 && bottom < innerHeight + 1;
+      }, name);
     }
   },
   PHONE,

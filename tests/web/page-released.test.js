@@ -43,6 +43,8 @@ for (const [way, open] of Object.entries(WAYS)) {
     await user.press("Undo");
     await user.press("Remove them");
     assert.deepEqual(await user.texts("#search-history li"), ["1200 passed×"]);
+    for (const name of ["precision", "noise"])
+      assert.equal(await user.field(name).inputValue(), "");
   });
 }
 

@@ -88,6 +88,34 @@ onPage(
   },
 );
 
+onPage(
+  "an outcome that new values cannot use is said to be ignored",
+  link("search", {
+    kind: "list",
+    values: "10, 40, 70",
+    probes: [{ value: "40", outcome: "fail" }],
+  }),
+  async (user) => {
+    await user.fill({ values: "10, 35, 45, 70" });
+    await user.shows("#search-range", "ignores anything recorded for 40 ");
+  },
+);
+
+onPage("settings that do not mean what they seem to are pointed out", "#search", async (user) => {
+  await user.fill({ from: "0.1", to: "0.9" });
+  await user.shows("#search-range", "The step is wider than the range");
+  await user.fill({ ...LOAD, to: "10,000" });
+  await user.shows(".refusal", "no comma");
+  await user.page.click("#search-more summary");
+  await user.fill({ ...LOAD, maxProbes: "3" });
+  await user.shows("#search-range", "It may need 7 more tests, but “Most tests” leaves 3.");
+  await user.fill({ result: "atLeast", limit: "250", unit: "rps" });
+  await user.saved("Save the log");
+  await user.shows("#notice", "without “rps”");
+  await user.fill({ kind: "list", values: "1, 2, 4,\n8, 16, 32" });
+  await user.shows("#search-remarks", "Each line is one value, such as “1, 2, 4,”.");
+});
+
 onPage("Start again can be undone, even after a reload", link("search", LOAD), async (user) => {
   const value = await asked(user);
   await user.press("Failed");
