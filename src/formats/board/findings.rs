@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::names::{Field, Key, Name, Topic};
+use super::owners::Owners;
 use super::scope::Scope;
 use super::settings::Settings;
 use super::text::quoted;
@@ -31,6 +32,7 @@ pub(super) struct Findings<'a> {
     pub records: BTreeMap<String, (Scope<'a>, Fields<'a>)>,
     /// The collections that were given their jumps all at once.
     pub filled: BTreeSet<(String, Option<Label>)>,
+    pub owners: Owners<'a>,
     /// These and `cells` wait for a setting that may come after them.
     pub flat_lists: Vec<(Token<'a>, Vec<Token<'a>>, Option<Label>)>,
     cells: Vec<([Token<'a>; 4], Option<Label>)>,
@@ -83,7 +85,8 @@ impl<'a> Findings<'a> {
 
     pub(super) fn pass_over(&mut self, number: Token, scope: Scope) -> Step {
         // Unusual dice in a board's own file would change every figure.
-        if !self.is_code() && !number.is("1 6") && Name::new(scope.name.source).has("dice die") {
+        let is_own_file = !self.is_code() || self.follows_command(scope.name, number);
+        if is_own_file && !number.is("1 6") && Name::new(scope.name.source).has("dice die") {
             return Err(key_fault(scope.name, "unclear; give diceCount and diceSides, or rules"));
         }
         // These may be the board's own, so they are judged with the lone numbers.
@@ -92,6 +95,14 @@ impl<'a> Findings<'a> {
             self.draft.notes.pass_over(scope.name.source);
         }
         Ok(())
+    }
+
+    /// Whether only a few spaces and digits lie between a name and a number, as in `dice 2 6`.
+    fn follows_command(&self, name: Token, number: Token) -> bool {
+        let between = self.text.get(name.at + name.source.len()..number.at).unwrap_or_default();
+        between.len() < 20
+            && between.starts_with(' ')
+            && between.chars().all(|it| it == ' ' || it.is_ascii_digit())
     }
 
     /// Numbers that could hold a jump, but cannot be read as one.
@@ -322,6 +333,7 @@ impl<'a> Findings<'a> {
             self.draft.add(cell[0].at, source, target, label)?;
         }
         if self.is_code() {
+            self.owners.check(&self.draft.jumps)?;
             program::check_statements(self.text, &self.draft.places, forced)?;
             for pair in program::branches(self.text)? {
                 self.unnamed.entry("").or_default().push(pair);

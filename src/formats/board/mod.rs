@@ -12,6 +12,7 @@ mod form;
 mod lists;
 mod names;
 mod number;
+mod owners;
 mod program;
 mod rows;
 mod scan;

@@ -170,6 +170,13 @@ impl<'a> Findings<'a> {
             let advice = "add --format pairs, by-square-0 or offsets";
             return Err(key.fault(format!("this may change what the numbers mean; {advice}")));
         }
+        let is_one_place = name.last_word().has("pos position") && !name.is_plural();
+        if is_one_place && name.names_jumps() && value.numbers().is_some_and(|it| it.len() == 2) {
+            return Err(key_fault(
+                key,
+                "unclear: its numbers may be a jump, or a row and a column",
+            ));
+        }
         let is_partly_harmless = scope.topic == Topic::Harmless
             && outer.topic != Topic::Harmless
             && !name.ends_harmlessly();
@@ -343,6 +350,9 @@ impl<'a> Findings<'a> {
         for child in &parent.children {
             let before = self.count();
             self.node(child, scope.of_child(parent, child))?;
+            if child.token.kind == Kind::Word {
+                self.owners.note(child.token, before..self.count());
+            }
             let is_element = parent.opens('[') && child.shape != Shape::Entry
                 || parent.shape == Shape::List && matches!(child.shape, Shape::List | Shape::Call);
             if is_element && self.count() == before && scope.topic == Topic::Jumps {
