@@ -37,3 +37,15 @@ pub(crate) fn listed(numbers: &[impl Display]) -> String {
     let last = words.pop().unwrap_or_default();
     if words.is_empty() { last } else { format!("{} or {last}", words.join(", ")) }
 }
+
+/// The values from the one nearer the passing side to the other, in the user's order.
+pub(crate) fn span(is_lowest: bool, passing: Option<&str>, failing: Option<&str>) -> String {
+    match (passing, failing) {
+        (None, None) => "none".into(),
+        (Some(only), None) => format!("{only} or more"),
+        (None, Some(only)) => format!("{only} or {}", if is_lowest { "later" } else { "earlier" }),
+        (Some(passing), Some(failing)) if passing == failing => passing.into(),
+        (Some(passing), Some(failing)) if is_lowest => format!("{failing} to {passing}"),
+        (Some(passing), Some(failing)) => format!("{passing} to {failing}"),
+    }
+}

@@ -6,7 +6,7 @@ use super::evidence::Evidence;
 use super::values::Names;
 use crate::render::{NumbersPlot, SearchPlot};
 use crate::solver::threshold::Run;
-use crate::words::percent;
+use crate::words::{percent, span};
 
 /// Only the latest so many probes are drawn. More could not be told apart, and would swell the response.
 const MOST_PROBES: usize = 1_000;
@@ -66,24 +66,18 @@ fn title(search: &Search, answer: &Answer) -> String {
 
 fn headline(search: &Search, answer: &Answer) -> String {
     let question = &search.question;
-    let last_pass = answer.last_pass.as_deref().unwrap_or("none");
-    let first_fail = answer.first_fail.as_deref();
-    let between = |near: &str, far: Option<&str>| match far {
-        Some(far) if search.values.is_reversed() => format!("{far} to {near}"),
-        Some(far) => format!("{near} to {far}"),
-        None => format!("{near} or beyond"),
-    };
     let pass = if question.lowest { "Lowest pass" } else { "Highest pass" };
     let (heading, value) = match (answer.status, &answer.doubt) {
         (Status::NoShift, _) => return "No shift of the size and direction asked".into(),
         (Status::Predicted, _) => ("Predicted", answer.likeliest.clone()),
         _ if search.values.history().is_some() => ("Culprit", answer.first_fail.clone()),
-        (_, Some(doubt)) if question.shift.is_some() => {
-            ("Changed at", Some(between(&doubt.first, first_fail)))
-        }
+        (_, Some(doubt)) if question.shift.is_some() => (
+            "Changed at",
+            Some(span(question.lowest, Some(&doubt.first), answer.first_fail.as_deref())),
+        ),
         _ if question.shift.is_some() => ("Changed at", answer.first_fail.clone()),
         (_, Some(doubt)) if question.noise.is_some() => {
-            (pass, Some(between(last_pass, doubt.last.as_deref())))
+            (pass, Some(span(question.lowest, answer.last_pass.as_deref(), doubt.last.as_deref())))
         }
         _ => (pass, answer.last_pass.clone()),
     };

@@ -7,7 +7,7 @@ use crate::cli::search::ending::Verdict;
 use crate::cli::search::log::{Log, Probe};
 use crate::cli::search::question::Question;
 use crate::v1::SearchResponse;
-use crate::words::counted;
+use crate::words::{counted, span};
 
 pub(in crate::cli::search) struct Progress {
     has_opened: bool,
@@ -98,7 +98,10 @@ fn opening(question: &Question, response: &SearchResponse) -> String {
     let start = if let Some(commits) = &question.commits {
         format!("Searching {}", counted(commits.history.suspects.len(), "commit"))
     } else if question.settings.is_noisy() || !has_top {
-        format!("Searching {}", words::span(question, Some(&all.first), all.last.as_deref()))
+        format!(
+            "Searching {}",
+            span(question.settings.lowest, Some(&all.first), all.last.as_deref())
+        )
     } else {
         words::doubt(question, response)
     };

@@ -4,8 +4,8 @@ use crate::cli::search::ending::Ending;
 use crate::cli::search::log::Log;
 use crate::cli::search::question::Question;
 use crate::v1::SearchResponse;
-use crate::words::counted;
 pub(super) use crate::words::percent;
+use crate::words::{counted, span};
 
 /// How much `after` differs from `before`, as "+10.4%". `None` if that is no finite share.
 pub(super) fn change(before: f64, after: f64) -> Option<String> {
@@ -52,26 +52,13 @@ pub(in crate::cli::search) fn labels(log: &Log, values: &[impl AsRef<str>]) -> S
     labels.join(", ")
 }
 
-/// The values from the one nearer the passing side to the other, in the user's order.
-pub(super) fn span(question: &Question, passing: Option<&str>, failing: Option<&str>) -> String {
-    let is_lowest = question.settings.lowest;
-    match (passing, failing) {
-        (None, None) => "none".into(),
-        (Some(only), None) => format!("{only} or more"),
-        (None, Some(only)) => format!("{only} or {}", if is_lowest { "later" } else { "earlier" }),
-        (Some(passing), Some(failing)) if passing == failing => passing.into(),
-        (Some(passing), Some(failing)) if is_lowest => format!("{failing} to {passing}"),
-        (Some(passing), Some(failing)) => format!("{passing} to {failing}"),
-    }
-}
-
 /// With noise, the values among which the last to pass is.
 pub(super) fn passing_range(question: &Question, response: &SearchResponse) -> String {
     let last_pass = response.last_pass.as_deref();
     match &response.doubt {
         None => last_pass.unwrap_or("none").into(),
         Some(doubt) if doubt.last.is_none() && last_pass.is_none() => "unknown".into(),
-        Some(doubt) => span(question, last_pass, doubt.last.as_deref()),
+        Some(doubt) => span(question.settings.lowest, last_pass, doubt.last.as_deref()),
     }
 }
 
@@ -80,7 +67,7 @@ pub(super) fn failing_range(question: &Question, response: &SearchResponse) -> S
     match (&response.doubt, response.first_fail.as_deref()) {
         (None, first_fail) => first_fail.unwrap_or("none").into(),
         (Some(doubt), None) => format!("none is shown; it could be {}", doubt.first),
-        (Some(doubt), first_fail) => span(question, Some(&doubt.first), first_fail),
+        (Some(doubt), first_fail) => span(question.settings.lowest, Some(&doubt.first), first_fail),
     }
 }
 
@@ -123,7 +110,7 @@ pub(super) fn doubt(question: &Question, response: &SearchResponse) -> String {
         (Some(doubt), Some(left)) => format!(
             "{} left: {}",
             counted(left, "candidate"),
-            span(question, Some(&doubt.first), doubt.last.as_deref())
+            span(question.settings.lowest, Some(&doubt.first), doubt.last.as_deref())
         ),
     }
 }
