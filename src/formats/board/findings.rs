@@ -85,7 +85,7 @@ impl<'a> Findings<'a> {
 
     pub(super) fn pass_over(&mut self, number: Token, scope: Scope) -> Step {
         // Unusual dice in a board's own file would change every figure.
-        let is_own_file = !self.is_code() || self.follows_command(scope.name, number);
+        let is_own_file = !self.is_code() || self.is_in_dice_command(scope.name, number);
         if is_own_file && !number.is("1 6") && Name::new(scope.name.source).has("dice die") {
             return Err(key_fault(scope.name, "unclear; give diceCount and diceSides, or rules"));
         }
@@ -97,12 +97,14 @@ impl<'a> Findings<'a> {
         Ok(())
     }
 
-    /// Whether only a few spaces and digits lie between a name and a number, as in `dice 2 6`.
-    fn follows_command(&self, name: Token, number: Token) -> bool {
+    /// Whether a number is an argument of a command such as `dice 2 6`.
+    fn is_in_dice_command(&self, name: Token, number: Token) -> bool {
+        const LONGEST: usize = 200;
         let between = self.text.get(name.at + name.source.len()..number.at).unwrap_or_default();
-        between.len() < 20
-            && between.starts_with(' ')
-            && between.chars().all(|it| it == ' ' || it.is_ascii_digit())
+        let is_plain = |letter: char| matches!(letter, ' ' | '\t' | '0'..='9');
+        name.is("dice die")
+            && (1..LONGEST).contains(&between.len())
+            && between.chars().all(is_plain)
     }
 
     /// Numbers that could hold a jump, but cannot be read as one.

@@ -150,6 +150,12 @@ impl Name {
         self.is_plural() && self.names_jumps() && self.field().is_none()
     }
 
+    /// Whether it is `snake_pos` or the like, and not `snake1_pos` or `snakePositions`.
+    pub(super) fn is_place_of_one_jump(&self) -> bool {
+        let is_place = self.last_word().has("pos position location xy");
+        is_place && self.0.len() == 2 && self.names_jumps() && !self.is_plural()
+    }
+
     /// Whether it says what kind of jump something is.
     pub(super) fn is_type(&self) -> bool {
         self.has("type kind")

@@ -1,6 +1,6 @@
 //! Which object each jump was added to, so that a program's two boards are not taken for one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::Fault;
@@ -14,43 +14,50 @@ use crate::solver::snakes::Jump;
 pub(super) struct Owners<'a>(Vec<(Token<'a>, Range<usize>)>);
 
 impl<'a> Owners<'a> {
-    /// Notes the jumps under a path. In `easy.addSnake` and `easy.snakes.put`, their owner is `easy`.
+    /// Notes the jumps under a path. In `easy.add`, `easy.addSnake` and `easy.snakes.put`, their owner
+    /// is `easy`.
     pub(super) fn note(&mut self, path: Token<'a>, jumps: Range<usize>) {
         if jumps.is_empty() {
             return;
         }
-        let parts = path.source.split_inclusive(['.', '>']);
-        let Some(list) = parts.clone().position(|part| Name::new(part).names_jumps()) else {
-            return;
-        };
-        let length = parts.take(list).map(str::len).sum();
-        let owner =
-            Token { source: path.source[..length].trim_end_matches(['.', '-', '>']), ..path };
+        let parts: Vec<&str> = path.source.split_inclusive(['.', '>', ':']).collect();
+        let list = parts.iter().rposition(|part| Name::new(part).names_jumps());
+        let length = parts[..list.unwrap_or(parts.len().saturating_sub(1))].concat().len();
+        let source = path.source[..length].trim_end_matches(['.', '-', '>', ':']);
+        let owner = Token { source, ..path };
         // In `board.addJump(factory.snake(17, 4))`, the outer call has the last word.
         while self.0.pop_if(|(_, inner)| inner.start >= jumps.start).is_some() {}
-        if !owner.source.is_empty() && !owner.is("self this $this") {
+        if !source.is_empty() && !owner.is("self this $this") {
             self.0.push((owner, jumps));
         }
     }
 
-    /// Refuses two owners that each have a ladder and a snake. With less, an owner may be one jump's object.
+    /// Refuses two owners of different boards.
     pub(super) fn check(&self, jumps: &[Jump]) -> Result<(), Fault> {
-        let mut directions: BTreeMap<&str, [bool; 2]> = BTreeMap::new();
-        let mut first_board = None;
-        for (owner, own) in &self.0 {
-            let seen = directions.entry(owner.source).or_default();
-            for jump in jumps.get(own.clone()).unwrap_or_default() {
-                seen[usize::from(jump.target > jump.source)] = true;
-            }
-            if *seen != [true; 2] {
-                continue;
-            }
-            let first = *first_board.get_or_insert(owner.source);
-            if first != owner.source {
-                let [one, other] = [first, owner.source].map(quoted);
-                return Err(owner.fault(format!("{one} and {other} are two boards; keep one")));
+        let mut owned = BTreeMap::new();
+        for (owner, indices) in &self.0 {
+            let (_, own) = owned.entry(owner.source).or_insert((*owner, BTreeSet::new()));
+            let added = jumps.get(indices.clone()).unwrap_or_default();
+            own.extend(added.iter().map(|jump| (jump.source, jump.target)));
+        }
+        // Without both a ladder and a snake, an owner may be one jump's object, or half of a board.
+        let mut boards = owned.values().filter(|(_, own)| {
+            own.iter().any(|(from, to)| from < to) && own.iter().any(|(from, to)| from > to)
+        });
+        let Some((one, its_jumps)) = boards.next() else { return Ok(()) };
+        match boards.find(|(other, own)| own != its_jumps && !may_be_same(one.source, other.source))
+        {
+            None => Ok(()),
+            Some((other, _)) => {
+                let [one_name, other_name] = [one.source, other.source].map(quoted);
+                Err(other.fault(format!("{one_name} and {other_name} are two boards; keep one")))
             }
         }
-        Ok(())
     }
+}
+
+/// Whether one path ends in the other, as `this.board` and `board` do.
+fn may_be_same(one: &str, other: &str) -> bool {
+    let mut parts = one.rsplit(['.', '>', ':']).zip(other.rsplit(['.', '>', ':']));
+    parts.all(|(one, other)| one == other)
 }

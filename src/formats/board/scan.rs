@@ -170,12 +170,13 @@ impl<'a> Findings<'a> {
             let advice = "add --format pairs, by-square-0 or offsets";
             return Err(key.fault(format!("this may change what the numbers mean; {advice}")));
         }
-        let is_one_place = name.last_word().has("pos position") && !name.is_plural();
-        if is_one_place && name.names_jumps() && value.numbers().is_some_and(|it| it.len() == 2) {
-            return Err(key_fault(
-                key,
-                "unclear: its numbers may be a jump, or a row and a column",
-            ));
+        if outer.topic != Topic::Jumps
+            && name.is_place_of_one_jump()
+            && value.numbers().is_some_and(|numbers| numbers.len() == 2)
+            && self.overrides.form != Some(Form::Pairs)
+        {
+            let advice = "add --format pairs if it is a jump, or remove it";
+            return Err(key.fault(format!("this may be a row and a column; {advice}")));
         }
         let is_partly_harmless = scope.topic == Topic::Harmless
             && outer.topic != Topic::Harmless
