@@ -1,6 +1,6 @@
 //! A search as a picture: its probes in order, the belief about the threshold, and any numbers.
 
-use svg::node::element::{Circle, Group, Line, Path, Title};
+use svg::node::element::{Circle, Group, Line, Path, Text, Title};
 use svg::{Document, Node};
 
 use super::{INK, PAPER, rectangle, text};
@@ -20,6 +20,10 @@ const GREY: &str = "#8a8f98";
 const BAND: &str = "#fdf0c8";
 /// A longer label is cut.
 const LABEL_CHARACTERS: usize = 14;
+/// A title of so many characters fills the width at the usual size. A longer one is set smaller,
+const TITLE_CHARACTERS: usize = 72;
+/// and one longer than this loses its middle.
+const MOST_TITLE_CHARACTERS: usize = 120;
 
 /// What to draw. Everything is in floors.
 pub(crate) struct SearchPlot<'a> {
@@ -131,6 +135,17 @@ fn mark(outcome: Outcome, x: f64, y: f64) -> Box<dyn Node> {
     }
 }
 
+/// Its end is always kept, since that says how far to trust it.
+fn fitted_title(title: &str) -> Text {
+    let mut characters: Vec<char> = title.chars().collect();
+    if characters.len() > MOST_TITLE_CHARACTERS {
+        let half = MOST_TITLE_CHARACTERS / 2;
+        characters.splice(half..characters.len() - half, ['…']);
+    }
+    let size = 17 * TITLE_CHARACTERS / characters.len().max(TITLE_CHARACTERS);
+    text(String::from_iter(characters), LEFT, 34.0).set("font-size", size)
+}
+
 impl SearchPlot<'_> {
     pub(crate) fn draw(&self) -> String {
         let height = if self.numbers.is_some() { NUMBERS.1 } else { BELIEF.1 } + 40.0;
@@ -145,7 +160,7 @@ impl SearchPlot<'_> {
             .set("fill", INK)
             .add(Title::new(&title))
             .add(rectangle(0.0, 0.0, WIDTH, height).set("fill", PAPER))
-            .add(text(title, LEFT, 34.0).set("font-size", 17))
+            .add(fitted_title(&title))
             .add(self.probes_panel())
             .add(self.belief_panel());
         if let Some(numbers) = &self.numbers {

@@ -50,7 +50,7 @@ pub(super) fn conclude(search: &Search, evidence: &Evidence<'_>, answer: &mut An
             answer.notes.push(Note::new(Reason::BaselineUndecided, message));
         }
     }
-    answer.notes.extend(left_out(evidence));
+    answer.notes.extend(left_out(search, evidence));
     if search.values.has_too_wide_a_step() {
         let message = "The step is wider than the range, so only its first value is searched. Give a finer step.";
         answer.notes.push(Note::new(Reason::StepTooCoarse, message));
@@ -66,15 +66,18 @@ pub(super) fn conclude(search: &Search, evidence: &Evidence<'_>, answer: &mut An
 }
 
 /// Names the outcomes from other settings that the answer does not rest on.
-fn left_out(evidence: &Evidence<'_>) -> Option<Note> {
-    let values: BTreeSet<&str> = evidence.left_out.iter().map(|value| value.trim()).collect();
-    if values.is_empty() {
-        return None;
-    }
-    let values: Vec<String> = values.into_iter().map(quoted).collect();
+fn left_out(search: &Search, evidence: &Evidence<'_>) -> Option<Note> {
+    let mut seen = BTreeSet::new();
+    let distinct = evidence.left_out.iter().map(|value| value.trim()).filter(|it| seen.insert(*it));
+    let values: Vec<String> = distinct.map(quoted).collect();
+    let which = match search.values.history() {
+        _ if values.is_empty() => return None,
+        // Whole hashes would only fill the screen.
+        Some(_) => counted(values.len(), "commit"),
+        None => listed(&values),
+    };
     let message = format!(
-        "This ignores anything recorded for {} under other settings, since these cannot use it.",
-        listed(&values)
+        "This ignores anything recorded for {which} under other settings, since these cannot use it."
     );
     Some(Note::new(Reason::LeftOut, message))
 }

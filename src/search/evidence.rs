@@ -100,7 +100,7 @@ impl<'a> Evidence<'a> {
         if let Some(floor) = exact.or_else(between) {
             self.history.push(Observation { floor, outcome });
             self.sources.push(index);
-        } else if outcome != eggs::Outcome::Skipped
+        } else if probe.outcome != Outcome::Skip
             && (at.is_none() || search.question.shift.is_some())
         {
             self.left_out.push(&probe.value);

@@ -56,30 +56,46 @@ pub(super) fn draw(
 
 /// The answer and its status. One that may be wrong has its range and its confidence.
 fn title(search: &Search, answer: &Answer) -> String {
-    let headline = headline(search, answer);
     let status = answer.status;
-    match answer.confidence {
-        Some(confidence) => format!("{headline} ({status}, {} confidence)", percent(confidence)),
-        None => format!("{headline} ({status})"),
+    let heading = match &search.question {
+        _ if status == Status::Predicted => "Predicted",
+        _ if status == Status::NoShift => "Result",
+        _ if search.values.history().is_some() => "Culprit",
+        question if question.shift.is_some() => "Changed at",
+        question if question.lowest => "Lowest pass",
+        _ => "Highest pass",
+    };
+    match (finding(search, answer), answer.confidence) {
+        (None, _) => format!("{heading}: unknown ({status})"),
+        (Some(value), None) => format!("{heading}: {value} ({status})"),
+        (Some(value), Some(confidence)) => {
+            format!("{heading}: {value} ({status}, {} confidence)", percent(confidence))
+        }
     }
 }
 
-fn headline(search: &Search, answer: &Answer) -> String {
+/// The value or the range that the probes point to, if they do yet.
+fn finding(search: &Search, answer: &Answer) -> Option<String> {
     let question = &search.question;
-    let pass = if question.lowest { "Lowest pass" } else { "Highest pass" };
-    let (heading, value) = match (answer.status, &answer.doubt) {
-        (Status::NoShift, _) => return "No shift of the size and direction asked".into(),
-        (Status::Predicted, _) => ("Predicted", answer.likeliest.clone()),
-        _ if search.values.history().is_some() => ("Culprit", answer.first_fail.clone()),
-        (_, Some(doubt)) if question.shift.is_some() => (
-            "Changed at",
-            Some(span(question.lowest, Some(&doubt.first), answer.first_fail.as_deref())),
-        ),
-        _ if question.shift.is_some() => ("Changed at", answer.first_fail.clone()),
-        (_, Some(doubt)) if question.noise.is_some() => {
-            (pass, Some(span(question.lowest, answer.last_pass.as_deref(), doubt.last.as_deref())))
+    let last_pass = answer.last_pass.as_deref();
+    let first_fail = answer.first_fail.as_deref();
+    let or_none = |value: Option<&str>| Some(value.unwrap_or("none").into());
+    let is_graph = search.values.history().is_some();
+    match (answer.status, &answer.doubt) {
+        (Status::NoShift, _) => Some("no shift of the size and direction asked".into()),
+        (Status::Predicted, _) => answer.likeliest.clone(),
+        (Status::AllPassed | Status::AllFailed, _) if is_graph => or_none(None),
+        (Status::Found, _) if is_graph => or_none(first_fail),
+        _ if is_graph => None,
+        (_, doubt) if question.shift.is_some() => {
+            let last = first_fail?;
+            let first = doubt.as_ref().map_or(last, |doubt| &doubt.first);
+            Some(span(question.lowest, Some(first), Some(last)))
         }
-        _ => (pass, answer.last_pass.clone()),
-    };
-    format!("{heading}: {}", value.as_deref().unwrap_or("none"))
+        (_, Some(doubt)) if last_pass.is_none() && doubt.last.is_none() => None,
+        (_, Some(doubt)) if question.noise.is_some() || last_pass.is_none() => {
+            Some(span(question.lowest, last_pass, doubt.last.as_deref()))
+        }
+        _ => or_none(last_pass),
+    }
 }

@@ -7,7 +7,7 @@ use eggladder::search::{
 };
 use eggladder::solver::threshold::{Noise, NoiseKind};
 
-use crate::support::searches::{ask, up_to, verdict, whole};
+use crate::support::searches::{History, ask, up_to, verdict, whole};
 
 fn range(from: &str, to: &str, precision: Option<&str>) -> Question {
     let mut question = Question::new(Candidates::range(from, to, ""));
@@ -102,6 +102,30 @@ fn an_outcome_that_other_settings_made_useless_is_named() {
         let answer = Search::new(question).unwrap().answer(&[old]).unwrap();
         let note = answer.notes.iter().find(|note| note.reason == Reason::LeftOut);
         assert_eq!(note.is_some_and(|note| note.message.contains(" 40 ")), is_left_out);
+    }
+}
+
+#[test]
+fn a_plots_title_claims_no_more_than_the_probes_show() {
+    let mut open = range("1", "", None);
+    open.noise = Some(Noise::new(NoiseKind::Flaky));
+    let mut shift = up_to(100);
+    shift.shift = Some(Shift::default());
+    for (mut question, probes, title) in [
+        (open.clone(), &[][..], "Highest pass: unknown (searching)"),
+        (open, &[("1", Outcome::Fail)], "Highest pass: unknown (searching)"),
+        (shift, &[("50", Outcome::Measured(vec![1.0]))], "Changed at: unknown (searching)"),
+        (
+            History(vec![vec![], vec![0], vec![1]]).question(true),
+            &[],
+            "Culprit: unknown (searching)",
+        ),
+        (up_to(9), &[("5", Outcome::Fail)], "Highest pass: 4 or earlier (searching)"),
+        (up_to(9), &[("1", Outcome::Fail)], "Highest pass: none (all-failed)"),
+    ] {
+        question.include_svg = true;
+        let svg = after(question, probes).svg.unwrap();
+        assert!(svg.contains(title), "{title} in {svg:.400}");
     }
 }
 

@@ -12,7 +12,7 @@ use crate::words::counted;
 /// The most values that the note on failures names for each kind.
 const NAMED: usize = 3;
 /// The reasons of the notes that are worth knowing before the first probe.
-const EARLY: [&str; 3] = ["PLAN", "FEW_FAILURES", "LEFT_OUT"];
+const EARLY: [&str; 4] = ["PLAN", "FEW_FAILURES", "LEFT_OUT", "STEP_TOO_COARSE"];
 
 pub(in crate::cli::search) fn warnings(answer: &Answer) -> impl Iterator<Item = &str> {
     let notes = answer.response.notes.iter();
