@@ -78,6 +78,8 @@ struct Score {
     probes: f64,
     /// The share that concluded with the truth between their two sides.
     right: f64,
+    /// The share that ended with the truth between their two sides, whether or not they concluded.
+    held: f64,
     /// The share that claimed an answer.
     concluded: f64,
     /// The share that claimed a wrong one.
@@ -94,18 +96,19 @@ impl Score {
     }
 
     fn of(runs: u64, mut trial: impl FnMut(&mut Rng) -> (Ended, u64)) -> Self {
-        let [probes, right, concluded, misled] = means(runs, |random| {
+        let [probes, right, held, concluded, misled] = means(runs, |random| {
             let (ended, truth) = trial(random);
             let is_right = ended.has_concluded() && ended.holds(truth);
             let is_misled = ended.has_concluded() && !is_right;
             [
                 ended.probes.len() as f64,
                 is_right.into(),
+                ended.holds(truth).into(),
                 ended.has_concluded().into(),
                 is_misled.into(),
             ]
         });
-        Self { probes, right, concluded, misled }
+        Self { probes, right, held, concluded, misled }
     }
 
     fn cell(self) -> String {
@@ -149,8 +152,10 @@ fn flaky() {
 }
 
 fn gradual() {
-    table("Gradual, 200 values, precision 11", "Curve | Probes (right) | Wrong");
-    let show = |name: &str, score: Score| row(&[name, &score.cell(), &percent(score.misled)]);
+    table("Gradual, 200 values, precision 11", "Curve | Probes (right) | Wrong | Held");
+    let show = |name: &str, score: Score| {
+        row(&[name, &score.cell(), &percent(score.misled), &percent(score.held)])
+    };
     for world in GRADUAL {
         show(&format!("{world:?}"), Score::new(&question(Gradual, 200, 11), world, 200, 500));
     }
@@ -170,7 +175,7 @@ fn gradual() {
 }
 
 fn auto() {
-    table("Auto", "Test | Probes (right) | Wrong | Against the right model");
+    table("Auto", "Test | Probes (right) | Wrong | Held | Against the right model");
     let flaky = FLAKY.map(|(values, fail, pass)| (Flaky, World::Flaky(fail, pass), values, 1));
     let gradual = GRADUAL.map(|world| (Gradual, world, 200, 11));
     let mut ratios = Vec::new();
@@ -182,6 +187,7 @@ fn auto() {
             &format!("{world:?} on {values}"),
             &auto.cell(),
             &percent(auto.misled),
+            &percent(auto.held),
             &ratio(auto.probes / named.probes),
         ]);
     }
@@ -299,6 +305,8 @@ fn capped() {
             1_024,
         ),
         ("Gradual", question(Gradual, 200, 11), Logistic(3.0, 0.0), 200),
+        ("Auto, 10% wrong", question(Auto, 1_024, 1), World::Flaky(0.1, 0.1), 1_024),
+        ("Auto, gradual", question(Auto, 200, 11), Logistic(3.0, 0.0), 200),
     ] {
         let [few, some, more, many] = [4, 8, 16, 24].map(|cap| {
             let mut question = question.clone();

@@ -97,7 +97,8 @@ fn few_failures(search: &Search) -> Option<Note> {
     let at_95_percent = match noise.kind {
         NoiseKind::Flaky if noise.has_a_rate() => 12.0,
         NoiseKind::Gradual => 15.0,
-        _ => 20.0,
+        NoiseKind::Flaky => 20.0,
+        NoiseKind::Auto => 24.0,
     };
     let needed = (at_95_percent + ((1.0 - 0.95) / (1.0 - noise.confidence)).ln()).round() as u32;
     if cap >= needed {

@@ -72,6 +72,16 @@ fn a_test_that_often_fails_everywhere_has_no_safe_value() {
 }
 
 #[test]
+fn auto_takes_no_safe_value_from_a_curve() {
+    let world = World::Logistic(3.0, 0.1);
+    let named = many(40, |random| {
+        let test = |value| verdict(random.f64() < world.break_chance(value, 120));
+        ask(&noisy(Auto, 200, 11), test).answer.safe.is_some()
+    });
+    assert_eq!(named, 0);
+}
+
+#[test]
 fn a_safe_value_allows_for_a_long_tail_and_says_what_it_assumes() {
     let world = World::Lopsided(8.0, 2.0);
     let mut named = 0;

@@ -227,7 +227,12 @@ impl Claims<'_> {
         }
         // Until an egg breaks, or the top is shown to pass, the curve is only the prior's.
         let has_curve = self.tally.lowest_broken().is_some() || low == self.situation.problem.top();
-        let curve_agrees = self.fitted.gradual >= CLEARLY
+        // Passes and failures are too few to tell a curve with rare flukes from one with common ones.
+        // So the curve speaks only for a user who named it, or where numbers bear it out.
+        let may_speak =
+            self.noise.kind == NoiseKind::Gradual || !self.situation.readings.is_empty();
+        let curve_agrees = may_speak
+            && self.fitted.gradual >= CLEARLY
             && has_curve
             && self.tally.up_to(floor).failure_rate() <= allowed
             && self.fitted.model.forecast(floor).failure <= CURVE_SHARE * allowed;

@@ -19,6 +19,10 @@ const END_WEIGHT: f64 = 0.03;
 /// The chance before any drop that noise of unknown kind is gradual. More saves probes on gradual tests,
 /// and costs some on flaky ones. `benches/noisy.rs` shows both.
 const GRADUAL_SHARE: f64 = 0.5;
+/// On a wide curve, a few lucky drops look like a sharp threshold, and the flaky model is quick to believe
+/// that. To make up for it, `Auto` tempers its gradual model from the first drop on, to this power. Less is
+/// right more often on wide curves, and costs every search probes. `benches/noisy.rs` shows both.
+const AUTO_POWER: f64 = 0.75;
 /// With more tested floors than this, a named kind of noise is not checked against the other kind.
 pub(in crate::solver::threshold) const MOST_FLOORS_FOR_A_RIVAL: usize = 500;
 /// A search that names one kind of noise goes on while the other kind's chance is over `RIVAL_SHARE` and, under
@@ -61,14 +65,17 @@ pub(super) async fn fit(
             // Where no curve fits the numbers, their signs still tell what passes and failures would.
             let measured = Measured::new(situation, limit);
             let curves = Smooth::new(&measured, tally, &prior, pace).await;
-            let signs = both_kinds(problem, tally, &prior, pace).await;
+            let signs = both_kinds(problem, tally, &prior, 1.0, pace).await;
             let weights = [0.0, measured.log_density_of_sizes()];
             (Box::new(Mixture::new([Box::new(curves), Box::new(signs)], weights)), 1.0)
         }
         (_, NoiseKind::Flaky) => (Box::new(sharp::flaky(noise, tally, &prior, pace).await), 0.0),
-        (_, NoiseKind::Gradual) => (Box::new(gradual(problem, tally, &prior, pace).await), 1.0),
+        (_, NoiseKind::Gradual) => {
+            let curves = Gradual::new(problem, tally, 1.0);
+            (Box::new(Smooth::new(&curves, tally, &prior, pace).await), 1.0)
+        }
         (_, NoiseKind::Auto) => {
-            let mixture = both_kinds(problem, tally, &prior, pace).await;
+            let mixture = both_kinds(problem, tally, &prior, AUTO_POWER, pace).await;
             let gradual = mixture.shares[1];
             (Box::new(mixture), gradual)
         }
@@ -81,14 +88,16 @@ fn outcome_prior(problem: &Problem, noise: Noise) -> Vec<Run> {
     prior::new(problem, noise.rates().map(|rate| if rate.is_none() { END_WEIGHT } else { 0.0 }))
 }
 
-async fn gradual(problem: &Problem, tally: &Tally, prior: &[Run], pace: &mut Pace) -> Smooth {
-    Smooth::new(&Gradual::new(problem, tally), tally, prior, pace).await
-}
-
-/// Flaky noise first, and gradual second.
-async fn both_kinds(problem: &Problem, tally: &Tally, prior: &[Run], pace: &mut Pace) -> Mixture {
+/// Flaky noise first, and gradual second. `most_power` bounds the gradual model's tempering.
+async fn both_kinds(
+    problem: &Problem,
+    tally: &Tally,
+    prior: &[Run],
+    most_power: f64,
+    pace: &mut Pace,
+) -> Mixture {
     let flaky = sharp::flaky(Noise::new(NoiseKind::Flaky), tally, prior, pace).await;
-    let gradual = gradual(problem, tally, prior, pace).await;
+    let gradual = Smooth::new(&Gradual::new(problem, tally, most_power), tally, prior, pace).await;
     let weights = [1.0 - GRADUAL_SHARE, GRADUAL_SHARE].map(f64::ln);
     Mixture::new([Box::new(flaky), Box::new(gradual)], weights)
 }
@@ -148,7 +157,7 @@ pub(super) async fn rival(
         return None;
     }
     let problem = &situation.problem;
-    let both = both_kinds(problem, tally, &outcome_prior(problem, noise), pace).await;
+    let both = both_kinds(problem, tally, &outcome_prior(problem, noise), 1.0, pace).await;
     let doubt = 1.0 - both.belief().within(low, high);
     let share = both.shares[index];
     if share <= RIVAL_SHARE || doubt <= RIVAL_DOUBT.max(2.0 * (1.0 - noise.confidence)) {

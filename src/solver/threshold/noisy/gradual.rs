@@ -28,10 +28,12 @@ pub(super) struct Gradual<'a> {
     /// The log of the weight times the likelihood of pure chance, and its likely rate.
     log_flat: f64,
     flat_rate: f64,
+    /// The tempering's power is never more than this.
+    most_power: f64,
 }
 
 impl<'a> Gradual<'a> {
-    pub(super) fn new(problem: &Problem, tally: &'a Tally) -> Self {
+    pub(super) fn new(problem: &Problem, tally: &'a Tally, most_power: f64) -> Self {
         let span = problem.floors.unwrap_or(tally.highest()) as f64;
         // The scales run from a 24th of the tolerance, or an eighth of a floor, to about a sixth of the building.
         let narrowest = (problem.tolerance as f64 / 24.0).max(0.125);
@@ -42,7 +44,8 @@ impl<'a> Gradual<'a> {
         let mut flats = FLAT_RATES.map(|rate| tally.all.log_chance_at(rate));
         let log_flat = FLAT_WEIGHT.ln() + to_shares(&mut flats);
         let flat_rate = flats.iter().zip(FLAT_RATES).map(|(share, rate)| share * rate).sum();
-        Self { tally, steepnesses: (0..=steps).map(steepness).collect(), log_flat, flat_rate }
+        let steepnesses = (0..=steps).map(steepness).collect();
+        Self { tally, steepnesses, log_flat, flat_rate, most_power }
     }
 
     /// The log of the weight times the likelihood of one curve, for each chance of a fluke.
@@ -94,6 +97,6 @@ impl Curves for Gradual<'_> {
 
     fn tempering(&self) -> f64 {
         let lateness = GRADUAL_TEMPERING_DROPS / self.tally.all.total();
-        1.0 - GRADUAL_TEMPERING / (1.0 + lateness.powi(2))
+        self.most_power.min(1.0 - GRADUAL_TEMPERING / (1.0 + lateness.powi(2)))
     }
 }
