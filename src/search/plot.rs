@@ -57,12 +57,12 @@ pub(super) fn draw(
 /// The answer and its status. One that may be wrong has its range and its confidence.
 fn title(search: &Search, answer: &Answer) -> String {
     let status = answer.status;
-    let heading = match &search.question {
-        _ if status == Status::Predicted => "Predicted",
-        _ if status == Status::NoShift => "Result",
+    let heading = match status {
+        Status::Predicted => "Predicted",
+        Status::NoShift => "Result",
         _ if search.values.history().is_some() => "Culprit",
-        question if question.shift.is_some() => "Changed at",
-        question if question.lowest => "Lowest pass",
+        _ if search.question.shift.is_some() => "Changed at",
+        _ if search.question.lowest => "Lowest pass",
         _ => "Highest pass",
     };
     match (finding(search, answer), answer.confidence) {

@@ -114,6 +114,8 @@ fn lists(list: &str, word: &str) -> bool {
 impl Name {
     /// The rest of a longer name is ignored.
     pub(super) const LONGEST: usize = 100;
+    /// What ends a name in a path, as in `game.snakes`, `Board::snakes` and `game->snakes`.
+    pub(super) const PATH_MARKS: [char; 3] = ['.', ':', '>'];
 
     /// Splits `snakeHead2`, `SNAKE_HEAD_2` and `snake.head.2` alike.
     pub(super) fn new(name: &str) -> Self {

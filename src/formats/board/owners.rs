@@ -20,9 +20,10 @@ impl<'a> Owners<'a> {
         if jumps.is_empty() {
             return;
         }
-        let parts: Vec<&str> = path.source.split_inclusive(['.', '>', ':']).collect();
+        let parts: Vec<&str> = path.source.split_inclusive(Name::PATH_MARKS).collect();
         let list = parts.iter().rposition(|part| Name::new(part).names_jumps());
-        let length = parts[..list.unwrap_or(parts.len().saturating_sub(1))].concat().len();
+        let list = list.unwrap_or(parts.len().saturating_sub(1));
+        let length = parts[..list].iter().map(|part| part.len()).sum();
         let source = path.source[..length].trim_end_matches(['.', '-', '>', ':']);
         let owner = Token { source, ..path };
         // In `board.addJump(factory.snake(17, 4))`, the outer call has the last word.
@@ -58,6 +59,6 @@ impl<'a> Owners<'a> {
 
 /// Whether one path ends in the other, as `this.board` and `board` do.
 fn may_be_same(one: &str, other: &str) -> bool {
-    let mut parts = one.rsplit(['.', '>', ':']).zip(other.rsplit(['.', '>', ':']));
+    let mut parts = one.rsplit(Name::PATH_MARKS).zip(other.rsplit(Name::PATH_MARKS));
     parts.all(|(one, other)| one == other)
 }

@@ -213,7 +213,7 @@ impl<'a> Findings<'a> {
     fn call(&mut self, call: &'a Node, outer: Scope<'a>) -> Step {
         let list = &call.children[0];
         let path = call.token.source;
-        let (object, last_part) = path.rsplit_once(['.', ':', '>']).unwrap_or(("", path));
+        let (object, last_part) = path.rsplit_once(Name::PATH_MARKS).unwrap_or(("", path));
         let method = Name::new(last_part);
         let mut scope = outer.under(call.token);
         // Java's `Map.of(17, 4, 54, 34)`.

@@ -39,7 +39,7 @@ impl<'a> Scope<'a> {
 
     /// The scope under a key or a function. In `game.snakes.put`, the part that counts is `snakes`.
     pub(super) fn under(self, path: Token<'a>) -> Self {
-        let mut parts = path.source.trim_matches(['"', '\'']).rsplit(['.', ':', '>']);
+        let mut parts = path.source.trim_matches(['"', '\'']).rsplit(Name::PATH_MARKS);
         let is_telling = |part: &&str| *part == "list" || !Name::new(part).is_wrapper();
         let Some(part) = parts.find(is_telling) else { return self };
         let name = Name::new(part);

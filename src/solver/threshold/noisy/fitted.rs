@@ -71,8 +71,7 @@ pub(super) async fn fit(
         }
         (_, NoiseKind::Flaky) => (Box::new(sharp::flaky(noise, tally, &prior, pace).await), 0.0),
         (_, NoiseKind::Gradual) => {
-            let curves = Gradual::new(problem, tally, 1.0);
-            (Box::new(Smooth::new(&curves, tally, &prior, pace).await), 1.0)
+            (Box::new(gradual(problem, tally, &prior, 1.0, pace).await), 1.0)
         }
         (_, NoiseKind::Auto) => {
             let mixture = both_kinds(problem, tally, &prior, AUTO_POWER, pace).await;
@@ -88,7 +87,18 @@ fn outcome_prior(problem: &Problem, noise: Noise) -> Vec<Run> {
     prior::new(problem, noise.rates().map(|rate| if rate.is_none() { END_WEIGHT } else { 0.0 }))
 }
 
-/// Flaky noise first, and gradual second. `most_power` bounds the gradual model's tempering.
+/// `most_power` bounds its tempering.
+async fn gradual(
+    problem: &Problem,
+    tally: &Tally,
+    prior: &[Run],
+    most_power: f64,
+    pace: &mut Pace,
+) -> Smooth {
+    Smooth::new(&Gradual::new(problem, tally, most_power), tally, prior, pace).await
+}
+
+/// Flaky noise first, and [`gradual`] second.
 async fn both_kinds(
     problem: &Problem,
     tally: &Tally,
@@ -97,7 +107,7 @@ async fn both_kinds(
     pace: &mut Pace,
 ) -> Mixture {
     let flaky = sharp::flaky(Noise::new(NoiseKind::Flaky), tally, prior, pace).await;
-    let gradual = Smooth::new(&Gradual::new(problem, tally, most_power), tally, prior, pace).await;
+    let gradual = gradual(problem, tally, prior, most_power, pace).await;
     let weights = [1.0 - GRADUAL_SHARE, GRADUAL_SHARE].map(f64::ln);
     Mixture::new([Box::new(flaky), Box::new(gradual)], weights)
 }
