@@ -1,17 +1,5 @@
 //! Generates the Rust code and the descriptor set from `proto/`, with no `protoc`.
 
-/// These types were released as exhaustive, and must stay so. All others can grow.
-#[cfg(feature = "client")]
-const EXHAUSTIVE: &str = "\
-    Algorithm AnalyzeRequest AnalyzeResponse BatchMinDropsRequest BatchMinDropsResponse \
-    BatchMinThrowsRequest BatchMinThrowsResponse Board Costs CriticalFloor Decision Dice \
-    FloorRange Jump Level MaxFloorsRequest MaxFloorsResponse MinDropsRequest MinDropsResponse \
-    MinDropsResult MinEggsRequest MinEggsResponse MinThrowsRequest MinThrowsResponse \
-    MinThrowsResult Move NextDropRequest NextDropResponse Observation Outcome Overlay Overshoot \
-    Preset RenderRequest RenderResponse Row Rules SquareAnalysis State StrategyRequest \
-    StrategyResponse StreamLevelsRequest StreamLevelsResponse StreamTableRequest \
-    StreamTableResponse";
-
 #[cfg(not(feature = "client"))]
 fn main() {}
 
@@ -30,16 +18,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     fs::write(out.join("descriptors.bin"), compiler.encode_file_descriptor_set())?;
     let mut config = tonic_prost_build::Config::new();
     config.enable_type_names();
-    for file in
-        compiler.file_descriptor_set().file.iter().filter(|file| file.package() == "eggladder.v1")
-    {
-        let messages = file.message_type.iter().map(|message| message.name());
-        for name in messages.chain(file.enum_type.iter().map(|choices| choices.name())) {
-            if !EXHAUSTIVE.split(' ').any(|released| released == name) {
-                config.type_attribute(format!(".eggladder.v1.{name}"), "#[non_exhaustive]");
-            }
-        }
-    }
     tonic_prost_build::configure()
         .extern_path(".google.rpc", "::tonic_types")
         // So that a new RPC breaks no one who implements the service traits.

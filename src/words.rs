@@ -49,3 +49,49 @@ pub(crate) fn span(is_lowest: bool, passing: Option<&str>, failing: Option<&str>
         (Some(passing), Some(failing)) => format!("{passing} to {failing}"),
     }
 }
+
+/// A message that keeps the fields it names apart from its prose, so that each interface can call them
+/// by its own names: `range.from` in the RPC is `--from` on the command line.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Wording(Vec<Part>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Part {
+    Field(String),
+    Prose(String),
+}
+
+impl Wording {
+    pub(crate) fn field(mut self, path: impl Into<String>) -> Self {
+        self.0.push(Part::Field(path.into()));
+        self
+    }
+
+    pub(crate) fn prose(mut self, text: impl std::fmt::Display) -> Self {
+        self.0.push(Part::Prose(text.to_string()));
+        self
+    }
+
+    /// The paths of the fields, in order.
+    pub(crate) fn fields(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter_map(|part| match part {
+            Part::Field(path) => Some(path.as_str()),
+            Part::Prose(_) => None,
+        })
+    }
+
+    /// The message, with `name` saying what each field is called.
+    pub(crate) fn naming(&self, name: impl Fn(&str) -> String) -> String {
+        let word = |part: &Part| match part {
+            Part::Field(path) => name(path),
+            Part::Prose(text) => text.clone(),
+        };
+        self.0.iter().map(word).collect()
+    }
+}
+
+impl std::fmt::Display for Wording {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.naming(str::to_owned))
+    }
+}

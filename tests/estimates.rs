@@ -57,16 +57,6 @@ fn cases() -> Vec<(&'static str, Vec<u8>)> {
         request.content = text.into();
         framed(&request)
     };
-    let plan = |noise, entries: i64| {
-        let mut request: PlanSearchRequest =
-            message(json!({"noise": noise, "parallel": 64, "guess": 7, "includeBelief": true}));
-        let outcome =
-            |floor| if floor <= entries / 2 { Outcome::Survived } else { Outcome::Broken };
-        request.history = (1..=entries)
-            .map(|floor| Observation { floor: floor << 20, outcome: outcome(floor).into() })
-            .collect();
-        framed(&request)
-    };
     let search = |mut request: serde_json::Value, count: usize, is_measured: bool| {
         let probe = |value: usize| match is_measured {
             true => {
@@ -104,9 +94,6 @@ fn cases() -> Vec<(&'static str, Vec<u8>)> {
             search(json!({"graph": {"commits": commits}, "noise": {"kind": 1}}), 100, false),
         ),
         ("EggDrop/Search", search(json!({"graph": {"commits": commits}, "shift": {}}), 30, true)),
-        ("EggDrop/PlanSearch", plan(json!(null), 100_000)),
-        ("EggDrop/PlanSearch", plan(json!({"kind": "NOISE_KIND_FLAKY"}), 100_000)),
-        ("EggDrop/PlanSearch", plan(json!({"kind": "NOISE_KIND_GRADUAL"}), 500)),
         ("EggDrop/BatchMinDrops", frame(0, &[0x0a, 0].repeat(10_000))),
         ("EggDrop/BatchMinDrops", frame(0, &[0x0a, 0].repeat(2_000))),
         (

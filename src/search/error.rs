@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use crate::words::Wording;
+
 /// A refusal. Its message names the fields at fault by their paths in the `Search` RPC's request, such
 /// as `range.from` or `probes[2].value`.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -12,7 +14,7 @@ pub struct Error {
     pub kind: ErrorKind,
     /// The paths of the fields at fault, in the order in which the message names them.
     pub fields: Vec<String>,
-    message: String,
+    pub(crate) message: Wording,
 }
 
 /// The kinds of [`Error`].
@@ -32,24 +34,35 @@ pub enum ErrorKind {
 }
 
 impl Error {
-    pub(super) fn new(kind: ErrorKind, fields: &[&str], message: String) -> Self {
-        Self { kind, fields: fields.iter().map(|&field| field.into()).collect(), message }
+    pub(super) fn new(kind: ErrorKind, message: Wording) -> Self {
+        Self { kind, fields: message.fields().map(String::from).collect(), message }
     }
 
     /// "`path` is `value`, `fault`".
     pub(super) fn invalid(path: &str, value: impl Display, fault: impl Display) -> Self {
-        Self::new(ErrorKind::Invalid, &[path], format!("{path} is {value}, {fault}"))
+        Self::at(ErrorKind::Invalid, path, format_args!("is {value}, {fault}"))
     }
 
     /// "`path` `fault`".
     pub(super) fn at(kind: ErrorKind, path: &str, fault: impl Display) -> Self {
-        Self::new(kind, &[path], format!("{path} {fault}"))
+        Self::new(kind, Wording::default().field(path).prose(format_args!(" {fault}")))
+    }
+
+    /// The same message, and then "`path``rest`".
+    pub(super) fn then(self, path: &str, rest: impl Display) -> Self {
+        Self::new(self.kind, self.message.prose(" ").field(path).prose(rest))
     }
 
     /// "`first` cannot go with `second`, since `reason`".
     pub(super) fn conflict(first: &str, second: &str, reason: &str) -> Self {
-        let message = format!("{first} cannot go with {second}, since {reason}");
-        Self::new(ErrorKind::Conflict, &[first, second], message)
+        Self::at(ErrorKind::Conflict, first, "cannot go with")
+            .then(second, format_args!(", since {reason}"))
+    }
+
+    /// Outcomes that fit no one threshold. `paths` are the probes at fault, which `story` names by value.
+    pub(super) fn contradiction(paths: &[&str], story: impl Display) -> Self {
+        let fields = paths.iter().map(|&path| path.into()).collect();
+        Self { kind: ErrorKind::Contradiction, fields, message: Wording::default().prose(story) }
     }
 }
 

@@ -3,7 +3,7 @@
 use super::answer::{Answer, Change, Span, Status, Suspect};
 use super::budget::Budget;
 use super::caveats;
-use super::error::{Error, ErrorKind};
+use super::error::Error;
 use super::evidence::Evidence;
 use super::note::Note;
 use super::values::Names;
@@ -153,7 +153,7 @@ fn refusal(search: &Search, evidence: &Evidence<'_>, contradiction: Contradictio
         } else {
             "no one culprit explains the outcomes, so there are several, on different branches"
         };
-        return Error::new(ErrorKind::Contradiction, &[], message.into());
+        return Error::contradiction(&[], message);
     };
     let (changed, changed_path) = evidence.source(changed);
     let (later, later_path) = evidence.source(later);
@@ -164,7 +164,7 @@ fn refusal(search: &Search, evidence: &Evidence<'_>, contradiction: Contradictio
     } else {
         format!("{later} {after} but its ancestor {changed} {before}, so there is no one culprit")
     };
-    Error::new(ErrorKind::Contradiction, &[&later_path, &changed_path], message)
+    Error::contradiction(&[&later_path, &changed_path], message)
 }
 
 /// Draws the commits along a line, in the order in which they were given.

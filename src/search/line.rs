@@ -3,7 +3,7 @@
 use super::answer::{Answer, BeliefRun, Change, Span, Status, Suspect, WorstCase};
 use super::budget::Budget;
 use super::caveats;
-use super::error::{Error, ErrorKind};
+use super::error::Error;
 use super::evidence::Evidence;
 use super::note::{Note, Reason};
 use super::values::Names;
@@ -45,7 +45,7 @@ fn check_outcomes(search: &Search, evidence: &Evidence<'_>) -> Result<(), Error>
     if let Some(stretches) = patterns::exact_stretches(evidence, &Names::new(&search.values)) {
         message = format!("{message}. {stretches}");
     }
-    Err(Error::new(ErrorKind::Contradiction, &[&pass_path, &fail_path], message))
+    Err(Error::contradiction(&[&pass_path, &fail_path], message))
 }
 
 async fn advise(

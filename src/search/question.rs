@@ -325,10 +325,9 @@ fn noise_error(noise: &Noise, error: PlanError) -> Error {
         PlanError::FalseBreakRate => Error::invalid(FAILS, fails, RATE),
         PlanError::FalseSurvivalRate => Error::invalid(PASSES, passes, RATE),
         PlanError::RatesTellNothing => {
-            let message = format!(
-                "{FAILS} is {fails} and {PASSES} is {passes}, but they must add up to less than 1"
-            );
-            Error::new(ErrorKind::Conflict, &[FAILS, PASSES], message)
+            let fault = format_args!(" is {passes}, but they must add up to less than 1");
+            Error::at(ErrorKind::Conflict, FAILS, format_args!("is {fails} and"))
+                .then(PASSES, fault)
         }
         PlanError::GradualWithRates => {
             let path = if noise.false_break_rate.is_some() { FAILS } else { PASSES };

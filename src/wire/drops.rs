@@ -35,17 +35,17 @@ pub(super) fn observation(
     Ok(Observation { floor: entry.floor.cast_unsigned(), outcome })
 }
 
-pub(super) fn noise(noise: v1::Noise) -> Result<Noise, Refusal> {
-    const ALLOWED: &str = "NOISE_KIND_FLAKY, NOISE_KIND_GRADUAL or NOISE_KIND_AUTO";
+pub(super) fn noise(noise: v1::Noise) -> Result<Option<Noise>, Refusal> {
+    const ALLOWED: &str = "NOISE_KIND_ and one of AUTO, NONE, FLAKY and GRADUAL, or unset";
     let kind = match check::known("noise.kind", noise.kind, ALLOWED)? {
-        v1::NoiseKind::Unspecified => return Err(check::missing("noise.kind", ALLOWED)),
+        v1::NoiseKind::None => return Ok(None),
         v1::NoiseKind::Flaky => NoiseKind::Flaky,
         v1::NoiseKind::Gradual => NoiseKind::Gradual,
-        v1::NoiseKind::Auto => NoiseKind::Auto,
+        v1::NoiseKind::Unspecified | v1::NoiseKind::Auto => NoiseKind::Auto,
     };
     let v1::Noise { false_break_rate, false_survival_rate, .. } = noise;
     let confidence = noise.confidence.unwrap_or(Noise::new(kind).confidence);
-    Ok(Noise { kind, false_break_rate, false_survival_rate, confidence })
+    Ok(Some(Noise { kind, false_break_rate, false_survival_rate, confidence }))
 }
 
 /// How many drops a request may have with this noise, and the words that say when that limit holds.

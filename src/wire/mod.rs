@@ -12,7 +12,6 @@ pub(crate) mod eggs;
 mod game;
 pub(crate) mod limits;
 pub(crate) mod next_drop;
-pub(crate) mod plan_search;
 pub(crate) mod play;
 pub(crate) mod read_board;
 mod refusal;

@@ -8,6 +8,8 @@ use tonic::metadata::MetadataMap;
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
+use crate::words::Wording;
+
 const DOMAIN: &str = "eggladder";
 /// How long a refused caller is asked to wait before it tries this server again.
 pub(crate) const RETRY_DELAY: Duration = Duration::from_secs(1);
@@ -60,7 +62,7 @@ impl Reason {
 #[derive(Clone, Debug)]
 pub(crate) struct Refusal {
     reason: Reason,
-    message: String,
+    message: Wording,
     /// The paths of the fields at fault.
     fields: Vec<String>,
 }
@@ -68,22 +70,34 @@ pub(crate) struct Refusal {
 impl Refusal {
     /// A refusal that is no field's fault.
     pub(crate) fn new(reason: Reason, message: impl Into<String>) -> Self {
-        Self { reason, message: message.into(), fields: Vec::new() }
+        Self::worded(reason, Wording::default().prose(message.into()), Vec::new())
+    }
+
+    pub(crate) fn worded(reason: Reason, message: Wording, fields: Vec<String>) -> Self {
+        Self { reason, message, fields }
     }
 
     /// A refusal whose message is the field's path, then `fault`.
     pub(crate) fn field(reason: Reason, path: &str, fault: impl std::fmt::Display) -> Self {
-        Self::new(reason, format!("{path} {fault}")).also(path)
+        let message = Wording::default().field(path).prose(format_args!(" {fault}"));
+        Self::worded(reason, message, vec![path.into()])
     }
 
     pub(crate) fn reason(&self) -> Reason {
         self.reason
     }
 
+    /// The message, with `name` saying what each field is called.
+    #[cfg(feature = "cli")]
+    pub(crate) fn naming(&self, name: impl Fn(&str) -> String) -> String {
+        self.message.naming(name)
+    }
+
     /// The same refusal of a message that is the field `parent` of the request.
     pub(crate) fn inside(self, parent: &str) -> Self {
         let fields = self.fields.iter().map(|path| format!("{parent}.{path}")).collect();
-        Self { message: format!("{parent}.{}", self.message), fields, ..self }
+        let message = Wording::default().prose(format_args!("{parent}.{}", self.message));
+        Self { message, fields, ..self }
     }
 
     /// Names one more field at fault.
@@ -115,21 +129,21 @@ impl Refusal {
             tonic_types::Status::decode(self.to_status(message, description).details())
                 .expect("a status's details are an encoded google.rpc.Status")
         };
-        let whole = item(&self.message, &self.message);
+        let message = self.message.to_string();
+        let whole = item(&message, &message);
         if whole.encoded_len() <= room {
             return whole;
         }
-        let mut short = item(&self.message, "");
+        let mut short = item(&message, "");
         let excess = short.encoded_len().saturating_sub(room);
-        short
-            .message
-            .truncate(self.message.floor_char_boundary(self.message.len().saturating_sub(excess)));
+        short.message.truncate(message.floor_char_boundary(message.len().saturating_sub(excess)));
         short
     }
 }
 
 impl From<Refusal> for Status {
     fn from(refusal: Refusal) -> Self {
-        refusal.to_status(&refusal.message, &refusal.message)
+        let message = refusal.message.to_string();
+        refusal.to_status(&message, &message)
     }
 }

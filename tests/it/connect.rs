@@ -52,8 +52,8 @@ async fn json_says_what_grpc_says_as_prost_reflect_would_write_it() {
         ("EggDrop/Strategy", json!({"eggs": 3, "floors": 50_000})),
         ("EggDrop/StreamTable", json!({"eggs": 2, "floors": 40_000, "include_first_drops": true})),
         (
-            "EggDrop/PlanSearch",
-            json!({"floors": 90, "includeBelief": true, "noise": {"kind": "NOISE_KIND_FLAKY", "confidence": "0.9", "falseBreakRate": 0}}),
+            "EggDrop/Search",
+            json!({"range": {"from": "1", "to": "90"}, "includeBelief": true, "noise": {"kind": "NOISE_KIND_FLAKY", "confidence": "0.9", "falseBreakRate": 0}}),
         ),
         (
             "SnakesLadders/StreamLevels",

@@ -181,7 +181,9 @@ impl Client {
     ) -> Result<SearchResponse> {
         let reply = match self {
             // On another thread, so that Ctrl-C need not wait for it.
-            Self::Here => tokio::task::spawn_blocking(|| answer_here(request)).await?,
+            Self::Here => {
+                tokio::task::spawn_blocking(|| answer_here(request)).await?.map_err(Into::into)
+            }
             Self::Remote(client) => client.search(request).await.map(tonic::Response::into_inner),
         };
         reply.map_err(|status| advised(question, status))

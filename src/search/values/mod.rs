@@ -54,13 +54,8 @@ impl Values {
     ) -> Result<Self, Error> {
         let kind = match candidates {
             Candidates::Range { to, .. } if to.is_empty() && question.lowest => {
-                let message =
-                    "lowest needs range.to, since it works down from a value that may pass";
-                return Err(Error::new(
-                    ErrorKind::Missing,
-                    &["lowest", "range.to"],
-                    message.into(),
-                ));
+                let why = ", since it works down from a value that may pass";
+                return Err(Error::at(ErrorKind::Missing, "lowest", "needs").then("range.to", why));
             }
             Candidates::Range { from, to, step } => {
                 let is_smooth = question.planned_noise().is_some_and(|noise| {

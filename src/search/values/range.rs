@@ -150,36 +150,27 @@ impl Range {
     }
 
     fn even(from: Decimal, to: Option<Decimal>, step: Decimal, unit: Unit) -> Result<Self, Error> {
-        let refuse = |fields, message| Err(Error::new(ErrorKind::Invalid, fields, message));
         if step <= Decimal::ZERO {
-            return refuse(
-                &["range.step", "lowest"],
-                format!(
-                    "range.step is {step}, but must be more than 0; to search downwards, use lowest"
-                ),
-            );
+            let fault = "but must be more than 0; to search downwards, use";
+            return Err(Error::invalid("range.step", step, fault).then("lowest", ""));
         }
         if let Some(to) = to.filter(|&to| from > to) {
-            let message =
-                format!("range.from is {from}{unit}, which is above range.to, {to}{unit}");
-            return refuse(&["range.from", "range.to"], message);
+            let error =
+                Error::invalid("range.from", format_args!("{from}{unit}"), "which is above");
+            return Err(error.then("range.to", format_args!(", {to}{unit}")));
         }
         let scale = from.scale().max(step.scale());
         let most = Decimal::MAX.mantissa();
         let fits = |number| ticks(number, scale).filter(|ticks| ticks.abs() <= most);
         let ends = fits(from).zip(to.map_or(Some(most), fits));
         let Some(((first, last), step)) = ends.zip(fits(step)) else {
-            let message =
-                format!("range.from is {from}, and by {step} its values need more than 28 digits");
-            return refuse(&["range.from"], message);
+            let fault = format_args!("and by {step} its values need more than 28 digits");
+            return Err(Error::invalid("range.from", from, fault));
         };
         let steps = ((last - first) / step).min(if to.is_some() { i128::MAX } else { OPEN_STEPS });
         let Ok(count) = i64::try_from(steps + 1) else {
-            let message = format!(
-                "there are more than {} candidates up to range.to; use a larger range.step",
-                i64::MAX
-            );
-            return Err(Error::new(ErrorKind::TooLarge, &["range.to", "range.step"], message));
+            let fault = format_args!("gives more than {} candidates; use a larger", i64::MAX);
+            return Err(Error::at(ErrorKind::TooLarge, "range.to", fault).then("range.step", ""));
         };
         Ok(Self {
             first,
@@ -199,8 +190,8 @@ impl Range {
     /// Keeps only rungs, with `parts` of them to each `percent`.
     fn space_by(&mut self, percent: Decimal, parts: u64) -> Result<(), Error> {
         if self.first < 0 {
-            let message = "precision is a percentage, so range.from must be at least 0".into();
-            return Err(Error::new(ErrorKind::Conflict, &["precision", "range.from"], message));
+            let error = Error::at(ErrorKind::Conflict, "precision", "is a percentage, so");
+            return Err(error.then("range.from", " must be at least 0"));
         }
         let share = percent.to_f64().unwrap_or_default() / 100.0 / parts as f64;
         let Some(rungs) = rungs(self.first, self.ticks_at(self.count), self.step, share) else {

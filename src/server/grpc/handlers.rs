@@ -13,8 +13,7 @@ use crate::server::admission::scheduler::{Call, Scheduler, Spare, bug};
 use crate::v1::*;
 use crate::wire::{Answer, Events, Job, Refusal};
 use crate::wire::{
-    analysis, design, eggs, next_drop, plan_search, play, read_board, render_match, search, snakes,
-    strategy,
+    analysis, design, eggs, next_drop, play, read_board, render_match, search, snakes, strategy,
 };
 
 tonic::include_proto!("server/eggladder.v1");
@@ -94,10 +93,6 @@ impl EggDrop for Handlers {
 
     async fn next_drop(&self, request: Request<NextDropRequest>) -> Reply<NextDropResponse> {
         self.unary(request, next_drop::next_drop).await
-    }
-
-    async fn plan_search(&self, request: Request<PlanSearchRequest>) -> Reply<PlanSearchResponse> {
-        self.unary(request, plan_search::plan_search).await
     }
 
     async fn search(&self, request: Request<SearchRequest>) -> Reply<SearchResponse> {

@@ -3,8 +3,6 @@
 mod request;
 mod response;
 
-use tonic::Status;
-
 use super::drops::most_drops;
 use super::{Answer, Job, Reason, Refusal, check, limits};
 use crate::search::{Candidates, Error, ErrorKind, Outcome, Probe, Question, Search};
@@ -26,15 +24,15 @@ pub(crate) fn search(
 }
 
 /// The same answer on this thread, for a caller in this process. No limit on its size guards a server here.
-pub(crate) fn answer_here(mut request: v1::SearchRequest) -> Result<v1::SearchResponse, Status> {
+pub(crate) fn answer_here(mut request: v1::SearchRequest) -> Result<v1::SearchResponse, Refusal> {
     let probes = request::probes(std::mem::take(&mut request.probes))?;
-    let search = Search::new(request::question(request)?).map_err(Refusal::from)?;
-    Ok(response::response(search.answer(&probes).map_err(Refusal::from)?))
+    let search = Search::new(request::question(request)?)?;
+    Ok(response::response(search.answer(&probes)?))
 }
 
 /// Checks a request's settings alone.
-pub(crate) fn prepare(request: &v1::SearchRequest) -> Result<Search, Status> {
-    Ok(Search::new(request::question(request.clone())?).map_err(Refusal::from)?)
+pub(crate) fn prepare(request: &v1::SearchRequest) -> Result<Search, Refusal> {
+    Ok(Search::new(request::question(request.clone())?)?)
 }
 
 /// The limits that depend on the kind of search. The others were checked before decoding.
@@ -64,7 +62,6 @@ impl From<Error> for Refusal {
             ErrorKind::TooLarge => Reason::LimitExceeded,
             ErrorKind::Contradiction => Reason::ContradictoryHistory,
         };
-        let refusal = Self::new(reason, error.to_string());
-        error.fields.into_iter().fold(refusal, Self::also)
+        Self::worded(reason, error.message, error.fields)
     }
 }

@@ -28,7 +28,7 @@ pub(super) fn question(request: v1::SearchRequest) -> Result<Question, Refusal> 
         costs: drops::costs(request.costs)?,
         parallel: parallel as u32,
         climb: request.climb,
-        noise: noise.map(drops::noise).transpose()?,
+        noise: noise.map(drops::noise).transpose()?.flatten(),
         limit: request.limit.map(limit).transpose()?,
         shift: request.shift.map(shift).transpose()?,
         baseline: request.baseline.map(baseline),
@@ -65,7 +65,7 @@ fn candidates(candidates: Option<search_request::Candidates>) -> Result<Candidat
         Some(search_request::Candidates::List(values)) => list(values),
         Some(search_request::Candidates::Graph(v1::CommitGraph { commits, good, trust_ends })) => {
             // A negative parent becomes one past every entry, which the search refuses.
-            let commit = |v1::Commit { id, parents }| {
+            let commit = |v1::Commit { id, parents, .. }| {
                 Commit::new(id, parents.into_iter().map(i32::cast_unsigned).collect())
             };
             Ok(Candidates::graph(commits.into_iter().map(commit).collect(), good, trust_ends))

@@ -46,6 +46,8 @@ pub(super) fn response(answer: Answer) -> v1::SearchResponse {
         belief: answer.belief.into_iter().map(run).collect(),
         svg: answer.svg.unwrap_or_default(),
         notes: answer.notes.into_iter().map(note).collect(),
+        shifts: Vec::new(),
+        probes_left: None,
         unnamed: answer.unnamed.into_iter().map(u64::cast_signed).collect(),
     }
 }

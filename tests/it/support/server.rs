@@ -144,7 +144,6 @@ pub fn small_heavy_calls() -> Vec<(&'static str, Value)> {
             "EggDrop/StreamTable",
             json!({"eggs": 2, "floors": 1_000, "algorithm": "ALGORITHM_TABLE"}),
         ),
-        ("EggDrop/PlanSearch", json!({"floors": 1_000, "noise": {"kind": "NOISE_KIND_FLAKY"}})),
         ("EggDrop/Search", json!({"range": {"from": "1", "to": "1000"}, "noise": {"kind": 3}})),
         ("SnakesLadders/Render", json!({"board": board, "overlay": "OVERLAY_VISITS"})),
         ("SnakesLadders/ReadBoard", json!({"content": STANDARD.encode(jumps)})),

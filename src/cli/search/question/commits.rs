@@ -81,6 +81,7 @@ impl Commits {
     pub(super) fn graph(&self) -> v1::CommitGraph {
         let start = |hash: &str| shortened(hash, self.wire_digits).to_string();
         let commits = self.history.suspects.iter().map(|suspect| v1::Commit {
+            outside_parents: Vec::new(),
             id: start(&suspect.id),
             parents: suspect.parents.iter().map(|parent| parent.cast_signed()).collect(),
         });

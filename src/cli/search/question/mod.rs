@@ -72,7 +72,8 @@ impl Question {
             request,
         };
         if question.settings.from.is_some() {
-            let range = prepare(&question.request).map_err(|status| question.reworded(status))?;
+            let range =
+                prepare(&question.request).map_err(|refusal| question.reworded(refusal.into()))?;
             question.range = Some(range);
         }
         question.known = question.read_known()?;
@@ -96,7 +97,7 @@ impl Question {
         } else {
             answer_here(request).map(drop)
         };
-        checked.map_err(|status| match self.reworded(status).downcast::<Contradiction>() {
+        checked.map_err(|refusal| match self.reworded(refusal.into()).downcast::<Contradiction>() {
             Ok(Contradiction(story)) => {
                 BadInput(format!("--known-pass contradicts --known-fail: {story}")).into()
             }
