@@ -60,7 +60,7 @@ clean_up() {
   local job
   for job in $(jobs -p); do kill -KILL "$job" || true; done
   wait
-  rm -rf "$SCRATCH"
+  rm -rf "$SCRATCH" || true # A tool that is still tidying up must not fail the check.
 }
 trap clean_up EXIT
 

@@ -12,4 +12,4 @@ labels:
 # Add newName, with the registry that you pushed the image to.
 images:
   - name: eggladder
-    newTag: 0.1.0
+    newTag: 0.2.0
