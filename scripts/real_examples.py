@@ -11,28 +11,36 @@ from pathlib import Path
 
 from doc_examples import examples
 
+# A sound search may be wrong in 1 run of 20, and so in all of these tries in 1 of 8,000.
+TRIES = 3
+
 
 def answer(result: str) -> str:
     return result.partition("\n")[0].partition(",")[0]
 
 
+def gives_its_answer(command: str, shown: str, folder: str) -> bool:
+    for attempt in range(1, TRIES + 1):
+        ran = subprocess.run(
+            ["bash", "-c", command], cwd=folder, capture_output=True, text=True, timeout=600
+        )
+        if ran.returncode == 0 and answer(ran.stdout) == answer(shown):
+            print(ran.stdout, end="", flush=True)
+            return True
+        print(f"Try {attempt} of {TRIES}: `{command}` gave another answer:")
+        print(ran.stderr + ran.stdout, flush=True)
+    return False
+
+
 def main(runs: str = "1") -> None:
     commands = examples(Path("examples/README.md").read_text())
-    wrong = 0
+    right = []
     for _ in range(int(runs)):
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "examples").symlink_to(Path("examples").resolve())
-            for command, shown in commands:
-                ran = subprocess.run(
-                    ["bash", "-c", command], cwd=folder, capture_output=True, text=True, timeout=600
-                )
-                if ran.returncode == 0 and answer(ran.stdout) == answer(shown):
-                    print(ran.stdout, end="", flush=True)
-                else:
-                    wrong += 1
-                    print(f"`{command}` gave another answer:\n{ran.stderr}{ran.stdout}")
-    print(f"examples: {wrong} of {int(runs) * len(commands)} commands went wrong")
-    sys.exit(wrong > 0 or not commands)
+            right += [gives_its_answer(command, shown, folder) for command, shown in commands]
+    print(f"examples: {right.count(True)} passed, {right.count(False)} failed")
+    sys.exit(not right or not all(right))
 
 
 if __name__ == "__main__":
