@@ -1,7 +1,6 @@
 // Makes a unary call, reads a stream and shows an error's field.
 
 import { Buffer } from "node:buffer";
-import { join } from "node:path";
 import { argv } from "node:process";
 import { promisify } from "node:util";
 import grpc from "@grpc/grpc-js";
@@ -14,7 +13,7 @@ import googleProtos from "google-proto-files";
  */
 
 const files = ["eggladder/v1/egg_drop.proto", "eggladder/v1/snakes_ladders.proto"];
-const includeDirs = [join(import.meta.dirname, "../../proto")];
+const includeDirs = ["proto"];
 /** @type {unknown} */
 const loaded = grpc.loadPackageDefinition(loadSync(files, { includeDirs, longs: String }));
 const { v1 } = /** @type {Eggs & Snakes} */ (loaded).eggladder;
