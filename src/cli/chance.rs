@@ -2,8 +2,14 @@
 
 /// Parses `0.95` or `95%`.
 pub(super) fn parse(text: &str) -> Result<f64, &'static str> {
-    let chance = share(text).ok().filter(|&chance| chance < 1.0);
-    chance.ok_or("must be at least 0 and under 1, as in 0.95 or 95%")
+    match share(text) {
+        Ok(chance) if chance < 1.0 => Ok(chance),
+        Ok(chance) if chance > 1.0 && chance < 100.0 && !text.ends_with('%') => {
+            Err("it is more than 1; for a percentage, add the sign, as in 95%")
+        }
+        Ok(_) => Err("it must be under 100%, since nothing is certain; try 99% or 99.99%"),
+        Err(_) => Err("must be at least 0 and under 1, as in 0.95 or 95%"),
+    }
 }
 
 /// Parses `0.05` or `5%`, and also shares of more than the whole.

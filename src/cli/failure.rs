@@ -30,9 +30,9 @@ pub(super) struct Interrupted;
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Unmet {
     #[error("no threshold was found: the status is {0}")]
-    NotFound(&'static str),
+    NotFound(String),
     #[error("the gate cannot tell whether there is a regression: the status is {0}")]
-    Undecided(&'static str),
+    Undecided(String),
     #[error("the answer is worse than the baseline by more than --max-regression")]
     Regressed,
 }
@@ -62,7 +62,7 @@ pub(super) fn report(error: &anyhow::Error) -> ExitCode {
     })
 }
 
-pub(super) fn is_refusal(status: &Status) -> bool {
+fn is_refusal(status: &Status) -> bool {
     matches!(status.code(), Code::InvalidArgument | Code::OutOfRange)
 }
 

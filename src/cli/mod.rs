@@ -18,7 +18,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -27,7 +27,7 @@ Examples:
   eggladder match --preset chutes-and-ladders --players 3 --capture
   eggladder design --squares 60 --ladders 5 --snakes 5 --rounds 15 --svg board.svg
   eggladder search --from 100 --to 10000 --step 100 --max-failures 2 -- ./load-test --rps {}
-  eggladder bisect v1.0..main --noise auto -- ./test.sh
+  eggladder bisect v1.0..main -- ./test.sh
   eggladder serve
 
 Exit codes:
@@ -76,7 +76,14 @@ enum Command {
 
 /// Runs the program.
 pub fn main() -> ExitCode {
-    run(Cli::parse().command).map_or_else(|error| failure::report(&error), |()| ExitCode::SUCCESS)
+    let cli = Cli::from_arg_matches(&parser().get_matches()).unwrap_or_else(|error| error.exit());
+    run(cli.command).map_or_else(|error| failure::report(&error), |()| ExitCode::SUCCESS)
+}
+
+fn parser() -> clap::Command {
+    let shorten = |it| search::shorten_help(it).mut_subcommand("next", search::shorten_help);
+    let is_search = |it: &clap::Command| matches!(it.get_name(), "search" | "bisect");
+    Cli::command().mut_subcommands(|it| if is_search(&it) { shorten(it) } else { it })
 }
 
 fn run(command: Command) -> Result<()> {
@@ -97,7 +104,7 @@ fn run(command: Command) -> Result<()> {
             Command::Completions { shell } => {
                 // The generator panics on a failed write, so it writes to memory.
                 let mut script = Vec::new();
-                clap_complete::generate(shell, &mut Cli::command(), "eggladder", &mut script);
+                clap_complete::generate(shell, &mut parser(), "eggladder", &mut script);
                 Ok(std::io::stdout().write_all(&script)?)
             }
         }

@@ -2,31 +2,40 @@
 
 use std::path::PathBuf;
 
-use clap::value_parser;
+use anyhow::Result;
+use clap::{ValueEnum, value_parser};
 
 use super::ending::Verdict;
 use super::settings::{PROBE, Settings};
 use crate::cli::backend::ServerArgs;
+use crate::cli::failure::refuse;
+use crate::cli::output::check_overwrite;
 use crate::cli::seconds::Seconds;
 use crate::wire::limits;
 
 const AFTER_HELP: &str = "\
-It assumes one threshold: values up to it pass, and later ones fail. Without --noise it also assumes
-that outcomes repeat.
+It finds one threshold: values up to it pass, and later ones fail. It repeats probes of the two sides
+until the answer is sure, so a noisy test needs no flag.
 
-The command runs with no shell. Each {} in it is replaced by the value, which is also in
-EGGLADDER_VALUE. Exit 0 passes and 125 skips the value. Exit 126 or 127, or a command that cannot
-start, stops the search. Anything else is a failure. With no command, it asks you.
+The command runs with no shell, and each {} in it is replaced by the value. Exit 0 passes, 125 skips
+the value, 126 and 127 stop the search, and anything else fails. With no command, it asks you.
 
 Examples:
   eggladder search --from 100 --to 10000 --step 100 --max-failures 2 -- ./load-test --rps {}
-  eggladder search --from 50 --to 500 --noise auto --precision 30 -- ./load-test --rps {}
-  eggladder search --from 1 --precision 5% --max-failures 3 --margin 10% -- ./train --batch {}
+  eggladder search --from 1 --precision 5% -- ./train --batch {}
   eggladder search --from 64Mi --to 4Gi --step 64Mi --lowest --jobs 4 -- ./run --memory {}
-  eggladder search --values 1.4,1.5,2.0-rc1,2.0 --noise auto -- ./try-version {}
   eggladder search --from 100 --to 5000 --metric json:$.p99 --at-most 250 -- ./load-test --rps {}
-  eggladder search --values-file versions.txt --metric seconds --shift up -- ./benchmark {}
+  eggladder search --values 1.4,1.5,2.0-rc1,2.0 --metric seconds --shift up -- ./benchmark {}
   eggladder search next --from 0.5 --to 2 --step 0.05 --max-failures 1 --log volts.jsonl";
+
+/// The arguments that `-h` shows, of `search` and of `bisect`. `--help` has the rest.
+const COMMON: &str = "from to step values lowest precision max_failures jobs metric at_most shift \
+    timeout_millis log json command range paths fixed in_place since count";
+
+pub(in crate::cli) fn shorten_help(command: clap::Command) -> clap::Command {
+    let is_common = |arg: &clap::Arg| COMMON.split(' ').any(|id| arg.get_id() == id);
+    command.mut_args(|arg| if is_common(&arg) { arg } else { arg.hide_short_help(true) })
+}
 
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP, allow_negative_numbers = true, arg_required_else_help = true)]
@@ -48,8 +57,8 @@ pub(super) struct RunArgs {
     #[command(flatten)]
     pub settings: Settings,
     #[command(flatten)]
-    pub retries: Retries,
-    /// Record each probe in this file, and resume from it
+    pub pauses: Pauses,
+    /// Record each probe in this file, and resume from it. With no candidates, take the flags from it
     #[arg(long, value_name = "FILE", help_heading = "The log")]
     pub log: Option<PathBuf>,
     /// What to make of a probe in the log that began and never ended
@@ -66,7 +75,10 @@ pub(super) struct RunArgs {
 
 /// These may differ from run to run of one search.
 #[derive(Clone, Copy, clap::Args)]
-pub(super) struct Retries {
+pub(super) struct Pauses {
+    /// Rest this long after each failure, so that an overload does not spoil the next probe
+    #[arg(long, value_name = "TIME", help_heading = PROBE)]
+    pub cooldown: Option<Seconds>,
     /// The first pause after --retry-on. It doubles each time, to at most 64 times this
     #[arg(long, value_name = "TIME", default_value = "1s", help_heading = PROBE)]
     pub retry_pause: Seconds,
@@ -93,7 +105,7 @@ pub(super) enum LaterStep {
         /// The value that was tested
         #[arg(allow_hyphen_values = true)]
         value: String,
-        /// How it went: pass or good, fail or bad, skip, lost if it told nothing, or the numbers that it gave
+        /// How it went: pass or good, fail or bad, old or new, skip, lost if it told nothing, or the numbers that it gave
         #[arg(required = true)]
         outcome: Vec<String>,
         #[command(flatten)]
@@ -156,9 +168,9 @@ pub(super) struct Output {
     /// Print the result as one line of JSON
     #[arg(long)]
     pub json: bool,
-    /// Print the full result, with every probe
-    #[arg(long, value_name = "FORMAT", conflicts_with = "json")]
-    pub report: Option<Format>,
+    /// Print the result as json or markdown, or write it to a file, as in json=last.json; this may be repeated
+    #[arg(long, value_name = "FORMAT[=FILE]", value_parser = report)]
+    pub report: Vec<(Format, PathBuf)>,
     /// Draw the probes, any numbers and the belief as SVG
     #[arg(long, value_name = "FILE", value_parser = crate::cli::output::svg_path)]
     pub plot: Option<PathBuf>,
@@ -167,13 +179,39 @@ pub(super) struct Output {
     pub require_found: bool,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+fn report(text: &str) -> Result<(Format, PathBuf), &'static str> {
+    let (format, file) = text.split_once('=').unwrap_or((text, "-"));
+    match Format::from_str(format, false) {
+        Ok(format) if !file.is_empty() => Ok((format, file.into())),
+        _ => Err("must be json or markdown, perhaps with a file, as in json=last.json"),
+    }
+}
+
+impl Output {
+    /// Refuses to overwrite one of `inputs`, or one output with another.
+    pub(super) fn check(&self, mut inputs: Vec<(&'static str, PathBuf)>) -> Result<()> {
+        let printed = self.report.iter().filter(|(_, path)| path == "-").count();
+        if printed + usize::from(self.json) > 1 {
+            refuse!(
+                "only one result can be printed; give the others files, as in --report json=FILE"
+            );
+        }
+        let reports = self.report.iter().map(|(_, path)| ("--report", path));
+        for (flag, path) in reports.chain(self.plot.iter().map(|path| ("--plot", path))) {
+            check_overwrite(flag, path, &inputs)?;
+            inputs.push((flag, path.clone()));
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
 pub(super) enum Format {
     Json,
     Markdown,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, ValueEnum)]
 pub(super) enum Unfinished {
     Fail,
     Pass,

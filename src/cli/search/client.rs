@@ -1,16 +1,17 @@
 //! Puts a log's question and probes to `EggDrop.Search`, in this process or on a server.
+//!
+//! A response from here has whole values, and its `past_limit` holds the `order` of those probes, ascending.
 
-use std::collections::HashSet;
+use anyhow::{Context, Result, bail};
+use tonic::Code;
 
-use anyhow::{Result, bail};
-
-use super::ending::Verdict;
-use super::log::{Event, History, Log, Pending, Probe};
-use super::question::{Contradiction, Question};
+use super::ending::{Ending, Verdict};
+use super::log::{Event, Log, Pending};
+use super::question::{Question, reworded};
 use crate::cli::backend::{Backend, ServerArgs};
-use crate::cli::failure::BadInput;
 use crate::v1::egg_drop_client::EggDropClient;
 use crate::v1::{self, ProbeOutcome, SearchRequest, SearchResponse, SearchStatus};
+use crate::wire::limits;
 use crate::wire::search::answer_here;
 
 /// The most that the RPC takes for `setup_cost`.
@@ -22,47 +23,15 @@ pub(super) enum Client {
     Remote(EggDropClient<Backend>),
 }
 
-pub(super) struct Answer {
-    pub response: SearchResponse,
-    /// The `order` of each probe whose number is past the limit.
-    past_limit: HashSet<usize>,
+pub(super) fn is_searching(response: &SearchResponse) -> bool {
+    response.status() == SearchStatus::Searching
 }
 
-/// What someone should test who tests all of it before they ask again.
-pub(super) struct Round {
-    pub answer: Answer,
-    /// Those that were handed out and are still wanted, or else new ones. None once the search has ended.
-    pub values: Vec<String>,
-    pub is_new: bool,
-    /// Those that were handed out and are no longer wanted.
-    pub withdrawn: Vec<String>,
-}
-
-impl Answer {
-    pub(super) fn is_searching(&self) -> bool {
-        self.response.status() == SearchStatus::Searching
-    }
-
-    pub(super) fn is_past_limit(&self, probe: &Probe) -> bool {
-        self.past_limit.contains(&probe.order)
-    }
-
-    pub(super) fn is_failure(&self, probe: &Probe) -> bool {
-        probe.ending.outcome == Verdict::Fail || self.is_past_limit(probe)
-    }
-
-    /// The running probes that can tell nothing more, or whose failure cannot be afforded.
-    pub(super) fn unwanted(&self) -> Vec<&str> {
-        let SearchResponse { obsolete, unaffordable, .. } = &self.response;
-        let others = unaffordable.iter().filter(|value| !obsolete.contains(value));
-        obsolete.iter().chain(others).map(String::as_str).collect()
-    }
-}
-
-impl Round {
-    pub(super) fn withdrawals(&self) -> impl Iterator<Item = Event> {
-        self.withdrawn.iter().map(|value| Event::Abandon { value: value.clone() })
-    }
+/// The running probes that can tell nothing more, or whose failure cannot be afforded.
+pub(super) fn unwanted(response: &SearchResponse) -> Vec<&str> {
+    let SearchResponse { obsolete, unaffordable, .. } = response;
+    let others = unaffordable.iter().filter(|value| !obsolete.contains(value));
+    obsolete.iter().chain(others).map(String::as_str).collect()
 }
 
 impl Client {
@@ -73,104 +42,97 @@ impl Client {
         })
     }
 
-    /// Where the search stands, if all that is pending is running and `parallel` probes may run at once.
-    pub(super) async fn answer(&mut self, log: &Log, parallel: usize) -> Result<Answer> {
-        self.ask(log, &log.history.pending, |request| {
-            request.parallel = Question::parallel(parallel)
-        })
-        .await
+    /// Where the search stands, if these are `running` and `parallel` probes may run at once.
+    pub(super) async fn answer(
+        &mut self,
+        log: &Log,
+        running: &[Pending],
+        parallel: usize,
+    ) -> Result<SearchResponse> {
+        let parallel = parallel.clamp(1, limits::SEARCH_PARALLEL as usize) as i32;
+        self.ask(log, running, SearchRequest { parallel, ..log.question.request() }).await
     }
 
-    /// The same for `count` more probes, beside every value that was handed out and may still be tested.
-    pub(super) async fn answer_for_more(&mut self, log: &Log, count: usize) -> Result<Answer> {
-        let out: Vec<_> = log.history.handed_out().cloned().collect();
-        self.ask(log, &out, |request| request.parallel = Question::parallel(out.len() + count))
-            .await
+    /// The search as an SVG picture.
+    pub(super) async fn plot(&mut self, log: &Log) -> Result<String> {
+        let request = SearchRequest { include_svg: true, ..log.question.request() };
+        Ok(self.ask(log, &[], request).await?.svg)
     }
 
-    pub(super) async fn round(&mut self, log: &Log) -> Result<Round> {
+    /// Hands out a round, for someone who tests all of it before they ask again. Its `next` has the values
+    /// that are out and still wanted, or else new ones. Those that are no longer wanted come with it.
+    pub(super) async fn round(&mut self, log: &mut Log) -> Result<(SearchResponse, Vec<String>)> {
         // An undo may bring back a value from earlier settings.
-        let values: Vec<_> = log.history.pending.iter().map(|it| it.value.clone()).collect();
-        let candidates = log.question.candidates_among(&values);
-        let (mut wanted, mut withdrawn): (Vec<Pending>, Vec<Pending>) =
-            log.history.pending.iter().cloned().partition(|it| candidates.contains(&&it.value));
-        let answer = loop {
-            let answer = self.ask(log, &wanted, |_| {}).await?;
+        let is_candidate = |it: &Pending| log.question.values.logged(&it.value).is_some();
+        let (mut wanted, mut withdrawn): (Vec<_>, Vec<_>) =
+            log.history.pending.iter().cloned().partition(is_candidate);
+        let mut response = loop {
+            let response = self.answer(log, &wanted, log.question.settings.jobs()).await?;
             let before = wanted.len();
-            for value in answer.unwanted() {
+            for value in unwanted(&response) {
                 if let Some(index) = wanted.iter().rposition(|pending| pending.value == value) {
                     withdrawn.push(wanted.remove(index));
                 }
             }
             if wanted.len() == before {
-                break answer;
+                break response;
             }
         };
-        let is_new = wanted.is_empty();
-        let values = if !answer.is_searching() {
-            Vec::new()
-        } else if is_new {
-            answer.response.next.clone()
+        let mut events: Vec<_> =
+            withdrawn.iter().map(|it| Event::Abandon { value: it.value.clone() }).collect();
+        if !is_searching(&response) {
+            response.next.clear();
+        } else if wanted.is_empty() {
+            events.extend(response.next.iter().map(|value| Event::Ask { value: value.clone() }));
         } else {
-            wanted.into_iter().map(|pending| pending.value).collect()
-        };
-        let withdrawn = withdrawn.into_iter().map(|pending| pending.value).collect();
-        Ok(Round { answer, values, is_new, withdrawn })
-    }
-
-    /// The search as an SVG picture.
-    pub(super) async fn plot(&mut self, log: &Log) -> Result<String> {
-        Ok(self.ask(log, &[], |request| request.include_svg = true).await?.response.svg)
+            response.next = wanted.into_iter().map(|pending| pending.value).collect();
+        }
+        log.record(events)?;
+        Ok((response, withdrawn.into_iter().map(|pending| pending.value).collect()))
     }
 
     async fn ask(
         &mut self,
         log: &Log,
         running: &[Pending],
-        adjust: impl FnOnce(&mut SearchRequest),
-    ) -> Result<Answer> {
+        mut request: SearchRequest,
+    ) -> Result<SearchResponse> {
         let Log { question, history, .. } = log;
-        let mut request = question.request();
         let given = request.probes.len();
         let (orders, probes): (Vec<_>, Vec<_>) = probes(log, running).into_iter().unzip();
         request.probes.extend(probes);
-        request.setup_cost = request
-            .setup_cost
-            .or_else(|| question.settings.setup.as_ref().and_then(|_| clocked_setup_cost(history)));
-        adjust(&mut request);
-
+        if question.settings.setup.is_some() {
+            request.setup_cost = request.setup_cost.or_else(|| clocked_setup_cost(&history.probes));
+        }
         let mut response = self.call_until_named(question, request).await?;
-        question.restore_values(&mut response);
-        let order = |&index: &i32| orders.get((index as usize).checked_sub(given)?).copied();
-        let past_limit = response.past_limit.iter().filter_map(order).collect();
-        let answer = Answer { response, past_limit };
-        if answer.is_searching() && answer.response.next.is_empty() && running.is_empty() {
+        question.values.restore(&mut response);
+        let order = |&index: &i32| Some(*orders.get((index as usize).checked_sub(given)?)? as i32);
+        response.past_limit = response.past_limit.iter().filter_map(order).collect();
+        response.past_limit.sort_unstable();
+        if is_searching(&response) && response.next.is_empty() && running.is_empty() {
             bail!("the search has not ended, but the server names no value to test");
         }
-        Ok(answer)
+        Ok(response)
     }
 
     /// A long list is sent in part, so the response may need values that the request lacked.
     async fn call_until_named(
         &mut self,
         question: &Question,
-        mut request: SearchRequest,
+        request: SearchRequest,
     ) -> Result<SearchResponse> {
-        let Some(mut positions) = question.mentioned(&request) else {
-            return self.call(question, request).await;
-        };
+        let mut part = question.values.mentioned(&request);
         loop {
-            request.candidates = Some(question.part_of_list(&positions));
-            let response = self.call(question, request.clone()).await?;
-            if response.unnamed.is_empty() {
+            let candidates = Some(question.values.on_wire(part.as_ref()));
+            let response =
+                self.call(question, SearchRequest { candidates, ..request.clone() }).await?;
+            let Some(part) = part.as_mut().filter(|_| !response.unnamed.is_empty()) else {
                 return Ok(response);
-            }
-            let before = positions.len();
-            let unnamed = response.unnamed.iter().map(|&position| position as usize);
-            positions.extend(unnamed.filter(|&position| position < question.settings.list.len()));
-            if positions.len() == before {
+            };
+            if response.unnamed.iter().all(|position| part.contains(position)) {
                 bail!("the server asks for values that it was given, or that the list lacks");
             }
+            part.extend(response.unnamed);
         }
     }
 
@@ -179,35 +141,37 @@ impl Client {
         question: &Question,
         request: SearchRequest,
     ) -> Result<SearchResponse> {
-        let reply = match self {
-            // On another thread, so that Ctrl-C need not wait for it.
-            Self::Here => {
-                tokio::task::spawn_blocking(|| answer_here(request)).await?.map_err(Into::into)
+        let mut refused = None;
+        if let Self::Remote(client) = self {
+            match client.search(request.clone()).await {
+                Ok(response) => return Ok(response.into_inner()),
+                Err(status) if is_declined(status.code()) => refused = Some(status),
+                Err(status) => return Err(status.into()),
             }
-            Self::Remote(client) => client.search(request).await.map(tonic::Response::into_inner),
-        };
-        reply.map_err(|status| advised(question, status))
+        }
+        // A fault that a server found is found here too, with its fields apart from its words.
+        // This runs on another thread, so that Ctrl-C need not wait for it.
+        let here = tokio::task::spawn_blocking(|| answer_here(request)).await?;
+        let response = here.map_err(|refusal| reworded(&refusal, &question.settings))?;
+        let Some(status) = refused else { return Ok(response) };
+        Err(anyhow::anyhow!("{}", status.message()))
+            .context("the server is too old or too small for this search, so leave out --server")
     }
 }
 
-fn advised(question: &Question, status: tonic::Status) -> anyhow::Error {
-    match question.reworded(status).downcast::<Contradiction>() {
-        Ok(contradiction) => BadInput(contradiction.advice(question.settings.program())).into(),
-        Err(error) => error,
-    }
+fn is_declined(code: Code) -> bool {
+    use Code::{InvalidArgument, OutOfRange, ResourceExhausted, Unimplemented};
+    matches!(code, InvalidArgument | OutOfRange | ResourceExhausted | Unimplemented)
 }
 
 /// The finished and the running probes, each with its `order`, and sorted by that. Lost ones are left out:
 /// the RPC gives up after many, and an outage that is over must not end a search.
 fn probes(log: &Log, running: &[Pending]) -> Vec<(usize, v1::Probe)> {
     let Log { question, history, .. } = log;
-    let finished = history
-        .probes
-        .iter()
-        .filter(|probe| probe.ending.outcome != Verdict::Lost)
-        .filter_map(|probe| Some((probe.order, question.probe(&probe.value, &probe.ending)?)));
+    let finished = history.probes.iter().filter(|probe| probe.outcome != Verdict::Lost);
+    let finished = finished.filter_map(|probe| Some((probe.order, question.probe(probe)?)));
     let running = running.iter().map(|pending| {
-        let value = question.on_wire(&pending.value);
+        let value = question.values.wire_name(&pending.value);
         let outcome = ProbeOutcome::Running.into();
         (pending.order, v1::Probe { value, outcome, ..v1::Probe::default() })
     });
@@ -220,15 +184,10 @@ fn probes(log: &Log, running: &[Pending]) -> Vec<(usize, v1::Probe)> {
 }
 
 /// The mean time of a setup over the mean time of a probe, once there has been one of each.
-fn clocked_setup_cost(history: &History) -> Option<f64> {
-    let mean = |millis: fn(&Probe) -> Option<u64>| {
-        let times: Vec<_> = history.probes.iter().filter_map(millis).collect();
-        if times.is_empty() {
-            return None;
-        }
-        Some(times.iter().map(|&time| time as f64).sum::<f64>() / times.len() as f64)
+fn clocked_setup_cost(probes: &[Ending]) -> Option<f64> {
+    let mean = |millis: fn(&Ending) -> Option<u64>| {
+        let times: Vec<_> = probes.iter().filter_map(millis).map(|time| time as f64).collect();
+        (!times.is_empty()).then(|| times.iter().sum::<f64>() / times.len() as f64)
     };
-    let setup = mean(|probe| probe.ending.setup_millis)?;
-    let probe = mean(|probe| probe.ending.millis)?;
-    Some((setup / probe.max(1.0)).min(MOST_SETUP_COST))
+    Some((mean(|it| it.setup_millis)? / mean(|it| it.millis)?.max(1.0)).min(MOST_SETUP_COST))
 }

@@ -1,8 +1,12 @@
 //! How a probe ended. The names of the fields are part of the log's format.
 
+use std::ops::Not;
+
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::metric::Number;
+use crate::cli::failure::BadInput;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -28,20 +32,18 @@ impl Verdict {
     ];
 
     pub(super) fn word(self) -> &'static str {
-        match self {
-            Self::Pass => "pass",
-            Self::Fail => "fail",
-            Self::Skip => "skip",
-            Self::Lost => "lost",
-            Self::Measured => "measured",
-        }
+        Self::WORDS
+            .iter()
+            .find(|(_, verdict)| *verdict == self)
+            .map_or("measured", |(word, _)| word)
     }
 }
 
-/// One that was recorded by hand has only an outcome, and perhaps numbers.
+/// A finished probe. One that was recorded by hand has only an outcome, and perhaps numbers.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Ending {
+    pub value: String,
     pub outcome: Verdict,
     /// With any unit, so that they keep their meaning when the limit's unit changes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -50,18 +52,31 @@ pub(super) struct Ending {
     pub exit: Option<i32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub signal: Option<i32>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, skip_serializing_if = "Not::not")]
     pub timed_out: bool,
     /// Unset if the command never ran, as when its setup failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub millis: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub setup_millis: Option<u64>,
+    /// It is from a noisy search of version 0.1, which did not check its answers.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub migrated: bool,
+    /// What a failure printed last. That may be secret, so no log or report holds it.
+    #[serde(skip)]
+    pub last_lines: Vec<String>,
+    /// Its place in the order in which probes began.
+    #[serde(skip)]
+    pub order: usize,
+    /// How many probes had ended when this one was chosen. `None` if its outcome was given unasked.
+    #[serde(skip)]
+    pub basis: Option<usize>,
 }
 
 impl Ending {
-    pub(super) fn by_hand(outcome: Verdict) -> Self {
+    pub(super) fn new(value: &str, outcome: Verdict) -> Self {
         Self {
+            value: value.into(),
             outcome,
             measurements: Vec::new(),
             exit: None,
@@ -69,31 +84,39 @@ impl Ending {
             timed_out: false,
             millis: None,
             setup_millis: None,
+            migrated: false,
+            last_lines: Vec::new(),
+            order: 0,
+            basis: None,
         }
     }
 
-    /// Reads what a user typed: one of [`Verdict::WORDS`], or numbers.
-    pub(super) fn typed(words: &[String]) -> Result<Self, String> {
-        if let Some(&(_, verdict)) = Verdict::WORDS.iter().find(|(word, _)| words == [*word]) {
-            return Ok(Self::by_hand(verdict));
+    /// Reads what a user typed: one of [`Verdict::WORDS`], git's `old` or `new`, or numbers.
+    pub(super) fn typed(value: &str, words: &[String], early_values_fail: bool) -> Result<Self> {
+        let [old, new] = if early_values_fail { ["new", "old"] } else { ["old", "new"] };
+        let mut named =
+            Verdict::WORDS.into_iter().chain([(old, Verdict::Pass), (new, Verdict::Fail)]);
+        if let Some((_, verdict)) = named.find(|(word, _)| words == [*word]) {
+            return Ok(Self::new(value, verdict));
         }
         let number = |word: &String| {
-            word.parse().map_err(|_| {
-                format!("{word} is no outcome: give one of pass, good, fail, bad, skip and lost, or finite numbers")
-            })
+            let choices = "pass, good, fail, bad, old, new, skip and lost, or finite numbers";
+            word.parse()
+                .map_err(|_| BadInput(format!("{word} is no outcome: give one of {choices}")))
         };
         let measurements = words.iter().map(number).collect::<Result<_, _>>()?;
-        Ok(Self { measurements, ..Self::by_hand(Verdict::Measured) })
+        Ok(Self { measurements, ..Self::new(value, Verdict::Measured) })
     }
 
     /// As a user would type it.
     pub(super) fn words(&self) -> String {
-        match self.outcome {
-            Verdict::Measured => {
-                self.measurements.iter().map(Number::to_string).collect::<Vec<_>>().join(" ")
-            }
-            verdict => verdict.word().into(),
-        }
+        let numbers: Vec<_> = self.measurements.iter().map(Number::to_string).collect();
+        if numbers.is_empty() { self.outcome.word().into() } else { numbers.join(" ") }
+    }
+
+    /// Its exit code, with a signal as a shell would report it.
+    pub(super) fn code(&self) -> Option<i32> {
+        self.exit.or(self.signal.map(|signal| signal.saturating_add(128)))
     }
 
     pub(super) fn ended_in_setup(&self) -> bool {

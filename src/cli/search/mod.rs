@@ -29,8 +29,8 @@ mod settings;
 mod steps;
 
 use anyhow::Result;
-pub(super) use args::Args;
 use args::Step;
+pub(super) use args::{Args, shorten_help};
 
 use super::signals::cancel_on_signal;
 

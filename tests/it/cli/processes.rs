@@ -47,7 +47,7 @@ impl Terminal {
         let mut terminal = Self { folder, script };
         let program = env!("CARGO_BIN_EXE_eggladder");
         terminal.press(&format!(
-            "PROMPT_COMMAND='echo $? >code'; '{program}' search --values 1 --log log -- {wrapper} sh probe\n"
+            "PROMPT_COMMAND='echo $? >code'; '{program}' search --values 1 --noise none --log log -- {wrapper} sh probe\n"
         ));
         terminal
     }

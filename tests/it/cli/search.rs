@@ -9,15 +9,22 @@ use tempfile::TempDir;
 use super::{Run, eggladder, eggladder_in, read, run, signal};
 use crate::support::eventually;
 
-/// A search whose probe is a script, with the value in `$1`.
+/// A search that believes each outcome, whose probe is a script with the value in `$1`.
 pub(super) fn search(folder: &TempDir, args: &str, script: &str) -> Command {
-    let mut command = eggladder_in(folder, &format!("search --json {args} -- sh -c"));
+    let mut command = eggladder_in(folder, &format!("search --json --noise none {args} -- sh -c"));
     command.args([script, "probe", "{}"]);
     command
 }
 
 pub(super) fn result(command: &mut Command) -> Value {
-    serde_json::from_str(&Run::of(command, "").ok()).unwrap()
+    gist(&Run::of(command, "").ok())
+}
+
+/// The two sides of a result, and what it cost.
+pub(super) fn gist(result: &str) -> Value {
+    let result: Value = serde_json::from_str(result).unwrap();
+    let keys = ["highestPass", "lowestFail", "probes", "failures"];
+    Value::Object(keys.into_iter().map(|key| (key.into(), result[key].clone())).collect())
 }
 
 fn edges(result: &Value) -> Value {
@@ -60,7 +67,7 @@ fn decimals_are_exact_and_values_stay_text() {
     )
     .ok();
     assert_eq!(read(&folder, "seen"), "-0.1 -0.1\n0.0 0.0\n0.1 0.1\n0.2 0.2\n0.3 0.3\n");
-    assert_eq!(out, "{\"highestPass\":0.3,\"lowestFail\":null,\"probes\":5,\"failures\":0}\n");
+    assert!(out.starts_with(r#"{"highestPass":0.3,"lowestFail":null,"#), "{out}");
 
     assert_eq!(
         edges(&result(&mut search(&folder, "--values 1.9,1.10 --max-failures 1", "[ $1 = 1.9 ]"))),
@@ -128,9 +135,49 @@ fn bad_flags_are_refused_before_any_probe() {
         ("--from 0 --to 1e20", "larger --step"),
         ("--values a,b,a", "a twice"),
         ("--from 1 --to 9 --step 2 --known-pass 4", "not one of the candidates"),
-        ("--from 1 --to 9 --known-pass 4 --known-fail 3", "contradicts"),
+        ("--from 1 --to 9 --known-pass 4 --known-fail 3 --noise none", "contradicts"),
+        ("--values 1,000,2,000", "write 1000"),
+        ("--values 1,250,2,500", "write 1250"),
+        ("--from 0 --to 9000 --known-fail 5,000", "write 5000"),
+        ("--from 0 --to 9000 --known-pass 2,500", "write 2500"),
+        ("--from 0 --to 9000 --known-skip 1,050", "write 1050"),
+        ("--from 1 --confidence 95", "as in 95%"),
+        ("--from 1 --confidence 100%", "try 99%"),
+        ("--from 1 --failure-matches x*", "matches an empty line"),
+        ("--from 1 --failure-matches (", "unclosed group"),
+        ("--from 1 --json --report markdown", "only one result can be printed"),
+        ("--from 1 --report json=a --report markdown=./a", "would overwrite"),
+        ("--from 1 --report yaml", "json or markdown"),
     ] {
         run(&format!("search --max-failures 1 {args} -- true")).fails(2, words);
+    }
+}
+
+#[test]
+fn lists_of_round_numbers_are_still_lists() {
+    for values in ["100,200,300", "1,200,300", "300,200,1", "098,099,100"] {
+        let last = values.rsplit(',').next().unwrap();
+        let out = run(&format!("search --values {values} -- true")).ok();
+        assert!(out.starts_with(&format!("Highest pass: {last}\n")), "{out}");
+    }
+}
+
+#[test]
+fn short_help_shows_a_few_flags_and_long_help_all() {
+    for command in ["search", "search next", "bisect"] {
+        let [short, long] = ["-h", "--help"].map(|flag| run(&format!("{command} {flag}")).ok());
+        let flags = short.lines().filter(|line| line.starts_with("      --")).count();
+        assert!((8..=15).contains(&flags) && short.contains("--max-failures <K>"), "{short}");
+        assert!(!short.contains("--retry-on") && long.contains("--retry-on"), "{long}");
+    }
+}
+
+#[test]
+fn a_long_plan_mentions_climb() {
+    for (flags, is_long) in [("--to 4096", true), ("--to 4096 --climb", false), ("--to 100", false)]
+    {
+        let ran = run(&format!("search --from 1 --max-failures 2 {flags} -- false"));
+        assert_eq!(ran.err.lines().next().unwrap().contains("--climb"), is_long, "{ran:?}");
     }
 }
 
@@ -166,7 +213,7 @@ async fn ctrl_c_ends_the_probe_and_records_no_outcome() {
 
 #[test]
 fn with_no_command_it_asks() {
-    let mut command = eggladder("search --from 1 --to 10 --max-failures 2");
+    let mut command = eggladder("search --from 1 --to 10 --max-failures 2 --noise none");
     let asked = Run::of(&mut command, "pass\nwhat\n\nF\np\nfail\n");
     assert_eq!(asked.err.matches("Test 7 now.").count(), 3);
     assert_eq!(

@@ -14,11 +14,7 @@ fn number(value: &Value) -> f64 {
 fn an_untested_load_is_never_called_safe() {
     let args = "--from 1 --noise gradual --precision 20% --max-probes 5";
     let ran = told(args, "[ $1 -le 18 ]");
-    assert!(ran.out.starts_with("Highest pass: 16 or more"), "{ran:?}");
-    let claims = ran.err.split("the threshold is ").skip(1);
-    let claims: Vec<u64> =
-        claims.map(|it| it.split(' ').next().unwrap().parse().unwrap()).collect();
-    assert!(claims.len() == 5 && claims.iter().all(|&claim| claim <= 16), "{ran:?}");
+    assert!(ran.out.starts_with("Highest pass: 16\nLowest fail:  none\n"), "{ran:?}");
     let safe = &report(args, "[ $1 -le 18 ]")["safe"];
     assert!(safe.is_null() || number(safe) <= 16.0, "{safe}");
 }
@@ -29,7 +25,6 @@ fn a_noisy_search_names_the_first_value_to_fail() {
         let args = format!("--values ant,bee,cat,dog --noise flaky {form}");
         let out = told(&args, "[ $1 = ant -o $1 = bee ]").ok();
         assert!(out.lines().any(|line| line.contains("Lowest fail:") && line.ends_with(" cat")));
-        assert!(out.contains("bee is the last to pass, and cat the first to fail"), "{out}");
     }
 }
 

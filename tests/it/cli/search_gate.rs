@@ -1,6 +1,6 @@
 //! A search as a gate: is the answer worse than an earlier one?
 
-use super::search_noise::{told, told_in};
+use super::search_noise::{report, told, told_in};
 use super::write;
 
 const RANGE: &str = "--from 100 --to 10000 --step 100";
@@ -21,6 +21,7 @@ fn only_a_result_that_is_known_to_be_no_worse_passes() {
         ("--max-regression 0", 4100, 4, "Regression"),
         ("--max-regression 5% --noise auto --max-probes 1", 4200, 3, "Undecided"),
         ("--max-regression 5% --max-failures 1 --max-probes 3", 4200, 3, "to 300 or better"),
+        ("--max-regression 50% --precision 2000 --noise none", 3900, 0, "% to "),
         ("", 1000, 0, "Regression"),
     ] {
         let ran = told(&format!("{RANGE} --baseline 4200 {flags}"), &passes_up_to(threshold));
@@ -28,6 +29,18 @@ fn only_a_result_that_is_known_to_be_no_worse_passes() {
             ran.code == Some(code) && ran.out.contains(verdict),
             "{flags} {threshold}: {ran:?}"
         );
+    }
+}
+
+#[test]
+fn a_change_is_given_only_as_closely_as_the_sides_bound_it() {
+    let args = format!("{RANGE} --baseline 4200");
+    let sharp = report(&args, &passes_up_to(2100));
+    assert_eq!([&sharp["percentChange"], &sharp["percentChangeRange"][1]], [-50.0; 2]);
+    for precision in ["2000", "30%"] {
+        let rough = report(&format!("{args} --precision {precision}"), &passes_up_to(2900));
+        let [least, most] = [0, 1].map(|side| rough["percentChangeRange"][side].as_f64().unwrap());
+        assert!(rough["percentChange"].is_null() && least < -30.9 && -31.0 < most, "{rough}");
     }
 }
 
@@ -42,7 +55,7 @@ fn with_lowest_a_higher_answer_is_worse() {
 #[test]
 fn an_earlier_report_is_a_baseline() {
     let folder = tempfile::tempdir().unwrap();
-    let gate = format!("{RANGE} --baseline last.json --max-regression 5%");
+    let gate = format!("{RANGE} --baseline last.json --max-regression 5% --noise none");
     told_in(&folder, &gate, "true").fails(2, "cannot read --baseline last.json");
     for form in ["--json", "--report json"] {
         write(&folder, "last.json", told(&format!("{RANGE} {form}"), &passes_up_to(4200)).ok());
@@ -66,9 +79,7 @@ fn the_markdown_report_leads_with_the_verdict_and_says_when_it_is_a_replay() {
     for ran in [&fresh, &replayed] {
         assert_eq!(ran.code, Some(4));
         assert!(ran.out.starts_with("## Regression: from 4200 to 2100 (-50.0%)"), "{ran:?}");
-        for part in
-            ["| 4200 | 2100 | -50.0% | found |", "as of 2", "    eggladder search --from 100"]
-        {
+        for part in ["- **Highest pass:** 2100", "as of 2", "    eggladder search --from 100"] {
             assert!(ran.out.contains(part), "{part}: {ran:?}");
         }
     }
@@ -86,11 +97,11 @@ fn a_list_can_be_a_gate() {
 }
 
 #[test]
-fn a_noisy_baseline_is_its_likeliest_value() {
+fn a_baseline_is_the_value_that_was_shown_to_pass() {
     let folder = tempfile::tempdir().unwrap();
     let gate = format!("{RANGE} --baseline last.json --max-regression 1%");
     write(&folder, "last.json", r#"{"highestPass":4000,"likeliest":4200,"status":"found"}"#);
-    assert_eq!(told_in(&folder, &gate, &passes_up_to(4100)).code, Some(4));
+    assert_eq!(told_in(&folder, &gate, &passes_up_to(4100)).code, Some(0));
     write(&folder, "last.json", r#"{"highestPass":4000,"change":{"before":1,"after":2}}"#);
     told_in(&folder, &gate, "true").fails(2, "is from --shift");
 }

@@ -3,7 +3,7 @@
 use std::process::{Command, Stdio};
 
 use rustix::process::Signal;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::search::{result, search};
 use super::search_noise::report;
@@ -21,7 +21,10 @@ fn values(report: &Value) -> Vec<u64> {
 
 #[test]
 fn with_no_top_it_climbs_gently_on_round_values() {
-    let found = report("--from 1 --precision 5% --max-failures 3 --margin 10%", "[ $1 -le 700 ]");
+    let found = report(
+        "--from 1 --precision 5% --max-failures 3 --margin 10% --noise none",
+        "[ $1 -le 700 ]",
+    );
     assert_eq!(
         [&found["highestPass"], &found["lowestFail"], &found["recommended"]],
         [700, 720, 630]
@@ -46,7 +49,7 @@ fn with_no_top_it_climbs_gently_on_round_values() {
 
 #[test]
 fn a_guess_is_checked_and_not_trusted() {
-    let args = "--from 100 --to 10000 --step 100 --max-failures 3 --guess 4200";
+    let args = "--from 100 --to 10000 --step 100 --max-failures 3 --guess 4200 --noise none";
     assert_eq!(values(&report(args, "[ $1 -le 4200 ]")), [4_200, 4_300]);
     assert_eq!(report(args, "[ $1 -le 3100 ]")["highestPass"], 3_100);
     assert_eq!(values(&report(&format!("{args} --lowest"), "[ $1 -ge 4200 ]")), [4_200, 4_100]);
@@ -56,15 +59,14 @@ fn a_guess_is_checked_and_not_trusted() {
 fn the_lowest_pass_keeps_its_unit() {
     let folder = tempfile::tempdir().unwrap();
     let args = "--from 64Mi --to 4Gi --step 64Mi --lowest --known-pass 2Gi --margin 10%";
-    let mut found = result(&mut search(&folder, args, "[ ${1%Mi} -ge 300 ]"));
-    found["probes"].take();
-    found["failures"].take();
-    assert_eq!(
-        found,
-        json!({"lowestPass": "320Mi", "highestFail": "256Mi", "probes": null, "failures": null})
-    );
+    let found = report(args, "[ ${1%Mi} -ge 300 ]");
+    assert_eq!([&found["lowestPass"], &found["highestFail"]], ["320Mi", "256Mi"]);
+    assert!(found["highestPass"].is_null() && found["lastPass"] == "320Mi", "{found}");
     let words = Run::of(
-        &mut eggladder_in(&folder, "search --from 500ms --to 2s --step 0.5s --lowest --margin 10%"),
+        &mut eggladder_in(
+            &folder,
+            "search --noise none --from 500ms --to 2s --step 0.5s --lowest --margin 10%",
+        ),
         "p\nf\n",
     )
     .ok();
@@ -76,7 +78,8 @@ fn the_lowest_pass_keeps_its_unit() {
 
 #[test]
 fn a_fixed_precision_ends_the_search_early() {
-    let found = report("--from 0 --to 1 --precision 0.05", "[ $(echo $1 | tr -d .) -le 37 ]");
+    let found =
+        report("--from 0 --to 1 --precision 0.05 --noise none", "[ $(echo $1 | tr -d .) -le 37 ]");
     let [pass, fail] = ["highestPass", "lowestFail"].map(|key| found[key].as_f64().unwrap());
     assert!(
         pass <= 0.37
@@ -102,7 +105,10 @@ fn lists_come_from_files_or_lines_and_keep_their_text() {
     let found = result(lines.args(["3.10\n3.11\n3.12\n", "--", "test", "{}", "=", "3.10"]));
     assert_eq!([&found["highestPass"], &found["lowestFail"]], ["3.10", "3.11"]);
     assert_eq!(report("--values 1,9007199254740993", "true")["highestPass"], "9007199254740993");
-    assert_eq!(report("--from -5 --to 0 --known-pass -3,-2", "false")["highestPass"], -2);
+    assert_eq!(
+        report("--from -5 --to 0 --known-pass -3,-2 --noise none", "false")["highestPass"],
+        -2
+    );
     let literal =
         Run::of(&mut eggladder_in(&folder, "search --values 7 --placeholder @ -- echo {}@"), "");
     assert!(literal.err.contains("{}7\n"));
@@ -137,8 +143,11 @@ fn jobs_run_together_within_the_failures_left_and_keep_their_output_apart() {
     }
 
     // By hand, since a command's failure at 1 may stop its probe of 2.
-    Run::of(&mut eggladder_in(&folder, "search --from 1 --to 2 --jobs 2"), "fail\npass\n")
-        .fails(2, "2 passed but 1 failed");
+    Run::of(
+        &mut eggladder_in(&folder, "search --noise none --from 1 --to 2 --jobs 2"),
+        "fail\npass\n",
+    )
+    .fails(2, "2 passed but 1 failed");
 }
 
 #[test]
@@ -170,7 +179,7 @@ fn with_climb_a_ceiling_keeps_the_probes_gentle() {
 fn a_value_may_be_longer_than_the_rpc_takes() {
     let long = |last: char| format!("{}{last}", "é".repeat(1_000));
     let [a, b, c] = ['a', 'b', 'c'].map(long);
-    let args = format!("--values short,{a},{b},{c} --guess {a} --known-fail {c}");
+    let args = format!("--values short,{a},{b},{c} --guess {a} --known-fail {c} --noise none");
     let found = report(&args, "case $1 in *b) exit 1;; esac");
     assert_eq!([&found["highestPass"], &found["lowestFail"]], [a.as_str(), b.as_str()]);
     assert_eq!(found["probes"], 2);
@@ -238,18 +247,14 @@ fn a_probe_may_read_the_terminal() {
     let in_terminal = |flags: &str| {
         let probe = r#"sh -c 'read answer </dev/tty; [ $answer = yes ]'"#;
         let line = format!(
-            "'{}' search --json --values a,b,c {flags} -- {probe}",
+            "'{}' search --json --noise none --values a,b,c {flags} -- {probe}",
             env!("CARGO_BIN_EXE_eggladder")
         );
         let mut script = Command::new("script");
         script.args(["-qec", &line, "/dev/null"]).stdin(Stdio::piped()).stdout(Stdio::piped());
         Run::of(&mut script, "yes\nno\n")
     };
-    assert!(
-        in_terminal("")
-            .ok()
-            .contains(r#"{"highestPass":"b","lowestFail":"c","probes":2,"failures":1}"#)
-    );
+    assert!(in_terminal("").ok().contains(r#"{"highestPass":"b","lowestFail":"c","#));
     let refused = in_terminal("--jobs 2");
     assert!(refused.code == Some(1) && refused.out.contains("no failure is spent"), "{refused:?}");
 }

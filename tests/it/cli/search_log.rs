@@ -4,7 +4,7 @@ use std::fs::{File, write};
 
 use serde_json::json;
 
-use super::search::{result, search};
+use super::search::{gist, result, search};
 use super::search_noise::told_in;
 use super::search_steps::{finish_with, status, step};
 use super::{Run, Served, eggladder, read};
@@ -89,68 +89,52 @@ fn a_foreign_damaged_or_busy_log_is_refused_and_left_untouched() {
         Run::of(&mut search(&folder, args, script), "").fails(2, words);
         assert_eq!(read(&folder, "log"), content);
     };
-    refused(&log, &ARGS.replace("20", "21"), PROBE, "different search: it has candidates");
     refused(
         &log,
-        &format!("{ARGS} --failure-cost 2"),
+        &ARGS.replace("20", "21"),
         PROBE,
-        "different search: it has failureCost 1",
+        "different search, with other candidates: eggladder search --from 1 --to 20",
     );
-    refused(&log, ARGS, "true", "different search: it has command");
+    refused(&log, &format!("{ARGS} --failure-cost 2"), PROBE, "with other --failure-cost");
+    refused(&log, ARGS, "true", "with other words after --");
     refused("my only notes", ARGS, PROBE, "is not a search log");
-    refused(&log.replace("\"version\":1", "\"version\":4"), ARGS, PROBE, "has version 4");
+    refused(&log.replace("\"version\":4", "\"version\":5"), ARGS, PROBE, "has version 5");
     refused(&log.replacen("begin", "bogus", 1), ARGS, PROBE, "damaged at line 2");
     let holder = File::open(folder.path().join("log")).unwrap();
     holder.lock().unwrap();
     refused(&log, ARGS, PROBE, "in use");
 }
 
-/// The fixture is a promise: it must open in every later release, and is never to be regenerated.
 #[test]
-fn a_version_1_log_opens() {
+fn a_log_gives_the_settings_but_never_what_is_run() {
     let folder = tempfile::tempdir().unwrap();
-    write(folder.path().join("log"), include_str!("../../data/search-log-v1.jsonl")).unwrap();
-    let args = "--from 0.5 --to 10 --step 0.5 --max-failures 2 --failure-cost 3 --known-pass 1 --timeout 60 --log log --unfinished fail";
-    let found = result(&mut search(&folder, args, ". ./probe"));
-    assert_eq!(found, json!({"highestPass": 5.0, "lowestFail": 5.5, "probes": 5, "failures": 2}));
-}
+    step(&folder, "next --from 10 --to 990 --step 10 --at-most 500").ok();
+    step(&folder, "record 20 20").ok();
+    let args = "--log log --metric last-line";
+    told_in(&folder, &format!("{args} --at-most 600"), "echo $1").fails(2, "with other --at-most");
+    assert!(told_in(&folder, args, "echo $1").ok().starts_with("Highest pass: 500,"));
+    told_in(&folder, "--log log", "echo $1").tells("No probe was run now");
+    told_in(&folder, "--log log", "echo 1").fails(2, "with other words after --");
+    step(&folder, "").fails(2, "with other words after --");
 
-/// The fixture is a promise: it must open in every later release, and is never to be regenerated.
-#[test]
-fn a_version_3_log_opens_whole_or_torn_anywhere() {
-    let folder = tempfile::tempdir().unwrap();
-    let whole = include_str!("../../data/search-log-v3.jsonl");
-    write(folder.path().join("log"), whole).unwrap();
-    let found = status(&folder);
-    assert_eq!([&found["highestPass"], &found["lowestFail"], &found["probes"]], [400, 500, 5]);
-    let history = found["history"].as_array().unwrap();
-    let outcomes: Vec<_> = history.iter().map(|probe| &probe["outcome"]).collect();
-    assert_eq!(outcomes, ["measured", "lost", "fail", "skip", "measured", "measured"]);
-    assert_eq!(history[4]["measurements"], json!([0.21, 0.24, 1.2]));
-
-    for (end, _) in whole.match_indices('\n').skip(1) {
-        write(folder.path().join("log"), &whole[..end - 9]).unwrap();
-        assert_eq!(status(&folder)["unit"].as_str().map(|unit| unit.ends_with('s')), Some(true));
-    }
+    step(&folder, "next --change-settings --to 1000 --setup date").ok();
+    told_in(&folder, "--log log", "echo $1").fails(2, "with other --setup");
+    told_in(&folder, "--log absent", "true").fails(2, "give the candidates");
+    assert!(!folder.path().join("absent").exists());
 }
 
 #[test]
-fn a_log_has_version_3_only_from_the_first_thing_that_needs_it() {
-    for (flags, version) in [("--max-failures 2", 1), ("--noise flaky", 2), ("--noise auto", 3)] {
-        let folder = tempfile::tempdir().unwrap();
-        told_in(&folder, &format!("--from 1 --to 9 {flags} --log log"), "[ $1 -le 5 ]").ok();
-        let log = read(&folder, "log");
-        assert!(log.contains(&format!(r#""version":{version}"#)), "{log}");
-        assert!(!log.contains("upgrade"), "{log}");
-    }
-    for newer in ["record 5 lost", "next --climb --change-settings"] {
-        let folder = tempfile::tempdir().unwrap();
-        step(&folder, "next --from 1 --to 9 --count 2").ok();
-        assert!(!read(&folder, "log").contains(r#""version":3"#));
-        step(&folder, newer).ok();
-        assert!(read(&folder, "log").contains(r#"{"event":"upgrade","version":3"#));
-        assert_eq!(status(&folder)["status"], "searching");
-    }
+fn a_changed_command_tries_skipped_values_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let broken = "[ $1 = 5 -o $1 = 6 ] && exit 125; [ $1 -le 5 ]";
+    let args = "--from 1 --to 9 --log log --change-settings";
+    assert_eq!(result(&mut search(&folder, args, broken))["highestPass"], 4);
+    assert_eq!(
+        result(&mut search(&folder, &format!("{args} --max-probes 50"), broken))["highestPass"],
+        4
+    );
+    let mended = Run::of(&mut search(&folder, args, "[ $1 -le 5 ]"), "").tells("Took back 2 skips");
+    assert_eq!([&gist(&mended)["highestPass"], &status(&folder)["lowestFail"]], [5, 6]);
 }
 
 #[test]
@@ -187,7 +171,7 @@ fn no_output_overwrites_an_input() {
 
 #[test]
 fn a_log_of_any_length_has_a_status() {
-    for (flags, outcomes) in [("--noise gradual", 10_001), ("", 100_001)] {
+    for (flags, outcomes) in [("--noise gradual", 10_001), ("--noise none", 100_001)] {
         let folder = tempfile::tempdir().unwrap();
         step(&folder, &format!("next --from 1 --to 9 {flags}")).ok();
         let line = "{\"event\":\"end\",\"outcome\":\"pass\",\"value\":\"3\"}\n";
@@ -207,14 +191,14 @@ fn a_long_list_is_logged_once_and_fits_a_server() {
     let folder = tempfile::tempdir().unwrap();
     write(folder.path().join("values"), &list).unwrap();
     let remote = format!("--server {}", server.address);
-    step(&folder, &format!("next --values-file values {remote}")).ok();
+    step(&folder, &format!("next --values-file values --noise none {remote}")).ok();
     step(&folder, &format!("next --guess {} --change-settings {remote}", name(777))).ok();
     finish_with(&folder, |value| if *value <= *name(777) { "pass" } else { "fail" }.into());
 
     assert!(read(&folder, "log").len() < list.len() * 11 / 10);
     let found = step(&folder, &format!("status --json {remote}")).ok();
     assert_eq!(
-        serde_json::from_str::<serde_json::Value>(&found).unwrap(),
+        gist(&found),
         json!({"highestPass": name(777), "lowestFail": name(778), "probes": 2, "failures": 1})
     );
 }

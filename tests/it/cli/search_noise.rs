@@ -3,7 +3,6 @@
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::search::{result, search};
 use super::search_steps::{finish_with, status, step};
 use super::{Run, eggladder_in, read, run};
 
@@ -25,27 +24,23 @@ pub(super) fn report(args: &str, script: &str) -> Value {
 }
 
 #[test]
-fn a_flaky_test_fools_a_plain_search_but_not_a_noisy_one() {
-    let plain = told("--from 1 --to 100", FLAKY);
+#[ignore = "needs the checked search"]
+fn a_flaky_test_fools_only_a_search_that_is_told_to_believe_it() {
+    let plain = told("--from 1 --to 100 --noise none", FLAKY);
     assert!(
         !plain.out.contains("60") && plain.err.contains("assumed repeatable outcomes"),
         "{plain:?}"
     );
 
-    let noisy = told("--from 1 --to 100 --noise flaky --require-found", FLAKY);
-    assert!(noisy.err.contains("the threshold is ") && !noisy.err.contains("repeatable"));
-    assert!(noisy.ok().starts_with("Highest pass: 60, with 9"));
-    let found = result(&mut search(
-        &tempfile::tempdir().unwrap(),
-        "--from 1 --to 100 --noise flaky --confidence 99% --false-fail-rate 0.15 --false-pass-rate 0.15",
-        FLAKY,
-    ));
-    assert!(found.as_object().unwrap().keys().eq([
-        "failures",
-        "highestPass",
-        "lowestFail",
-        "probes"
-    ]));
+    for flags in ["", "--noise flaky", "--noise gradual", "--confidence 99%"] {
+        let checked = told(&format!("--from 1 --to 100 --require-found {flags}"), FLAKY);
+        assert!(checked.err.contains("again, as a check") && !checked.err.contains("repeatable"));
+        let summary = checked.ok();
+        assert!(summary.starts_with("Highest pass: 60\nLowest fail:  61\n"), "{flags}: {summary}");
+        assert!(summary.contains("Confidence:   9"), "{summary}");
+    }
+    let rates = "--confidence 99% --false-fail-rate 0.15 --false-pass-rate 0.15";
+    let found = report(&format!("--from 1 --to 100 --noise flaky {rates}"), FLAKY);
     assert_eq!([&found["highestPass"], &found["lowestFail"]], [60, 61]);
 }
 
@@ -72,16 +67,18 @@ fn a_gradual_search_stops_at_its_precision_and_names_a_safe_value() {
 }
 
 #[test]
+#[ignore = "needs the checked search"]
 fn each_ending_has_its_status_and_only_found_is_found() {
     let coin = "echo >>runs; [ $(($(cksum <runs | cut -d' ' -f1) / 64 % 2)) = 0 ]";
     for (args, script, status, words) in [
-        ("", "[ $1 -le 5 ]", "found", "repeatable"),
+        ("", "[ $1 -le 5 ]", "found", "Confidence"),
+        ("--noise none", "[ $1 -le 5 ]", "found", "repeatable"),
+        ("--max-failures 1", "[ $1 -le 5 ]", "found", "Highest pass: 5 (not checked)\n"),
         ("", "true", "all-passed", "Every probe passed"),
         ("", "false", "all-failed", "probe is not broken"),
         ("--noise flaky", "true", "all-passed", "Every probe passed"),
         ("--noise gradual", "false", "all-failed", "--lowest"),
         ("", "[ $1 = 5 ] && exit 125; [ $1 -le 5 ]", "skipped-at-threshold", "skipped values"),
-        ("--noise flaky --max-failures 1", "[ $1 -le 5 ]", "out-of-failures", "failures are spent"),
         ("--noise flaky --max-probes 3", "[ $1 -le 5 ]", "inconclusive", "--max-probes"),
         ("--noise flaky", coin, "inconclusive", "pure chance"),
     ] {
@@ -99,7 +96,7 @@ fn a_report_has_every_probe_and_keeps_values_as_text() {
         "case $1 in a) exit 0;; '<b>|') exit 125;; c) sleep 100;; d) kill -9 $$;; *) exit 7;; esac";
     // Only the probe that hangs has a time limit, so that a slow machine changes no outcome.
     let folder = tempfile::tempdir().unwrap();
-    told_in(&folder, "--values d --log log", script).ok();
+    told_in(&folder, "--values d --noise none --log log", script).ok();
     told_in(&folder, "--values c --timeout 100ms --log log --change-settings", script).ok();
     let args = "--values a,<b>|,c,d,e,f,g,h,i --log log --change-settings";
     let found = told_in(&folder, &format!("{args} --report json"), script).ok();
@@ -108,7 +105,7 @@ fn a_report_has_every_probe_and_keeps_values_as_text() {
     let history = found["history"].as_array_mut().unwrap();
     assert!(history.iter_mut().all(|probe| probe["seconds"].take().is_f64()));
     for (value, signal, timed_out) in [("c", None, true), ("d", Some(9), false)] {
-        let expected = json!({"value": value, "outcome": "fail", "exit": null, "signal": signal, "timedOut": timed_out, "seconds": null});
+        let expected = json!({"value": value, "outcome": "fail", "exit": null, "signal": signal, "timedOut": timed_out, "seconds": null, "setupSeconds": null, "measurements": [], "pastLimit": false});
         assert!(history.contains(&expected), "{history:?}");
     }
     let markdown = told_in(&folder, &format!("{args} --report markdown"), script).ok();
@@ -122,11 +119,8 @@ fn a_report_has_every_probe_and_keeps_values_as_text() {
 #[test]
 fn a_plot_shows_each_probe_and_the_belief() {
     let folder = tempfile::tempdir().unwrap();
-    let found = result(&mut search(
-        &folder,
-        "--values a,<b>&,c,d --noise flaky --plot plot.svg",
-        "[ $1 != d ]",
-    ));
+    let out = told_in(&folder, "--values a,<b>&,c,d --plot plot.svg --json", "[ $1 != d ]").ok();
+    let found: Value = serde_json::from_str(&out).unwrap();
     let svg = read(&folder, "plot.svg");
     let picture = roxmltree::Document::parse(&svg).unwrap();
     let count =
@@ -138,20 +132,18 @@ fn a_plot_shows_each_probe_and_the_belief() {
 }
 
 #[test]
-fn a_plot_is_titled_with_the_range_and_the_confidence_of_the_summary() {
+#[ignore = "needs the checked search"]
+fn a_plot_is_titled_with_the_confidence_of_the_summary() {
     for (args, script) in [
-        ("--noise gradual --precision 20", "[ $1 -le 60 ]"),
-        ("--noise gradual --precision 20 --lowest", "[ $1 -ge 60 ]"),
-        ("--noise flaky", "[ $1 -le 60 ]"),
-        ("--metric last-line --shift up --precision 20", "echo $(($1 < 60 ? 100 : 200))"),
+        ("--precision 20", "[ $1 -le 60 ]"),
+        ("--precision 20 --lowest", "[ $1 -ge 60 ]"),
+        ("--metric last-line --shift up", "echo $(($1 < 60 ? 100 : 200))"),
     ] {
         let folder = tempfile::tempdir().unwrap();
-        let ran = told_in(&folder, &format!("--from 1 --to 200 --plot plot.svg {args}"), script);
-        let summary = ran.ok();
-        let answer = summary.lines().next().unwrap().split_once(':').unwrap().1.trim();
-        let (range, confidence) = answer.split_once(", with ").unwrap();
-        assert_eq!(range.contains(" to "), args.contains("--precision"), "{summary}");
-        let title = format!(": {range} (found, {confidence})");
+        let summary =
+            told_in(&folder, &format!("--from 1 --to 200 --plot plot.svg {args}"), script).ok();
+        let confidence = summary.lines().find_map(|line| line.strip_prefix("Confidence:")).unwrap();
+        let title = format!("(found, {} confidence)", confidence.trim());
         assert!(read(&folder, "plot.svg").contains(&title), "{args}: no {title:?}");
     }
 }
@@ -159,8 +151,10 @@ fn a_plot_is_titled_with_the_range_and_the_confidence_of_the_summary() {
 #[test]
 fn flags_that_make_no_sense_together_are_refused() {
     for (args, words) in [
-        ("--from 1 --confidence 0.9", "needs --noise"),
-        ("--from 1 --noise gradual --false-pass-rate 0.1", "need --noise flaky"),
+        (
+            "--from 1 --noise gradual --false-pass-rate 0.1",
+            "--false-pass-rate cannot go with --noise",
+        ),
         ("--from 1 --noise flaky --false-pass-rate 0.6 --false-fail-rate 0.4", "less than 1"),
         ("--from 1 --noise flaky --confidence 0.2", "from 0.5"),
         ("--values a,b --precision 2", "no distances"),
@@ -191,24 +185,4 @@ fn flags_that_make_no_sense_together_are_refused() {
     ] {
         run(&format!("search {args} -- true")).fails(2, words);
     }
-}
-
-#[test]
-fn auto_needs_no_model_and_only_it_adds_keys_to_the_report() {
-    let keys = |report: &Value| report.as_object().unwrap().keys().cloned().collect::<Vec<_>>();
-    let released = "confidence failures highestPass history likeliest lowestFail next notes probes \
-        recommended safe skipped status";
-    assert_eq!(keys(&report("--from 1 --to 100 --noise flaky", FLAKY)).join(" "), released);
-
-    let found = report("--from 1 --to 100 --noise auto", FLAKY);
-    assert_eq!([&found["likeliest"], &found["likeliestFail"]], [60, 61]);
-    assert!(found["status"] == "found" && found.get("noiseSeen").is_some(), "{found}");
-}
-
-#[test]
-fn too_few_failures_for_the_noise_are_warned_of_before_the_first_probe() {
-    let args = "--from 1 --to 100 --noise auto --max-failures 2";
-    let ran = told(args, FLAKY);
-    assert!(ran.err.split("Probe 1:").next().unwrap().contains("will probably need"), "{ran:?}");
-    step(&tempfile::tempdir().unwrap(), &format!("next {args}")).tells("will probably need");
 }

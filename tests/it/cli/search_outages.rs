@@ -11,7 +11,7 @@ const OUTAGE: &str = "echo >>runs; case $(($(wc -l <runs))) in 2|3) exit 255;; e
 
 #[test]
 fn an_outage_is_retried_and_blames_no_value() {
-    let args = "--from 1 --to 100 --max-failures 2 --retry-on 255 --retry-pause 1ms";
+    let args = "--from 1 --to 100 --noise none --max-failures 2 --retry-on 255 --retry-pause 1ms";
     let found = report(args, OUTAGE);
     let calm = report(args, "[ $1 -le 60 ]");
     for key in ["highestPass", "lowestFail", "probes", "failures"] {

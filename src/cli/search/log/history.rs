@@ -14,14 +14,14 @@ pub(super) struct Entry {
     pub unix_time: Option<u64>,
 }
 
-/// What happened. `Ask` and those after it need version 2.
+/// What happened.
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "lowercase", rename_all_fields = "camelCase")]
 pub(in crate::cli::search) enum Event {
     /// The probe is about to run.
     Begin { value: String },
     /// It has ended.
-    End(Probe),
+    End(Ending),
     /// It was stopped or withdrawn with no outcome, and may run again.
     Abandon { value: String },
     /// `search next` has handed out this value.
@@ -31,32 +31,12 @@ pub(in crate::cli::search) enum Event {
     /// The search goes on with these settings.
     Settings {
         search: Map<String, Value>,
-        /// The list of values is long and has not changed, so it is left out. This needs version 3.
+        /// The list of values has not changed, so it is left out.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         same_values: bool,
     },
     /// The later lines are of this version.
     Upgrade { version: u32 },
-}
-
-/// A finished probe.
-#[derive(Clone, Serialize, Deserialize)]
-pub(in crate::cli::search) struct Probe {
-    #[serde(flatten)]
-    pub ending: Ending,
-    pub value: String,
-    /// Its place in the order in which probes began.
-    #[serde(skip)]
-    pub order: usize,
-    /// How many probes had ended when this one was chosen. `None` if its outcome was given unasked.
-    #[serde(skip)]
-    basis: Option<usize>,
-}
-
-impl Event {
-    pub(in crate::cli::search) fn end(value: &str, ending: Ending) -> Self {
-        Self::End(Probe { ending, value: value.into(), order: 0, basis: None })
-    }
 }
 
 /// A value that was handed out or begun, and has no outcome yet.
@@ -80,7 +60,7 @@ impl Pending {
 #[derive(Default)]
 pub(in crate::cli::search) struct History {
     /// In the order in which they ended.
-    pub probes: Vec<Probe>,
+    pub probes: Vec<Ending>,
     pub pending: Vec<Pending>,
     /// Values that were handed out before an undo or a change of settings. The plan no longer waits for
     /// them, but their tests may still run, and fail.
@@ -95,38 +75,12 @@ pub(in crate::cli::search) struct History {
 impl History {
     /// How many probes told something.
     pub(in crate::cli::search) fn spent(&self) -> usize {
-        self.probes.iter().filter(|probe| probe.ending.outcome != Verdict::Lost).count()
+        self.probes.iter().filter(|probe| probe.outcome != Verdict::Lost).count()
     }
 
     /// Every value that someone may still be testing.
     pub(in crate::cli::search) fn handed_out(&self) -> impl Iterator<Item = &Pending> {
         self.pending.iter().chain(&self.superseded)
-    }
-
-    /// The endings of a value since it was last asked for.
-    pub(in crate::cli::search) fn latest_endings(
-        &self,
-        is_value: impl Fn(&str) -> bool,
-    ) -> Vec<&Ending> {
-        let mut endings = Vec::new();
-        for probe in self.probes.iter().rev().filter(|probe| is_value(&probe.value)) {
-            endings.push(&probe.ending);
-            if probe.basis.is_some() {
-                break;
-            }
-        }
-        endings
-    }
-
-    /// Whether a log of version 1, which has one probe at a time and nothing else, can hold `event` next.
-    pub(super) fn fits_version_1(&self, event: &Event) -> bool {
-        match (event, &self.pending[..]) {
-            (Event::Begin { .. }, []) => true,
-            (Event::End(Probe { value, .. }) | Event::Abandon { value }, [begun]) => {
-                begun.value == *value
-            }
-            _ => false,
-        }
     }
 
     pub(super) fn apply(&mut self, entry: Entry) {
@@ -159,6 +113,7 @@ impl History {
             Event::Settings { .. } => {
                 self.superseded.extend(self.pending.extract_if(.., |it| !it.has_begun));
                 self.settings_since = order;
+                self.probes.iter_mut().for_each(|probe| probe.migrated = false);
             }
             Event::Upgrade { .. } => {}
         }
@@ -179,7 +134,7 @@ impl History {
         let Some(index) = self.probes.iter().rposition(|probe| probe.value == value) else {
             return;
         };
-        let Probe { order, basis, .. } = self.probes.remove(index);
+        let Ending { order, basis, .. } = self.probes.remove(index);
         let rests_on_it = |pending: &mut Pending| !pending.has_begun && pending.basis > index;
         self.superseded.extend(self.pending.extract_if(.., rests_on_it));
         if let Some(basis) = basis {

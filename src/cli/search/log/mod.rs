@@ -1,85 +1,119 @@
 //! The record of a search, in memory and perhaps in a file of JSON Lines.
 
 mod file;
-mod header;
 mod history;
-mod replay;
+mod migrate;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 pub(super) use self::file::Access;
 use self::file::LogFile;
-use self::header::{Header, VERSION, difference};
 use self::history::Entry;
-pub(super) use self::history::{Event, History, Pending, Probe};
-use self::replay::Past;
+pub(super) use self::history::{Event, History, Pending};
 use super::ending::{Ending, Verdict};
 use super::question::Question;
-use super::settings::Settings;
+use super::settings::{HOW_A_PROBE_RUNS, Settings};
 use crate::cli::failure::refuse;
+use crate::cli::output::tell;
+use crate::words::counted;
+
+const FORMAT: &str = "eggladder-search-log";
+/// The one that is written. Every later release must go on reading each version that ever was.
+const VERSION: u32 = 4;
+
+/// A log's first line.
+#[derive(Serialize, Deserialize)]
+struct Header {
+    format: String,
+    version: u32,
+    #[serde(default)]
+    search: Map<String, Value>,
+}
 
 pub(super) struct Log {
     pub question: Question,
     pub history: History,
+    pub path: Option<PathBuf>,
+    /// With none, what is recorded stays in memory.
     file: Option<LogFile>,
+    /// The version of the file's last line.
     version: u32,
 }
 
 impl Log {
     pub(super) fn in_memory(question: Question) -> Self {
-        Self { question, history: History::default(), file: None, version: VERSION }
+        Self { question, history: History::default(), path: None, file: None, version: VERSION }
     }
 
-    fn resumed(file: LogFile, past: Past) -> Self {
-        let Past { question, history, version, .. } = past;
-        let mut log = Self { question, history, file: Some(file), version };
-        log.learn_unit();
-        log
-    }
-
-    fn learn_unit(&mut self) {
-        if let Some(first) =
-            self.history.probes.iter().find_map(|it| it.ending.measurements.first())
-        {
-            self.question.learn_unit(first);
-        }
-    }
-
-    /// Opens a log that must hold a search.
-    pub(super) async fn open(path: &Path, access: Access) -> Result<Self> {
-        match LogFile::open(path, access).await? {
-            (file, Some(past)) => Ok(Self::resumed(file, past)),
-            (_, None) => refuse!(
-                "the log {} holds no search; start one with `next` and its flags",
-                path.display()
-            ),
-        }
-    }
-
-    /// Opens a log, and starts it with `settings` if it holds no search yet.
-    pub(super) async fn open_or_start(
+    /// Opens a log. If it holds no search yet, it is started with `flags`.
+    pub(super) async fn open(
         path: &Path,
         access: Access,
-        settings: &Settings,
+        flags: Option<&Settings>,
     ) -> Result<Self> {
+        let checked = |flags: &Settings| Question::checked(flags.clone());
         // Bad flags must not leave an empty log behind.
-        let checked = if path.exists() { None } else { Some(Question::checked(settings.clone())?) };
-        let (mut file, past) = LogFile::open(path, access).await?;
-        let question = match (past, checked) {
-            (Some(past), _) => return Ok(Self::resumed(file, past)),
-            (None, Some(question)) => question,
-            (None, None) => Question::checked(settings.clone())?,
+        let new = flags.filter(|_| !path.exists()).map(checked).transpose()?;
+        let mut file = LogFile::open(path, access, new.is_some())?;
+        // A whole first line never changes, and may be slow to read, so no other step waits for it.
+        let early = Self::read_header(&mut file).ok().flatten();
+        file.lock(access).await?;
+        let found = match early {
+            Some(log) if file.go_on()? => Some(log),
+            _ => Self::read_header(file.rewound()?)?,
         };
-        let header = Header::new(&question, access != Access::Run);
-        file.append(&(serde_json::to_string(&header)? + "\n"))?;
-        Ok(Self { file: Some(file), version: header.version, ..Self::in_memory(question) })
+        let mut log = match (found, new, flags) {
+            (Some(log), ..) => log.with_events(&mut file)?,
+            (None, Some(question), _) => Self::start(question, &mut file)?,
+            (None, None, Some(flags)) => Self::start(checked(flags)?, &mut file)?,
+            _ => return Err(file.fault("holds no search; start one with `next` and its flags")),
+        };
+        log.path = Some(path.into());
+        log.file = Some(file).filter(|_| access != Access::Read);
+        Ok(log)
     }
 
-    pub(super) fn path(&self) -> Option<&Path> {
-        self.file.as_ref().map(|file| file.path.as_path())
+    fn start(question: Question, file: &mut LogFile) -> Result<Self> {
+        let search = question.settings.to_json_with_list();
+        file.append(&[Header { format: FORMAT.into(), version: VERSION, search }])?;
+        Ok(Self::in_memory(question))
+    }
+
+    fn read_header(file: &mut LogFile) -> Result<Option<Self>> {
+        let Some(header) = file.first_line(FORMAT, |it: &Header| it.format == FORMAT)? else {
+            return Ok(None);
+        };
+        let version = known_version(header.version, file)?;
+        let question = read_question(migrate::settings(header.search, version), file)?;
+        Ok(Some(Self { version, ..Self::in_memory(question) }))
+    }
+
+    fn with_events(mut self, file: &mut LogFile) -> Result<Self> {
+        while let Some(mut entry) = file.next_line::<Entry>()? {
+            match &mut entry.event {
+                Event::Upgrade { version } => {
+                    migrate::probes(&mut self.history, &self.question.settings, self.version);
+                    self.version = known_version(*version, file)?;
+                }
+                Event::Settings { search, same_values } => {
+                    let mut settings = migrate::settings(std::mem::take(search), self.version);
+                    if let (Some(settings), true) = (&mut settings, same_values) {
+                        settings.list = self.question.settings.list.clone();
+                    }
+                    self.question = read_question(settings, file)?;
+                }
+                _ => {}
+            }
+            self.history.apply(entry);
+        }
+        migrate::probes(&mut self.history, &self.question.settings, self.version);
+        self.question.learn_unit(&self.history.probes);
+        Ok(self)
     }
 
     /// Lets other steps have the file. Nothing that is recorded after this reaches it.
@@ -87,99 +121,130 @@ impl Log {
         self.file = None;
     }
 
-    /// Goes on with `settings`, which must be the log's own unless they `may_differ`.
+    /// Goes on with `settings`, which must be the log's own unless they `may_differ`. A search that has
+    /// been made by hand so far may always be given a command.
     pub(super) fn adopt(&mut self, settings: Settings, may_differ: bool) -> Result<()> {
         let old = &self.question.settings;
-        let has_same_list = settings.list == old.list;
-        if has_same_list && settings.to_json() == old.to_json() {
+        let same_values = settings.list == old.list;
+        if same_values && settings.to_json() == old.to_json() {
             // Even with nothing to add, a write mends a torn last line.
             return self.record([]);
         }
         let question = Question::new(settings)?;
-        match difference(&self.question, &question) {
-            None => self.record([])?,
-            Some(_) if may_differ => {
-                question.check(!has_same_list)?;
-                let settings = &question.settings;
-                let same_values = has_same_list && settings.list.is_long();
-                let search =
-                    if same_values { settings.to_json() } else { settings.to_json_with_list() };
-                let version = if same_values || settings.needs_version_3() { 3 } else { 2 };
-                self.write(version, vec![Event::Settings { search, same_values }])?;
+        let changed = self.question.differences(&question);
+        let is_of_probe = |key: &&String| HOW_A_PROBE_RUNS.contains(&key.as_str());
+        let gains_command = old.command.is_empty() && !question.settings.command.is_empty();
+        let refused = changed.iter().find(|key| !(may_differ || gains_command && is_of_probe(key)));
+        if let Some(key) = refused {
+            refuse!(
+                "the log {} is from a different search, with other {}: {}; to keep its outcomes, add --change-settings",
+                self.path.as_deref().unwrap_or(Path::new("")).display(),
+                old.name_of(key),
+                old.command_line()
+            );
+        }
+        let mut events = Vec::new();
+        if !changed.is_empty() {
+            question.check(!same_values)?;
+            if !old.command.is_empty()
+                && changed.iter().any(|key| key == "command" || key == "setup")
+            {
+                events = self.skips_taken_back();
             }
-            Some(difference) => refuse!(
-                "the log {} is from a different search: {difference}; to keep its outcomes, add --change-settings",
-                self.path().unwrap_or(Path::new("")).display()
-            ),
+            let settings = &question.settings;
+            let search =
+                if same_values { settings.to_json() } else { settings.to_json_with_list() };
+            events.push(Event::Settings {
+                search,
+                same_values: same_values && !settings.list.is_empty(),
+            });
         }
         self.question = question;
-        self.learn_unit();
-        Ok(())
+        self.record(events)
+    }
+
+    /// What one command could not test, another may.
+    fn skips_taken_back(&self) -> Vec<Event> {
+        let mut events = Vec::new();
+        // An undo takes back a value's last outcome, so it cannot reach a skip before another outcome.
+        let mut tested = std::collections::HashSet::new();
+        for Ending { value, outcome, millis, setup_millis, .. } in self.history.probes.iter().rev()
+        {
+            if *outcome != Verdict::Skip || millis.or(*setup_millis).is_none() {
+                tested.insert(value);
+            } else if !tested.contains(value) {
+                events.push(Event::Undo { value: value.clone() });
+                events.push(Event::Abandon { value: value.clone() });
+            }
+        }
+        if !events.is_empty() {
+            let skips = counted(events.len() / 2, "skip");
+            tell(format_args!("Took back {skips}, since the command has changed."));
+        }
+        events
     }
 
     /// Returns once the events are on the disk. If that fails, none of them has happened.
     pub(super) fn record(&mut self, events: impl IntoIterator<Item = Event>) -> Result<()> {
-        let events: Vec<_> = events.into_iter().collect();
-        let is_new = |event: &Event| {
-            let Event::End(probe) = event else { return false };
-            matches!(probe.ending.outcome, Verdict::Lost | Verdict::Measured)
-        };
-        let version = match &events[..] {
-            events if events.iter().any(is_new) => 3,
-            [] => 1,
-            [event] if self.history.fits_version_1(event) => 1,
-            _ => 2,
-        };
-        self.write(version, events)
+        let mut events: Vec<_> = events.into_iter().collect();
+        let version = if events.is_empty() { self.version } else { VERSION };
+        if version > self.version {
+            events.insert(0, Event::Upgrade { version });
+        }
+        let unix_time = SystemTime::UNIX_EPOCH.elapsed().ok().map(|elapsed| elapsed.as_secs());
+        let entries: Vec<_> = events.into_iter().map(|event| Entry { event, unix_time }).collect();
+        if let Some(file) = &mut self.file {
+            file.append(&entries)?;
+        }
+        self.version = version;
+        entries.into_iter().for_each(|entry| self.history.apply(entry));
+        self.question.learn_unit(&self.history.probes);
+        Ok(())
     }
 
     /// Ends a probe that has begun, with an outcome or with none.
     pub(super) fn conclude(&mut self, value: &str, ending: Option<Ending>) -> Result<()> {
-        let Some(ending) = ending else {
-            return self.record([Event::Abandon { value: value.into() }]);
-        };
+        let abandon = [Event::Abandon { value: value.into() }];
+        let Some(ending) = ending else { return self.record(abandon) };
         if let Err(fault) = self.question.numbers(&ending) {
-            self.record([Event::Abandon { value: value.into() }])?;
-            let label = self.question.label(value);
+            self.record(abandon)?;
+            let label = self.question.values.label(value);
             return Err(fault.context(format!("the probe of {label} has no outcome")));
         }
         let unrecorded =
             format!("the outcome of {value} is {}, but is not recorded", ending.words());
-        self.record([Event::end(value, ending)]).context(unrecorded)
+        self.record([Event::End(ending)]).context(unrecorded)
     }
 
-    /// Records events that need at least `version`.
-    fn write(&mut self, version: u32, mut events: Vec<Event>) -> Result<()> {
-        if version > self.version {
-            events.insert(0, Event::Upgrade { version });
-        }
-        let unix_time = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_secs());
-        let entries: Vec<_> =
-            events.into_iter().map(|event| Entry { event, unix_time: Some(unix_time) }).collect();
-        if let Some(file) = &mut self.file {
-            let lines = entries.iter().map(|entry| Ok(serde_json::to_string(entry)? + "\n"));
-            file.append(&lines.collect::<Result<String>>()?)?;
-        }
-        self.version = self.version.max(version);
-        entries.into_iter().for_each(|entry| self.history.apply(entry));
-        self.learn_unit();
-        Ok(())
-    }
-
-    /// Takes back the last outcome, or the last of `value` in any spelling, and says what it was.
-    pub(super) fn undo(&mut self, value: Option<&str>) -> Result<Option<String>> {
-        let probes = &self.history.probes;
-        let last = match value {
-            None => probes.last(),
-            Some(text) => {
-                let value = self.question.candidate(text).unwrap_or_else(|| text.into());
-                let is_meant = |logged: &str| logged == text || self.question.means(logged, &value);
-                probes.iter().rfind(|probe| is_meant(&probe.value))
-            }
+    /// Takes back the last outcome, or the last of `text` in any spelling, and says what it was.
+    pub(super) fn undo(&mut self, text: Option<&str>) -> Result<Option<String>> {
+        let values = &self.question.values;
+        let candidate = text.and_then(|text| values.candidate(text));
+        let is_meant = |probe: &&Ending| {
+            text.is_none_or(|text| text == probe.value)
+                || candidate.as_ref().is_some_and(|it| values.means(&probe.value, it))
         };
-        let Some(Probe { value, ending, .. }) = last else { return Ok(None) };
-        let told = format!("Took back: {} {}", self.question.label(value), ending.words());
-        self.record([Event::Undo { value: value.clone() }])?;
+        let Some(last) = self.history.probes.iter().rfind(is_meant) else { return Ok(None) };
+        let told = format!("Took back: {} {}", values.label(&last.value), last.words());
+        self.record([Event::Undo { value: last.value.clone() }])?;
         Ok(Some(told))
     }
+}
+
+fn known_version(version: u32, file: &LogFile) -> Result<u32> {
+    if (1..=VERSION).contains(&version) {
+        return Ok(version);
+    }
+    Err(file.fault(format_args!(
+        "has version {version}, but this eggladder reads versions 1 to {VERSION}"
+    )))
+}
+
+/// The question that the settings on the last line ask.
+fn read_question(settings: Option<Settings>, file: &LogFile) -> Result<Question> {
+    let invalid = || file.damaged("its settings are not valid");
+    let settings = settings.ok_or_else(invalid)?;
+    // The log of a bisect may be sound where its repository is not.
+    let is_bisect = settings.is_bisect();
+    Question::new(settings).map_err(|error| if is_bisect { error } else { invalid() })
 }

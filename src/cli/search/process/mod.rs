@@ -27,7 +27,7 @@ pub(crate) use self::spool::Output;
 use self::spool::Spool;
 use crate::cli::failure::Interrupted;
 
-/// How to run a probe. The default is alone, with no time limit, and with nothing kept.
+/// How to run a probe. The default is alone, with no time limit, and with its output in one file.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Options {
     /// Time that the search spends suspended does not count.
@@ -35,7 +35,7 @@ pub(crate) struct Options {
     /// Set if other probes may run beside this one, to a name such as "40, in slot 2". Its output
     /// is then printed in one piece at the end, under that name, and it cannot have the terminal.
     pub heading: Option<String>,
-    /// Whether to fill in [`Finished::output`]. The user sees the output either way.
+    /// Whether to keep its two streams apart. If not, [`Output::stdout`] has both, in their order.
     pub keep_output: bool,
     /// Whether to fill in [`Finished::peak_memory`].
     pub watch_memory: bool,
@@ -122,7 +122,7 @@ pub(crate) async fn run(
         _ => job.end().await,
     }
     drop(terminal);
-    let output = spool.finish();
+    let output = Some(spool.finish());
     let (end, time) = ended?;
     Ok(Finished { end, time, output, peak_memory })
 }

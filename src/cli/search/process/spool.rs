@@ -1,19 +1,25 @@
 //! Where a probe's output goes.
 //!
-//! What must be kept goes to temporary files, and not through pipes. A file takes any amount without
+//! It goes to temporary files, and not through pipes. A file takes any amount without
 //! slowing the probe, and needs no reader for a child that outlives it.
 
 use std::convert::Infallible;
 use std::fs::File;
-use std::io::{self, Read, Seek, Write, stderr};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write, stderr};
 use std::process::Command;
 use std::time::Duration;
+
+use anstream::adapter::strip_bytes;
+use regex::bytes::Regex;
 
 use super::Options;
 use crate::cli::output::tell;
 
-/// How far the terminal may lag behind a probe whose output is kept.
+/// How far the terminal may lag behind a probe.
 const SHOW_EVERY: Duration = Duration::from_millis(50);
+/// How much of the end of each stream the summary may show.
+const LAST_LINES: usize = 5;
+const LAST_BYTES: u64 = 1_000;
 
 /// What a probe printed, in files that vanish when they are dropped. Seek before reading them.
 #[derive(Debug)]
@@ -22,39 +28,61 @@ pub(crate) struct Output {
     pub stderr: File,
 }
 
+impl Output {
+    /// Whether any line matches, without its colours.
+    pub(crate) fn matches(&self, pattern: &Regex) -> io::Result<bool> {
+        for mut file in [&self.stdout, &self.stderr] {
+            file.rewind()?;
+            for line in BufReader::new(file).split(b'\n') {
+                let plain = strip_bytes(&line?).into_vec();
+                if plain.split(|&byte| byte == b'\r').any(|part| pattern.is_match(part)) {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    /// The last few that are not blank, without their colours.
+    pub(crate) fn last_lines(&self) -> io::Result<Vec<String>> {
+        let mut lines = Vec::new();
+        for mut file in [&self.stdout, &self.stderr] {
+            file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(LAST_BYTES)))?;
+            let mut tail = Vec::new();
+            file.take(LAST_BYTES).read_to_end(&mut tail)?;
+            let tail = String::from_utf8_lossy(&strip_bytes(&tail).into_vec()).replace('\t', " ");
+            lines.extend(
+                tail.split(['\n', '\r']).filter(|it| !it.trim().is_empty()).map(String::from),
+            );
+        }
+        Ok(lines.split_off(lines.len().saturating_sub(LAST_LINES)))
+    }
+}
+
 pub(super) struct Spool {
-    /// None, one for both streams, or one for each. Each is at the first byte not yet shown.
-    files: Vec<File>,
+    /// Each is at the first byte not yet shown.
+    files: [File; 2],
     heading: Option<String>,
 }
 
 impl Spool {
     pub(super) fn attach(command: &mut Command, options: &Options) -> io::Result<Self> {
-        let mut files = Vec::new();
-        if options.keep_output {
-            command.stdout(add_file(&mut files)?).stderr(add_file(&mut files)?);
-        } else if options.heading.is_some() {
-            let both = add_file(&mut files)?;
-            command.stdout(both.try_clone()?).stderr(both);
-        } else {
-            command.stdout(stderr());
-        }
-        Ok(Self { files, heading: options.heading.clone() })
+        let [(out, stdout), (errors, stderr)] = [nameless_file()?, nameless_file()?];
+        command.stderr(if options.keep_output { errors } else { out.try_clone()? }).stdout(out);
+        Ok(Self { files: [stdout, stderr], heading: options.heading.clone() })
     }
 
     /// Shows a lone probe's output as it comes, until this is dropped.
     pub(super) async fn follow(&mut self) -> Infallible {
-        if self.files.is_empty() || self.heading.is_some() {
-            return std::future::pending().await;
-        }
-        loop {
+        while self.heading.is_none() {
             tokio::time::sleep(SHOW_EVERY).await;
             self.show().ok();
         }
+        std::future::pending().await
     }
 
-    /// Shows the rest, and gives the output if it was to be kept.
-    pub(super) fn finish(mut self) -> Option<Output> {
+    /// Shows the rest.
+    pub(super) fn finish(mut self) -> Output {
         let has_output = self.files.iter().any(|file| file.metadata().is_ok_and(|it| it.len() > 0));
         match self.heading.take() {
             Some(heading) if has_output => {
@@ -63,8 +91,8 @@ impl Spool {
             }
             _ => self.show().ok(),
         };
-        let [stdout, stderr] = self.files.try_into().ok()?;
-        Some(Output { stdout, stderr })
+        let [stdout, stderr] = self.files;
+        Output { stdout, stderr }
     }
 
     fn show(&mut self) -> io::Result<()> {
@@ -81,9 +109,9 @@ impl Spool {
     }
 }
 
-/// Adds a nameless file to `readers`, and gives a handle that appends to it without moving theirs.
-fn add_file(readers: &mut Vec<File>) -> io::Result<File> {
+/// A handle that appends to a new file, and one that reads it at its own pace.
+fn nameless_file() -> io::Result<(File, File)> {
     let file = tempfile::Builder::new().append(true).tempfile()?;
-    readers.push(file.reopen()?);
-    Ok(file.into_file())
+    let reader = file.reopen()?;
+    Ok((file.into_file(), reader))
 }

@@ -1,15 +1,13 @@
 //! The comparison with `--baseline`.
 
-use super::standing::Standing;
-use super::words;
+use super::standing::{Standing, percent_change};
 use crate::cli::failure::Unmet;
 use crate::cli::search::metric::double;
 use crate::formats::quantity::Quantity;
-use crate::v1::SearchStatus;
 
 /// A gate passes only if it is known that there is no regression.
-pub(super) fn check(standing: &Standing<'_>) -> Result<(), Unmet> {
-    match standing.response().regressed {
+pub(super) fn check(standing: Standing<'_>) -> Result<(), Unmet> {
+    match standing.response.regressed {
         _ if standing.settings().max_regression.is_none() => Ok(()),
         Some(false) => Ok(()),
         Some(true) => Err(Unmet::Regressed),
@@ -17,52 +15,51 @@ pub(super) fn check(standing: &Standing<'_>) -> Result<(), Unmet> {
     }
 }
 
-pub(super) fn headline(standing: &Standing<'_>) -> &'static str {
-    match standing.response().regressed {
-        Some(true) => "Regression",
-        Some(false) => "No regression",
-        None => "Undecided",
-    }
+/// The worst and the best that the answer can be, as far as the two sides bound it.
+fn bounds(standing: Standing<'_>) -> [Option<&str>; 2] {
+    let response = standing.response;
+    // A precision leaves out values that a finer search would have tried.
+    let is_sharp = response.doubt.is_none() && standing.settings().precision.is_none();
+    let best = if is_sharp && response.first_fail.is_some() {
+        &response.last_pass
+    } else {
+        &response.first_fail
+    };
+    [response.last_pass.as_deref(), best.as_deref()]
 }
 
-/// The answer to compare. With noise the last pass is the cautious end of a range, so this is the likeliest.
-pub(super) fn after<'a>(standing: &'a Standing<'_>) -> Option<&'a String> {
-    let response = standing.response();
-    let likeliest = response.likeliest.as_ref().filter(|_| is_settled(standing));
-    likeliest.or(response.last_pass.as_ref())
-}
-
-/// If not, the last pass is only a bound on the answer.
-fn is_settled(standing: &Standing<'_>) -> bool {
-    use SearchStatus::{AllFailed, AllPassed, Found};
-    matches!(standing.response().status(), Found | AllPassed | AllFailed)
-}
-
-/// The baseline and the answer as numbers in one unit. A list has no distances.
-pub(super) fn numbers(standing: &Standing<'_>) -> Option<(f64, f64)> {
-    standing.settings().from.as_ref().filter(|_| is_settled(standing))?;
+/// The least and the most that the change can be, in percent. A list has no distances.
+pub(super) fn change(standing: Standing<'_>) -> Option<[f64; 2]> {
+    standing.settings().from.as_ref()?;
     let before: Quantity = standing.settings().baseline.as_ref()?.parse().ok()?;
-    let after: Quantity = after(standing)?.parse().ok()?;
-    Some((double(before.in_unit(&after.unit)?), double(after.number)))
-}
-
-pub(super) fn change(standing: &Standing<'_>) -> Option<String> {
-    let (before, after) = numbers(standing)?;
-    words::change(before, after)
+    let [worst, best] = bounds(standing).map(|after| {
+        let after: Quantity = after?.parse().ok()?;
+        percent_change(before.in_unit(&after.unit).map(double), Some(double(after.number)))
+    });
+    Some([worst?.min(best?), worst?.max(best?)])
 }
 
 /// One sentence, if there is a baseline.
-pub(super) fn verdict(standing: &Standing<'_>) -> Option<String> {
+pub(super) fn verdict(standing: Standing<'_>) -> Option<String> {
     let before = standing.settings().baseline.as_ref()?;
-    let after = after(standing).map_or("none", String::as_str);
-    let mut verdict = format!("{}: from {before} to {after}", headline(standing));
-    if let Some(change) = change(standing) {
-        verdict += &format!(" ({change})");
-    } else if !is_settled(standing) {
-        verdict += " or better";
-    }
-    if let Some(allowed) = &standing.settings().max_regression {
-        verdict += &format!(", where {allowed} worse is allowed");
-    }
-    Some(verdict + ".")
+    let headline = match standing.response.regressed {
+        Some(true) => "Regression",
+        Some(false) => "No regression",
+        None => "Undecided",
+    };
+    let after = match bounds(standing) {
+        [None, None] => "none".into(),
+        [None, Some(best)] => format!("short of {best}"),
+        [Some(worst), None] => format!("{worst} or better"),
+        [Some(worst), Some(best)] if worst == best => worst.into(),
+        [Some(worst), Some(best)] => format!("between {worst} and {best}"),
+    };
+    let change = match change(standing) {
+        Some([least, most]) if least == most => format!(" ({least:+.1}%)"),
+        Some([least, most]) => format!(" ({least:+.1}% to {most:+.1}%)"),
+        None => String::new(),
+    };
+    let allowed = standing.settings().max_regression.as_ref();
+    let allowed = allowed.map(|it| format!(", where {it} worse is allowed")).unwrap_or_default();
+    Some(format!("{headline}: from {before} to {after}{change}{allowed}."))
 }

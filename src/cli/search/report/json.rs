@@ -1,28 +1,22 @@
-//! The result for programs. A key beyond those of a plain search appears only with the flag that it serves.
+//! The result for programs. Every search has the same keys, with `null` where one does not apply.
 
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::standing::Standing;
-use super::{gate, notes, words};
-use crate::cli::search::log::Probe;
-use crate::cli::search::settings::Noise;
-use crate::v1::NoiseKind;
+use super::gate;
+use super::standing::{Standing, percent_change};
+use crate::cli::search::ending::Ending;
+use crate::v1::{LevelShift, NoiseKind, Suspect};
 
-/// JSON text. A decimal must not pass through a double.
-type Json = Box<RawValue>;
+/// An object whose keys stay in order, and whose decimals never pass through a double.
+struct Object(Vec<(&'static str, Box<RawValue>)>);
 
-/// An object whose keys stay in order.
-#[derive(Default)]
-struct Object(Vec<(&'static str, Json)>);
-
-impl Object {
-    fn add(&mut self, key: &'static str, value: impl Serialize) -> Result<()> {
-        self.0.push((key, to_raw_value(&value)?));
-        Ok(())
-    }
+macro_rules! object {
+    ($($key:literal: $value:expr),* $(,)?) => {
+        Object(vec![$(($key, to_raw_value(&$value)?)),*])
+    };
 }
 
 impl Serialize for Object {
@@ -39,167 +33,110 @@ enum Value<'a> {
     Text(&'a str),
 }
 
-struct Writer<'a> {
-    standing: &'a Standing<'a>,
-    has_numbers: bool,
-}
-
-pub(super) fn short(standing: &Standing<'_>) -> Result<String> {
-    Ok(serde_json::to_string(&Writer::new(standing).short()?)?)
-}
-
-pub(super) fn full(standing: &Standing<'_>) -> Result<String> {
-    Ok(serde_json::to_string_pretty(&Writer::new(standing).full()?)?)
+pub(super) fn report<'a>(
+    standing: Standing<'a>,
+    notes: &[String],
+    is_indented: bool,
+) -> Result<String> {
+    let Standing { log, response } = standing;
+    let settings = standing.settings();
+    let has_numbers = match standing.values().range() {
+        Some(range) => !range.has_unit,
+        None => !settings.list.is_empty() && settings.list.iter().all(|it| is_exact_number(it)),
+    };
+    // After a change of settings, an old probe's value may be no number.
+    let value = |text: &'a String| match serde_json::from_str(text) {
+        Ok(number) if has_numbers && serde_json::from_str::<f64>(text).is_ok() => {
+            Value::Number(number)
+        }
+        _ => Value::Text(text),
+    };
+    let optional = |text: &'a Option<String>| text.as_ref().map(value);
+    let side = |text, is_lowest| {
+        optional(text).filter(|_| settings.lowest == is_lowest && !settings.is_bisect())
+    };
+    let seconds = |millis: Option<u64>| millis.map(|millis| millis as f64 / 1e3);
+    let probe = |probe: &'a Ending| {
+        Ok(object! {
+            "value": value(&probe.value),
+            "outcome": probe.outcome,
+            "exit": probe.exit,
+            "signal": probe.signal,
+            "timedOut": probe.timed_out,
+            "seconds": seconds(probe.millis),
+            "setupSeconds": seconds(probe.setup_millis),
+            "measurements": log.question.numbers(probe).unwrap_or_default(),
+            "pastLimit": standing.is_past_limit(probe),
+        })
+    };
+    let shift = |step: &'a LevelShift| {
+        Ok(object! {
+            "lastBefore": value(&step.last_before),
+            "firstAfter": value(&step.first_after),
+            "before": step.before,
+            "after": step.after,
+            "percent": percent_change(step.before, step.after),
+        })
+    };
+    let suspect =
+        |it: &'a Suspect| Ok(object! { "value": value(&it.value), "probability": it.probability });
+    let culprit = standing.values().commits().zip(response.first_fail.as_ref());
+    let culprit = culprit.map(|(commits, hash)| commits.repository.describe(hash)).transpose()?;
+    let unit = Some(log.question.gauge.unit()).filter(|unit| !unit.is_none());
+    let change = gate::change(standing);
+    let result = object! {
+        "highestPass": side(&response.last_pass, false),
+        "lowestFail": side(&response.first_fail, false),
+        "lowestPass": side(&response.last_pass, true),
+        "highestFail": side(&response.first_fail, true),
+        "lastPass": optional(&response.last_pass),
+        "firstFail": optional(&response.first_fail),
+        "probes": log.history.spent(),
+        "failures": response.failures(),
+        "status": standing.status(),
+        "confidence": response.confidence,
+        "likeliest": optional(&response.likeliest),
+        "likeliestFail": optional(&response.likeliest_fail),
+        "safe": optional(&response.safe),
+        "recommended": optional(&response.recommended),
+        "date": standing.date(),
+        "noiseSeen": match response.noise_seen() {
+            NoiseKind::Flaky => Some("flaky"),
+            NoiseKind::Gradual => Some("gradual"),
+            _ => None,
+        },
+        "suspects": response.suspects.iter().map(suspect).collect::<Result<Vec<_>>>()?,
+        "culprit": culprit.map(|it| json!({"shortHash": it.short_id, "subject": it.subject, "date": it.date})),
+        "unit": unit.map(|unit| unit.to_string()),
+        "change": response.change.map(|it| {
+            json!({"before": it.before, "after": it.after, "percent": percent_change(it.before, it.after)})
+        }),
+        "shifts": response.shifts.iter().map(shift).collect::<Result<Vec<_>>>()?,
+        "baseline": optional(&settings.baseline),
+        "regressed": response.regressed,
+        "percentChange": change.and_then(|[least, most]| (least == most).then_some(least)),
+        "percentChangeRange": change,
+        "next": response.next.iter().map(value).collect::<Vec<_>>(),
+        "skipped": response.skipped.iter().map(value).collect::<Vec<_>>(),
+        "history": standing.probes().iter().map(probe).collect::<Result<Vec<_>>>()?,
+        "notes": notes,
+    };
+    let text = if is_indented {
+        serde_json::to_string_pretty(&result)
+    } else {
+        serde_json::to_string(&result)
+    }?;
+    // JSON lets the control characters from DEL up stand as they are, and some terminals obey them.
+    Ok(text.chars().fold(String::new(), |mut text, letter| {
+        match letter {
+            '\x7f'..='\u{9f}' => text += &format!("\\u{:04x}", u32::from(letter)),
+            _ => text.push(letter),
+        }
+        text
+    }))
 }
 
 /// Whether a double would be written as this very text. `3.10` would be read as 3.1.
 fn is_exact_number(text: &str) -> bool {
-    // Most are plain integers, and a list may have a million.
-    let is_integer =
-        (1..=15).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit());
-    (is_integer && !text.starts_with('0'))
-        || serde_json::from_str::<f64>(text).is_ok_and(|number| number.to_string() == text)
-}
-
-impl<'a> Writer<'a> {
-    fn new(standing: &'a Standing<'a>) -> Self {
-        let list = &standing.settings().list;
-        let has_numbers = match standing.log.question.range() {
-            Some(range) => !range.has_unit,
-            None => !list.is_empty() && list.iter().all(is_exact_number),
-        };
-        Self { standing, has_numbers }
-    }
-
-    fn value(&self, text: &'a str) -> Value<'a> {
-        // After a change of settings, an old probe's value may be no number.
-        let is_number = self.has_numbers && serde_json::from_str::<f64>(text).is_ok();
-        match serde_json::from_str(text) {
-            Ok(number) if is_number => Value::Number(number),
-            _ => Value::Text(text),
-        }
-    }
-
-    fn optional(&self, text: &'a Option<String>) -> Option<Value<'a>> {
-        text.as_deref().map(|text| self.value(text))
-    }
-
-    fn values(&self, texts: &'a [String]) -> Vec<Value<'a>> {
-        texts.iter().map(|text| self.value(text)).collect()
-    }
-
-    fn short(&self) -> Result<Object> {
-        let settings = self.standing.settings();
-        let response = self.standing.response();
-        let [pass_key, fail_key] = if settings.is_bisect() {
-            ["lastPass", "firstFail"]
-        } else if settings.lowest {
-            ["lowestPass", "highestFail"]
-        } else {
-            ["highestPass", "lowestFail"]
-        };
-        let mut object = Object::default();
-        object.add(pass_key, self.optional(&response.last_pass))?;
-        object.add(fail_key, self.optional(&response.first_fail))?;
-        object.add("probes", self.standing.log.history.spent())?;
-        object.add("failures", response.failures())?;
-        Ok(object)
-    }
-
-    fn full(&self) -> Result<Object> {
-        let standing = self.standing;
-        let response = standing.response();
-        let mut object = self.short()?;
-        object.add("status", standing.status())?;
-        object.add("confidence", response.confidence)?;
-        object.add("likeliest", self.optional(&response.likeliest))?;
-        object.add("safe", self.optional(&response.safe))?;
-        object.add("recommended", self.optional(&response.recommended))?;
-        if standing.settings().needs_version_3() {
-            self.add_newer(&mut object)?;
-        }
-        object.add("next", self.values(standing.next))?;
-        object.add("skipped", self.values(&response.skipped))?;
-        let history = standing.log.history.probes.iter().map(|probe| self.probe(probe));
-        object.add("history", history.collect::<Result<Vec<_>>>()?)?;
-        object.add("notes", notes::all(standing))?;
-        Ok(object)
-    }
-
-    fn add_newer(&self, object: &mut Object) -> Result<()> {
-        let standing = self.standing;
-        let settings = standing.settings();
-        let response = standing.response();
-        object.add("date", standing.date())?;
-        if settings.noise == Some(Noise::Auto) {
-            object.add("likeliestFail", self.optional(&response.likeliest_fail))?;
-            let seen = match response.noise_seen() {
-                NoiseKind::Flaky => Some(Noise::Flaky),
-                NoiseKind::Gradual => Some(Noise::Gradual),
-                _ => None,
-            };
-            object.add("noiseSeen", seen)?;
-        }
-        if settings.is_bisect() || settings.shift.is_some() {
-            let mut suspects = Vec::new();
-            for suspect in &response.suspects {
-                let mut entry = Object::default();
-                entry.add("value", self.value(&suspect.value))?;
-                entry.add("probability", suspect.probability)?;
-                suspects.push(entry);
-            }
-            object.add("suspects", suspects)?;
-        }
-        if let Some(commits) = &standing.log.question.commits {
-            let culprit =
-                response.first_fail.as_ref().map(|hash| commits.repository.describe(hash));
-            let culprit = culprit.transpose()?.map(|commit| {
-                json!({"shortHash": commit.short_id, "subject": commit.subject, "date": commit.date})
-            });
-            object.add("culprit", culprit)?;
-        }
-        if settings.takes_numbers() {
-            let unit = Some(standing.log.question.gauge.unit()).filter(|unit| !unit.is_none());
-            object.add("unit", unit.map(|unit| unit.to_string()))?;
-        }
-        if settings.shift.is_some() {
-            let change = response.change.map(|levels| {
-                let percent = words::percent_change(levels.before(), levels.after());
-                json!({"before": levels.before, "after": levels.after, "percent": percent})
-            });
-            object.add("change", change)?;
-        }
-        if settings.baseline.is_some() {
-            object.add("baseline", self.optional(&settings.baseline))?;
-            object.add("regressed", response.regressed)?;
-            let change =
-                gate::numbers(standing).and_then(|(old, new)| words::percent_change(old, new));
-            object.add("percentChange", change)?;
-        }
-        Ok(())
-    }
-
-    fn probe(&self, probe: &'a Probe) -> Result<Object> {
-        let settings = self.standing.settings();
-        let ending = &probe.ending;
-        let seconds = |millis: Option<u64>| millis.map(|millis| millis as f64 / 1e3);
-        let mut object = Object::default();
-        object.add("value", self.value(&probe.value))?;
-        object.add("outcome", ending.outcome)?;
-        object.add("exit", ending.exit)?;
-        object.add("signal", ending.signal)?;
-        object.add("timedOut", ending.timed_out)?;
-        object.add("seconds", seconds(ending.millis))?;
-        if settings.setup.is_some() {
-            object.add("setupSeconds", seconds(ending.setup_millis))?;
-        }
-        if settings.takes_numbers() {
-            let numbers = self.standing.log.question.numbers(ending);
-            object.add("measurements", numbers.unwrap_or_default())?;
-        }
-        if settings.limit().is_some() {
-            object.add("pastLimit", self.standing.answer.is_past_limit(probe))?;
-        }
-        Ok(object)
-    }
+    serde_json::from_str::<f64>(text).is_ok_and(|number| number.to_string() == text)
 }

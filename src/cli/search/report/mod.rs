@@ -7,7 +7,6 @@ mod markdown;
 mod notes;
 mod progress;
 mod standing;
-mod words;
 
 use std::io::Write;
 
@@ -16,39 +15,46 @@ use anyhow::Result;
 pub(super) use self::notes::warnings;
 pub(super) use self::progress::Progress;
 pub(super) use self::standing::Standing;
-pub(super) use self::words::labels;
 use super::args::{Format, Output};
 use super::client::Client;
 use crate::cli::failure::Unmet;
 use crate::cli::output::{self, tell};
 use crate::v1::SearchStatus;
 
-/// Prints the result in the form asked for. Notes go to standard error, unless a report holds them.
+/// Gives the result in each form that is asked for. It `is_replay` if this command made no probe.
 pub(super) async fn print(
-    standing: &Standing<'_>,
+    standing: Standing<'_>,
+    is_replay: bool,
     how: &Output,
     client: &mut Client,
 ) -> Result<()> {
     let out = &mut output::stdout();
-    let result = match how.report {
-        Some(Format::Json) => json::full(standing)?,
-        Some(Format::Markdown) => markdown::report(standing),
-        None if how.json => json::short(standing)?,
-        None => findings::summary(standing),
-    };
-    // A closed pipe must not hide a regression, or that nothing was found.
-    let printed = writeln!(out, "{result}").and_then(|()| out.flush());
-    if how.report.is_none() {
-        notes::all(standing).into_iter().for_each(tell);
+    let notes = notes::all(standing, is_replay);
+    // One output that fails must not cost the others, or hide a regression.
+    let mut written = Vec::new();
+    if !how.report.iter().any(|(_, path)| path == "-") {
+        let result = if how.json {
+            json::report(standing, &notes, false)?
+        } else {
+            findings::summary(standing)
+        };
+        written.push(writeln!(out, "{result}").and_then(|()| out.flush()).map_err(Into::into));
+        notes.iter().for_each(tell);
     }
-    let mut plotted = Ok(());
+    for (format, path) in &how.report {
+        let report = match format {
+            Format::Json => json::report(standing, &notes, true)?,
+            Format::Markdown => markdown::report(standing, &notes),
+        };
+        written.push(output::save(out, path, &report));
+    }
     if let Some(path) = &how.plot {
-        plotted = output::save(out, path, &client.plot(standing.log).await?);
+        written.push(output::save(out, path, &client.plot(standing.log).await?));
     }
+    written.push(out.flush().map_err(Into::into));
     gate::check(standing)?;
-    if how.require_found && standing.response().status() != SearchStatus::Found {
+    if how.require_found && standing.response.status() != SearchStatus::Found {
         return Err(Unmet::NotFound(standing.status()).into());
     }
-    plotted?;
-    Ok(printed.and_then(|()| out.flush())?)
+    written.into_iter().collect()
 }

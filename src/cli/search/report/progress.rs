@@ -1,16 +1,22 @@
 //! The lines on standard error while a search runs.
 
-use super::{notes, words};
+use super::notes;
+use super::standing::Standing;
 use crate::cli::output::tell;
-use crate::cli::search::client::Answer;
-use crate::cli::search::ending::Verdict;
-use crate::cli::search::log::{Log, Probe};
-use crate::cli::search::question::Question;
+use crate::cli::search::client::is_searching;
+use crate::cli::search::ending::{Ending, Verdict};
+use crate::cli::search::log::Log;
 use crate::v1::SearchResponse;
-use crate::words::{counted, span};
+use crate::words::counted;
 
+/// A plan is long if it may take this many times the probes of bisection.
+const LONG_PLAN: i64 = 3;
+
+#[derive(Default)]
 pub(in crate::cli::search) struct Progress {
     has_opened: bool,
+    /// The warnings that have been told.
+    warned: Vec<String>,
     /// How many probes have been given a number.
     started: usize,
     /// How many of the log's outcomes have been told.
@@ -22,12 +28,13 @@ pub(in crate::cli::search) struct Progress {
 impl Progress {
     pub(in crate::cli::search) fn new(log: &Log) -> Self {
         let past = log.history.probes.len();
-        Self { has_opened: false, started: past, told: past, stopped: Vec::new() }
+        Self { started: past, told: past, ..Self::default() }
     }
 
-    /// Starts afresh from the log, as after an outcome has been taken back.
+    /// Counts afresh from the log, as after an outcome has been taken back.
     pub(in crate::cli::search) fn count_from(&mut self, log: &Log) {
-        *self = Self { has_opened: self.has_opened, ..Self::new(log) };
+        self.started = log.history.probes.len();
+        self.told = self.started;
     }
 
     pub(in crate::cli::search) fn note_stopped(&mut self, label: &str) {
@@ -37,94 +44,96 @@ impl Progress {
     pub(in crate::cli::search) fn tell_start(&mut self, log: &Log, values: &[String]) {
         let first = self.started + 1;
         self.started += values.len();
-        match (values, &log.question.commits) {
-            ([commit], Some(commits)) => {
-                tell(format_args!("Probe {first}: {}", commits.describe(commit)));
-            }
-            ([value], None) => tell(format_args!("Probe {first}: {value}")),
-            _ => {
-                let values = words::labels(log, values);
-                tell(format_args!("Probes {first} to {}: {values}", self.started));
-            }
+        let has_outcome = |value: &String| {
+            log.history.probes.iter().any(|it| it.value == *value && it.outcome != Verdict::Lost)
+        };
+        let again = if values.iter().all(has_outcome) { " again, as a check" } else { "" };
+        let names = &log.question.values;
+        match values {
+            [value] => tell(format_args!("Probe {first}: {}{again}", names.describe(value))),
+            _ => tell(format_args!(
+                "Probes {first} to {}: {}{again}",
+                self.started,
+                names.labels(values)
+            )),
         }
     }
 
     /// Says how the latest probes went, and what is still in doubt.
-    pub(in crate::cli::search) fn tell_answer(&mut self, log: &Log, answer: &Answer) {
-        let question = &log.question;
-        if !self.has_opened && answer.is_searching() {
-            tell(opening(question, &answer.response));
-            notes::warnings(answer).for_each(tell);
+    pub(in crate::cli::search) fn tell_answer(&mut self, log: &Log, response: &SearchResponse) {
+        let standing = Standing { log, response };
+        if !std::mem::replace(&mut self.has_opened, true) && is_searching(response) {
+            tell(opening(standing));
         }
-        self.has_opened = true;
         let mut ended: Vec<_> = log.history.probes[self.told..].iter().collect();
         self.told = log.history.probes.len();
         ended.sort_by_key(|probe| probe.order);
-        let mut news: Vec<_> = ended.iter().map(|probe| outcome(question, answer, probe)).collect();
+        let mut news: Vec<_> = ended.iter().map(|probe| outcome(standing, probe)).collect();
         news.append(&mut self.stopped);
         if !news.is_empty() {
-            tell(format_args!(
-                "  {}; {}.",
-                news.join(", "),
-                words::doubt(question, &answer.response)
-            ));
+            tell(format_args!("  {}; {}.", news.join(", "), standing.doubt()));
+        }
+        for warning in notes::warnings(response).filter(|_| is_searching(response)) {
+            // A warning's figures may change from probe to probe.
+            let gist = warning.replace(|letter: char| !letter.is_alphabetic(), "");
+            if !self.warned.contains(&gist) {
+                tell(warning);
+                self.warned.push(gist);
+            }
         }
     }
 }
 
-fn outcome(question: &Question, answer: &Answer, probe: &Probe) -> String {
-    let label = question.label(&probe.value);
-    let ending = &probe.ending;
-    match ending.outcome {
+fn outcome(standing: Standing<'_>, probe: &Ending) -> String {
+    let label = standing.values().label(&probe.value);
+    match probe.outcome {
         Verdict::Pass => format!("{label} passed"),
-        Verdict::Fail => format!("{label} failed ({})", ending.how()),
-        Verdict::Skip if ending.ended_in_setup() => {
-            format!("{label} was skipped ({})", ending.how())
-        }
-        Verdict::Skip => format!("{label} was skipped"),
-        Verdict::Lost => format!("{label} was lost ({}), which blames no value", ending.how()),
+        Verdict::Fail => format!("{label} failed ({})", probe.how()),
+        Verdict::Skip => format!("{label} was skipped ({})", probe.how()),
+        Verdict::Lost => format!("{label} was lost ({}), which blames no value", probe.how()),
         Verdict::Measured => {
-            let number = words::typical(question, [ending]).unwrap_or_default();
-            let remark = if answer.is_past_limit(probe) { " (past the limit)" } else { "" };
-            format!("{label} gave {number}{remark}")
+            let remark = if standing.is_past_limit(probe) { " (past the limit)" } else { "" };
+            format!("{label} gave {}{remark}", standing.typical([probe]).unwrap_or_default())
         }
     }
 }
 
 /// What is said before the first probe.
-fn opening(question: &Question, response: &SearchResponse) -> String {
-    let all = response.candidates.clone().unwrap_or_default();
-    let has_top = response.doubt.as_ref().is_none_or(|doubt| doubt.count.is_some());
-    let start = if let Some(commits) = &question.commits {
-        format!("Searching {}", counted(commits.history.suspects.len(), "commit"))
-    } else if question.settings.is_noisy() || !has_top {
-        format!(
-            "Searching {}",
-            span(question.settings.lowest, Some(&all.first), all.last.as_deref())
-        )
-    } else {
-        words::doubt(question, response)
+fn opening(standing: Standing<'_>) -> String {
+    let settings = standing.settings();
+    let all = standing.response.candidates.clone().unwrap_or_default();
+    let mut line = match (standing.values().commits(), &standing.response.doubt) {
+        (Some(commits), _) => {
+            format!("Searching {}.", counted(commits.history.suspects.len(), "commit"))
+        }
+        (None, Some(doubt)) if doubt.count.is_some() => format!("{}.", standing.doubt()),
+        _ => format!("Searching from {}.", all.first),
     };
-    match guarantee(question, response) {
-        Some(guarantee) => format!("{start}. This takes {guarantee}."),
-        None => format!("{start}."),
+    // The most that the rest of the search can take, skips apart.
+    let Some(worst) = standing.response.worst_case else { return line };
+    let mut most = match (worst.probes, worst.failures, worst.rounds) {
+        (Some(probes), Some(failures), _) => {
+            format!("{} and {} at most", counted(probes, "probe"), counted(failures, "failure"))
+        }
+        (_, _, Some(rounds)) => format!("{} at most", counted(rounds, "round")),
+        _ => return line,
+    };
+    let [pass, failure] = [settings.pass_cost, settings.failure_cost].map(|cost| cost.unwrap_or(1));
+    if let Some(cost) = worst.cost.filter(|_| pass != failure) {
+        most +=
+            &format!(", and a cost of {cost} at most (a pass costs {pass}, a failure {failure})");
     }
-}
-
-/// The most that the rest of the search can take, skips apart.
-fn guarantee(question: &Question, response: &SearchResponse) -> Option<String> {
-    let worst = response.worst_case?;
-    let (Some(probes), Some(failures)) = (worst.probes, worst.failures) else {
-        return Some(format!("{} at most", counted(worst.rounds?, "round")));
-    };
-    let limits =
-        format!("{} and {} at most", counted(probes, "probe"), counted(failures, "failure"));
-    let pass_cost = question.settings.pass_cost.unwrap_or(1);
-    let failure_cost = question.settings.failure_cost.unwrap_or(1);
-    Some(match worst.cost.filter(|_| pass_cost != failure_cost) {
-        Some(cost) => format!(
-            "{limits}, and a cost of {cost} at most (a pass costs {pass_cost}, a failure {failure_cost})"
-        ),
-        None => limits,
-    })
+    let check = if settings.is_exact() { "" } else { ", and then a few to check the answer" };
+    line += &format!(" This takes {most}{check}.");
+    let bisection = all.count.and_then(i64::checked_ilog2).map(|halvings| i64::from(halvings) + 1);
+    let may_climb = settings.to.is_some()
+        && !settings.climb
+        && !settings.lowest
+        && settings.max_failures > Some(1);
+    if may_climb
+        && worst.probes.zip(bisection).is_some_and(|(ours, least)| ours > LONG_PLAN * least)
+    {
+        line += " If the answer is probably far below --to, --climb takes fewer.";
+    }
+    line
 }

@@ -6,26 +6,30 @@ use super::probe::{Setup, Task, Tester};
 use super::prompt;
 use crate::cli::failure::Interrupted;
 use crate::cli::output::tell;
-use crate::cli::search::client::{Answer, Client};
+use crate::cli::search::client::Client;
 use crate::cli::search::ending::Ending;
 use crate::cli::search::log::{Event, Log};
 use crate::cli::search::report::Progress;
+use crate::v1::SearchResponse;
 
 /// Gives the last answer.
-pub(super) async fn search(log: &mut Log, client: &mut Client, tester: &Tester) -> Result<Answer> {
+pub(super) async fn search(
+    log: &mut Log,
+    client: &mut Client,
+    tester: &Tester,
+) -> Result<SearchResponse> {
     let mut progress = Progress::new(log);
     let mut set_up_for = None;
     loop {
         let round = tester.interrupt.run_until_cancelled(client.round(log)).await;
-        let round = round.ok_or(Interrupted)??;
-        log.record(round.withdrawals())?;
-        progress.tell_answer(log, &round.answer);
-        if round.values.is_empty() {
-            return Ok(round.answer);
+        let (response, _) = round.ok_or(Interrupted)??;
+        progress.tell_answer(log, &response);
+        if response.next.is_empty() {
+            return Ok(response);
         }
         progress.count_from(log);
-        progress.tell_start(log, &round.values);
-        for value in &round.values {
+        progress.tell_start(log, &response.next);
+        for value in &response.next {
             log.record([Event::Begin { value: value.clone() }])?;
             let is_set_up = set_up_for.take().as_ref() == Some(value);
             let task = Task::new(&log.question, value, 0, is_set_up);
@@ -54,5 +58,5 @@ async fn test(task: &Task, log: &Log, tester: &Tester) -> Result<Option<Ending>>
     }
     let place = checkout.map(|it| format!(", in {}", it.folder.display())).unwrap_or_default();
     let lead = format!("Test {} now{place}.", task.label);
-    prompt::outcome(&lead, "undo", &log.question, &tester.interrupt).await
+    prompt::outcome(&task.value, &lead, "undo", &log.question, &tester.interrupt).await
 }

@@ -1,6 +1,7 @@
 //! A whole search, with a command for its test or with the user.
 
 mod by_hand;
+mod meaning;
 mod probe;
 mod prompt;
 mod slots;
@@ -41,9 +42,7 @@ pub(super) async fn search(
         inputs.push(("--log", log.clone()));
     }
     let spared = [inputs.clone(), args.settings.command_files()].concat();
-    let check_plot =
-        || args.output.plot.iter().try_for_each(|it| check_overwrite("--plot", it, &spared));
-    check_plot()?;
+    args.output.check(spared.clone())?;
 
     // Standard input may never end, and Ctrl-C must work meanwhile.
     let reading = tokio::task::spawn_blocking(|| args.settings.with_files_read());
@@ -52,10 +51,10 @@ pub(super) async fn search(
     let mut log = match &args.log {
         None => Log::in_memory(Question::checked(settings)?),
         Some(path) => {
-            let mut log = Log::open_or_start(path, Access::Run, &settings).await?;
+            let mut log = Log::open(path, Access::Run, Some(&settings)).await?;
             // A link to the log shows itself only now that the log exists.
-            check_plot()?;
-            log.adopt(settings, args.change_settings)?;
+            args.output.check(spared)?;
+            log.adopt(log.question.settings.resumed_with(settings)?, args.change_settings)?;
             if let probes @ 1.. = log.history.spent() {
                 let probes = counted(probes, "finished probe");
                 tell(format_args!("Resuming from {}, which holds {probes}.", path.display()));
@@ -67,16 +66,16 @@ pub(super) async fn search(
     settle_unfinished(&mut log, args.unfinished, &interrupt).await?;
 
     let tester = Tester::new(&log.question, checkouts, inputs, interrupt)?;
-    let answer = if is_by_hand {
+    let response = if is_by_hand {
         by_hand::search(&mut log, &mut client, &tester).await?
     } else {
-        workers::search(&mut log, &mut client, &tester, args.retries).await?
+        workers::search(&mut log, &mut client, &tester, args.pauses).await?
     };
     // This clears up any checkouts, so that what it has to say comes before the result.
     drop(tester);
     let is_replay = log.history.probes.len() == resumed_with;
-    let standing = Standing { log: &log, answer: &answer, next: &[], is_replay };
-    report::print(&standing, &args.output, &mut client).await
+    report::print(Standing { log: &log, response: &response }, is_replay, &args.output, &mut client)
+        .await
 }
 
 /// A probe that never ended may have taken the machine down, so it is never rerun silently.
@@ -87,11 +86,12 @@ async fn settle_unfinished(
 ) -> Result<()> {
     while let Some(begun) = log.history.pending.iter().find(|pending| pending.has_begun) {
         let value = begun.value.clone();
-        let story = Pending::warning(log.question.label(&value));
+        let story = Pending::warning(log.question.values.label(&value));
         let ending = match choice {
-            Some(choice) => choice.verdict().map(Ending::by_hand),
+            Some(choice) => choice.verdict().map(|verdict| Ending::new(&value, verdict)),
             None if stdin().is_terminal() || log.question.settings.command.is_empty() => {
-                prompt::outcome(&format!("{story}."), "retry", &log.question, interrupt).await?
+                prompt::outcome(&value, &format!("{story}."), "retry", &log.question, interrupt)
+                    .await?
             }
             None => refuse!("{story}; run again with --unfinished fail, pass, skip or retry"),
         };

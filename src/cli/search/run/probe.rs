@@ -1,4 +1,4 @@
-//! Tests one value: checks it out, sets it up, runs the command, and says what its ending means.
+//! Tests one value: checks it out, sets it up, runs the command, and reads its output.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -6,14 +6,16 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
+use regex::bytes::Regex;
 use tokio_util::sync::CancellationToken;
 
+use super::meaning;
 use crate::cli::output::check_overwrite;
 use crate::cli::search::ending::{Ending, Verdict};
 use crate::cli::search::git::{Checkout, Checkouts, Scripts};
 use crate::cli::search::metric::{Gauge, MetricFile};
-use crate::cli::search::process::{self, End, Finished, Options};
+use crate::cli::search::process::{self, Finished, Options};
 use crate::cli::search::question::Question;
 use crate::cli::search::settings::{SLOT, Settings};
 
@@ -23,6 +25,7 @@ pub(super) struct Tester {
     pub interrupt: CancellationToken,
     settings: Settings,
     gauge: Gauge,
+    failure: Option<Regex>,
     git: Option<Git>,
     /// The files that a metric file must not be, each with its flag.
     inputs: Vec<(&'static str, PathBuf)>,
@@ -56,7 +59,7 @@ pub(super) enum Setup {
 
 impl Task {
     pub(super) fn new(question: &Question, value: &str, slot: usize, is_set_up: bool) -> Self {
-        let label = question.label(value).into();
+        let label = question.values.label(value).into();
         Self { value: value.into(), label, slot, is_set_up, unwanted: CancellationToken::new() }
     }
 }
@@ -71,7 +74,7 @@ impl Tester {
         let settings = question.settings.clone();
         let mut git = None;
         if let (Some(checkouts), Some(commits), Some(newest)) =
-            (checkouts, &question.commits, &settings.new_end)
+            (checkouts, question.values.commits(), &settings.new_end)
         {
             let find = |words: &[String]| Scripts::find(&commits.repository, newest, words);
             git = Some(Git {
@@ -81,7 +84,8 @@ impl Tester {
                 last: RefCell::default(),
             });
         }
-        Ok(Self { interrupt, settings, gauge: question.gauge.clone(), git, inputs })
+        let failure = settings.failure_matches.as_deref().map(Regex::new).transpose()?;
+        Ok(Self { interrupt, settings, gauge: question.gauge.clone(), failure, git, inputs })
     }
 
     /// `None` if it was stopped as unwanted. An error means that the value was not tested.
@@ -99,7 +103,15 @@ impl Tester {
         let place = self.git.as_ref().map(|git| &git.for_command).zip(checkout.as_ref());
         let finished = self.run(&words, task, place, options).await?;
 
-        let Some(mut ending) = self.ending(&finished, &words[0])? else { return Ok(None) };
+        let Some(mut ending) = meaning::ending(&task.value, &finished) else { return Ok(None) };
+        let output = finished.output.as_ref().context("the probe's output was not kept")?;
+        let matches = self.failure.as_ref().map(|pattern| output.matches(pattern)).transpose()?;
+        if matches != Some(true) {
+            ending.outcome = match meaning::of_code(&self.settings, &ending, &words[0])? {
+                Verdict::Fail if matches.is_some() => Verdict::Skip,
+                verdict => verdict,
+            };
+        }
         ending.millis = Some(finished.time.as_millis() as u64);
         ending.setup_millis = setup_millis;
         if ending.outcome == Verdict::Pass && self.settings.takes_numbers() {
@@ -107,6 +119,9 @@ impl Tester {
             ending.measurements =
                 numbers.with_context(|| format!("the probe of {} has no outcome", task.label))?;
             ending.outcome = Verdict::Measured;
+        }
+        if ending.outcome == Verdict::Fail {
+            ending.last_lines = output.last_lines()?;
         }
         Ok(Some(ending))
     }
@@ -124,15 +139,16 @@ impl Tester {
     }
 
     pub(super) async fn set_up(&self, task: &Task, checkout: Option<&Checkout>) -> Result<Setup> {
-        let Some(script) = self.settings.setup.as_ref().filter(|_| !task.is_set_up) else {
+        let Some(script) = self.settings.setup_for(&task.value)?.filter(|_| !task.is_set_up) else {
             return Ok(Setup::Ready { millis: None });
         };
-        let script = script.replace(self.settings.placeholder(), for_shell(&task.value));
         let place = self.git.as_ref().map(|git| &git.for_setup).zip(checkout);
         let finished = self.run(&in_shell(&script), task, place, Options::default()).await?;
         let setup_millis = Some(finished.time.as_millis() as u64);
-        let Some(ending) = self.ending(&finished, "--setup")? else { return Ok(Setup::Over(None)) };
-        let outcome = match ending.outcome {
+        let Some(ending) = meaning::ending(&task.value, &finished) else {
+            return Ok(Setup::Over(None));
+        };
+        let outcome = match meaning::of_code(&self.settings, &ending, "--setup")? {
             Verdict::Pass => return Ok(Setup::Ready { millis: setup_millis }),
             Verdict::Lost => Verdict::Lost,
             _ => Verdict::Skip,
@@ -171,47 +187,8 @@ impl Tester {
         }
         process::run(command, &options, &self.interrupt, &task.unwanted).await
     }
-
-    /// What the way in which `program` ended means. `None` if it was stopped.
-    fn ending(&self, finished: &Finished, program: &str) -> Result<Option<Ending>> {
-        let failure = Ending::by_hand(Verdict::Fail);
-        Ok(Some(match finished.end {
-            End::Stopped => return Ok(None),
-            End::TimedOut => Ending { timed_out: true, ..failure },
-            End::Signalled(signal) => {
-                // A shell would report it as this code.
-                let outcome = self.verdict(128 + signal, program)?;
-                Ending { outcome, signal: Some(signal), ..failure }
-            }
-            End::Exited(code) => {
-                Ending { outcome: self.verdict(code, program)?, exit: Some(code), ..failure }
-            }
-        }))
-    }
-
-    fn verdict(&self, code: i32, program: &str) -> Result<Verdict> {
-        Ok(match code {
-            0 => Verdict::Pass,
-            _ if self.settings.retry_on.contains(&code) => Verdict::Lost,
-            _ if self.settings.skip_on.contains(&code) => Verdict::Skip,
-            _ if self.settings.stop_on.contains(&code) => {
-                bail!("{program} exited {code}, which is in --stop-on; no failure is spent")
-            }
-            125 => Verdict::Skip,
-            126 | 127 => bail!(
-                "{program} exited {code}, which means that a command could not be run; no failure is spent"
-            ),
-            _ => Verdict::Fail,
-        })
-    }
 }
 
 fn in_shell(script: &str) -> Vec<String> {
     vec!["sh".into(), "-c".into(), script.into()]
-}
-
-/// What to write for a value in a shell's script, so that it is never run, whatever quotes are around it.
-fn for_shell(value: &str) -> &str {
-    let is_plain = value.chars().all(|c| c.is_ascii_alphanumeric() || "+-./:@_".contains(c));
-    if is_plain { value } else { r#""$EGGLADDER_VALUE""# }
 }

@@ -5,13 +5,14 @@ use std::io::{IsTerminal, Write, stderr, stdin};
 use anyhow::{Result, bail};
 use tokio_util::sync::CancellationToken;
 
-use crate::cli::failure::{BadInput, Interrupted};
+use crate::cli::failure::Interrupted;
 use crate::cli::output::{printable, tell};
 use crate::cli::search::ending::{Ending, Verdict};
 use crate::cli::search::question::Question;
 
 /// Asks until the answer is an outcome, or the word `other`, which gives `None`. The start of a word will do.
 pub(super) async fn outcome(
+    value: &str,
     lead: &str,
     other: &str,
     question: &Question,
@@ -34,20 +35,14 @@ pub(super) async fn outcome(
         }
         let words = match Verdict::WORDS.iter().find(|(word, _)| word.starts_with(&answer)) {
             Some(&(word, _)) => vec![word.into()],
-            None if takes_numbers => line.split_whitespace().map(String::from).collect(),
-            None => continue,
+            None => line.split_whitespace().map(String::from).collect(),
         };
-        match checked(&words, question) {
+        let ending = Ending::typed(value, &words, question.settings.lowest);
+        match ending.and_then(|ending| question.numbers(&ending).map(|_| ending)) {
             Ok(ending) => return Ok(Some(ending)),
             Err(fault) => tell(fault),
         }
     }
-}
-
-fn checked(words: &[String], question: &Question) -> Result<Ending> {
-    let ending = Ending::typed(words).map_err(BadInput)?;
-    question.numbers(&ending)?;
-    Ok(ending)
 }
 
 async fn read_line(interrupt: &CancellationToken) -> Result<String> {

@@ -5,7 +5,7 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::probe::Task;
-use crate::cli::search::args::Retries;
+use crate::cli::search::args::Pauses;
 use crate::cli::search::ending::{Ending, Verdict};
 use crate::cli::search::question::Question;
 
@@ -14,7 +14,7 @@ const MOST_DOUBLINGS: u32 = 6;
 
 pub(super) struct Slots {
     slots: Vec<Slot>,
-    retries: Retries,
+    pauses: Pauses,
 }
 
 #[derive(Clone, Default)]
@@ -34,8 +34,8 @@ impl Slot {
 }
 
 impl Slots {
-    pub(super) fn new(count: usize, retries: Retries) -> Self {
-        Self { slots: vec![Slot::default(); count], retries }
+    pub(super) fn new(count: usize, pauses: Pauses) -> Self {
+        Self { slots: vec![Slot::default(); count], pauses }
     }
 
     /// Ends the pauses that are over, and says how many slots are not paused.
@@ -44,6 +44,12 @@ impl Slots {
             slot.paused_until.take_if(|until| *until <= Instant::now());
         }
         self.slots.iter().filter(|slot| slot.paused_until.is_none()).count()
+    }
+
+    /// Pauses every slot for `--cooldown`, since they may all load one system.
+    pub(super) fn cool_down(&mut self) {
+        let until = self.pauses.cooldown.map(|rest| Instant::now() + rest.0);
+        self.slots.iter_mut().for_each(|slot| slot.paused_until = slot.paused_until.max(until));
     }
 
     pub(super) fn next_wake(&self) -> Option<Instant> {
@@ -101,16 +107,16 @@ impl Slots {
             }
             return Ok(());
         }
-        if slot.lost_in_a_row == self.retries.max_retries {
+        if slot.lost_in_a_row == self.pauses.max_retries {
             bail!(
                 "the probe of {} was lost ({}), and --max-retries {} is spent; no value is blamed, and with --log the same command resumes",
                 task.label,
                 ending.how(),
-                self.retries.max_retries
+                self.pauses.max_retries
             );
         }
-        let pause = self.retries.retry_pause.0 * (1 << slot.lost_in_a_row.min(MOST_DOUBLINGS));
-        slot.paused_until = Some(Instant::now() + pause);
+        let pause = self.pauses.retry_pause.0 * (1 << slot.lost_in_a_row.min(MOST_DOUBLINGS));
+        slot.paused_until = slot.paused_until.max(Some(Instant::now() + pause));
         slot.lost_in_a_row += 1;
         Ok(())
     }

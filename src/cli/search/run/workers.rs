@@ -8,14 +8,16 @@ use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
 use tokio::time::{Instant, sleep_until, timeout_at};
 
+use super::meaning;
 use super::probe::{Task, Tester};
 use super::slots::Slots;
 use crate::cli::failure::Interrupted;
-use crate::cli::search::args::Retries;
-use crate::cli::search::client::{Answer, Client};
+use crate::cli::search::args::Pauses;
+use crate::cli::search::client::{Client, is_searching, unwanted};
 use crate::cli::search::ending::Ending;
 use crate::cli::search::log::{Event, Log};
 use crate::cli::search::report::Progress;
+use crate::v1::SearchResponse;
 
 /// After a probe ends, how long to wait for others before its slot is refilled. Probes that take
 /// equally long then share one plan, which is better than several made one by one. The price is
@@ -37,8 +39,8 @@ pub(super) async fn search(
     log: &mut Log,
     client: &mut Client,
     tester: &Tester,
-    retries: Retries,
-) -> Result<Answer> {
+    pauses: Pauses,
+) -> Result<SearchResponse> {
     // What `next` handed out is not running here.
     let handed_out = log.history.pending.iter();
     let withdrawals: Vec<_> =
@@ -46,7 +48,7 @@ pub(super) async fn search(
     log.record(withdrawals)?;
 
     let mut workers = Workers {
-        slots: Slots::new(log.question.settings.jobs(), retries),
+        slots: Slots::new(log.question.settings.jobs(), pauses),
         running: FuturesUnordered::new(),
         progress: Progress::new(log),
         log,
@@ -62,15 +64,21 @@ pub(super) async fn search(
 }
 
 impl Workers<'_> {
-    async fn work(&mut self, client: &mut Client) -> Result<Answer> {
+    async fn work(&mut self, client: &mut Client) -> Result<SearchResponse> {
+        let mut failures = None;
         loop {
-            let asking = client.answer(self.log, self.slots.wake());
+            let asking = client.answer(self.log, &self.log.history.pending, self.slots.wake());
             let answer = self.tester.interrupt.run_until_cancelled(asking).await;
             let answer = answer.ok_or(Interrupted)??;
             self.progress.tell_answer(self.log, &answer);
-            if answer.is_searching() {
-                self.slots.stop(&answer.unwanted());
-                self.start(&answer.response.next)?;
+            // Only the answer tells whether a number was past the limit.
+            if failures.replace(answer.failures()).is_some_and(|before| before < answer.failures())
+            {
+                self.slots.cool_down();
+            }
+            if is_searching(&answer) {
+                self.slots.stop(&unwanted(&answer));
+                self.start(&answer.next)?;
             } else if self.running.is_empty() {
                 return Ok(answer);
             } else {
@@ -116,6 +124,8 @@ impl Workers<'_> {
     }
 
     fn take(&mut self, (task, tested): Ended) -> Result<()> {
+        let tested =
+            tested.and_then(|it| it.map(|it| meaning::beside_bad_end(self.log, it)).transpose());
         let ending = tested.as_ref().ok().and_then(Option::as_ref);
         let released = self.slots.release(&task, ending);
         let recorded = self.log.conclude(&task.value, ending.cloned());

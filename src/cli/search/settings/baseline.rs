@@ -21,9 +21,8 @@ const REPORT_MIB: u64 = 64;
 struct Report {
     highest_pass: Option<Box<RawValue>>,
     lowest_pass: Option<Box<RawValue>>,
-    likeliest: Option<Box<RawValue>>,
     status: Option<String>,
-    /// Only the report of a shift has this.
+    /// Only the report of a shift sets this.
     change: Option<IgnoredAny>,
 }
 
@@ -33,7 +32,7 @@ impl Settings {
         let Some(name) = &self.baseline else { return Ok(self) };
         let is_file = Path::new(name).metadata().is_ok_and(|found| !found.is_dir());
         // A list may well be one of files.
-        if !(is_file || name.ends_with(".json")) || self.list.position(name).is_some() {
+        if !(is_file || name.ends_with(".json")) || self.list.contains(name) {
             return Ok(self);
         }
         let bytes = file::read(Path::new(name), REPORT_MIB)
@@ -49,9 +48,6 @@ impl Settings {
         let Some(answer) = report.highest_pass.or(report.lowest_pass) else {
             refuse!("--baseline {name} has no value that passed");
         };
-        // With noise the last pass is the cautious end of a range, and would lower the bar each night.
-        let is_found = report.status.as_deref() == Some("found");
-        let answer = report.likeliest.filter(|_| is_found).unwrap_or(answer);
         // Flags with no candidates only amend a log's, and need not repeat its --lowest.
         if self.has_candidates() && self.lowest != is_lowest {
             refuse!("--baseline {name} and this search differ in --lowest");

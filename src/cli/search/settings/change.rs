@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use super::{List, Settings};
+use super::Settings;
 use crate::cli::failure::refuse;
 use crate::words::counted;
 
@@ -31,10 +31,30 @@ impl Settings {
             fields.retain(|key, _| !["from", "to", "step"].contains(&key.as_str()));
             list = changes.list.clone();
         } else if changes.from.is_some() {
-            list = List::default();
+            list = Vec::new();
         }
         fields.extend(changes.to_json());
         Ok(Self { list, ..serde_json::from_value(fields.into())? })
+    }
+
+    /// The settings that the `flags` of a whole search stand for, where its log has these.
+    pub(in crate::cli::search) fn resumed_with(&self, flags: Self) -> Result<Self> {
+        if !flags.has_candidates() {
+            // A log may be anyone's, so what is run always comes from the command line.
+            return self.changed_by(&flags, &["command".into(), "setup".into()]);
+        }
+        // The command line that made an old log did not have to say this.
+        let implied = self.noise.filter(|_| self.is_exact() && flags.shift.is_none());
+        Ok(Self { noise: flags.noise.or(implied), ..flags })
+    }
+
+    /// What a user calls a field.
+    pub(in crate::cli::search) fn name_of(&self, key: &str) -> String {
+        match key {
+            "command" => "words after --".into(),
+            "candidates" | "known" => key.replace("known", "known results"),
+            _ => format!("--{}", self.flag_of(key)),
+        }
     }
 
     /// The flag that sets a field, without its dashes.
@@ -44,16 +64,10 @@ impl Settings {
             "lowest" if self.is_bisect() => "fixed".into(),
             "oldEnds" => if self.lowest { "bad" } else { "good" }.into(),
             "newEnd" => if self.lowest { "good" } else { "bad" }.into(),
-            _ => {
-                let mut flag = String::new();
-                for letter in key.chars() {
-                    if letter.is_ascii_uppercase() {
-                        flag.push('-');
-                    }
-                    flag.push(letter.to_ascii_lowercase());
-                }
-                flag
-            }
+            _ => key.chars().fold(String::new(), |flag, letter| {
+                let dash = if letter.is_ascii_uppercase() { "-" } else { "" };
+                format!("{flag}{dash}{}", letter.to_ascii_lowercase())
+            }),
         }
     }
 
@@ -68,9 +82,7 @@ impl Settings {
         }
         match self.list.len() {
             0 => {}
-            1..=MOST_WRITTEN => {
-                words.extend(["--values".into(), self.list.iter().collect::<Vec<_>>().join(",")])
-            }
+            1..=MOST_WRITTEN => words.extend(["--values".into(), self.list.join(",")]),
             many => words.extend(["--values-file".into(), counted(many, "value")]),
         }
         // The order of `fields` is the alphabet's, which would part these.

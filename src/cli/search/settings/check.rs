@@ -2,13 +2,12 @@
 
 use anyhow::Result;
 
-use super::{Noise, SLOT, Settings};
+use super::{SLOT, Settings};
 use crate::cli::failure::refuse;
 
 impl Settings {
     pub(in crate::cli::search) fn check(&self) -> Result<()> {
         self.check_candidates()?;
-        self.check_noise()?;
         self.check_numbers()?;
         self.check_exit_codes()?;
         // To the RPC, blank text is no setting at all. Here it is likelier to be an unset variable.
@@ -37,27 +36,6 @@ impl Settings {
             refuse!("bisect searches commits; --from, --to, --step and --values are for search");
         }
         Ok(())
-    }
-
-    fn check_noise(&self) -> Result<()> {
-        let rates = [self.false_fail_rate, self.false_pass_rate];
-        if self.confidence.is_some() && !self.is_noisy() {
-            refuse!("--confidence needs --noise or --shift");
-        }
-        if rates != [None; 2] && self.noise != Some(Noise::Flaky) {
-            refuse!("--false-fail-rate and --false-pass-rate need --noise flaky");
-        }
-        if rates.iter().flatten().sum::<f64>() >= 1.0 {
-            refuse!(
-                "--false-fail-rate and --false-pass-rate must add up to less than 1, or bad values would fail no more often than good ones"
-            );
-        }
-        match self.confidence {
-            Some(confidence) if !(0.5..=0.9999).contains(&confidence) => {
-                refuse!("--confidence is {confidence}, but must be from 0.5 to 0.9999")
-            }
-            _ => Ok(()),
-        }
     }
 
     fn check_numbers(&self) -> Result<()> {

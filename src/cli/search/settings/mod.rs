@@ -5,6 +5,7 @@ mod baseline;
 mod change;
 mod check;
 mod list;
+mod setup;
 mod text;
 
 use std::path::PathBuf;
@@ -14,7 +15,7 @@ use clap::value_parser;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-pub(super) use self::list::List;
+pub(super) use self::list::refuse_thousands;
 use super::ending::Verdict;
 use super::metric::{Metric, parse_unit};
 use crate::cli::chance;
@@ -33,10 +34,22 @@ pub(super) const PROBE: &str = "The probe";
 /// What stands for the slot in `--metric-file`.
 pub(super) const SLOT: &str = "{slot}";
 
-/// The keys that version 2 of the log knows.
-const VERSION_2_KEYS: &str = "from to step lowest precision margin maxFailures maxProbes guess jobs \
-    failureCost passCost knownPass knownFail knownSkip noise confidence falseFailRate falsePassRate \
-    timeoutMillis placeholder command";
+/// The keys that say how a value is tested, and not what is asked.
+pub(super) const HOW_A_PROBE_RUNS: [&str; 13] = [
+    "command",
+    "placeholder",
+    "setup",
+    "setupCost",
+    "timeoutMillis",
+    "jobs",
+    "metric",
+    "metricFile",
+    "metricUnit",
+    "failureMatches",
+    "retryOn",
+    "skipOn",
+    "stopOn",
+];
 
 #[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -54,17 +67,13 @@ pub(super) struct Settings {
     #[serde(with = "text")]
     pub step: Option<Quantity>,
     /// The candidates as a list, the likeliest to pass first
-    #[arg(long, value_name = "A,B,...", value_delimiter = ',', allow_hyphen_values = true, conflicts_with_all = ["from", "to", "step"], help_heading = CANDIDATES)]
-    #[serde(skip)]
-    values: Vec<String>,
+    #[arg(id = "values", long = "values", value_name = "A,B,...", value_delimiter = ',', allow_hyphen_values = true, conflicts_with_all = ["from", "to", "step"], help_heading = CANDIDATES)]
+    #[serde(rename = "values", skip_serializing)]
+    pub list: Vec<String>,
     /// That list from a file, one a line, or from standard input for -
     #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "to", "step", "values"], help_heading = CANDIDATES)]
     #[serde(skip)]
     pub values_file: Option<PathBuf>,
-    /// What either of those gave, once it is [read](Self::with_list_read).
-    #[arg(skip)]
-    #[serde(rename = "values", skip_serializing)]
-    pub list: List,
     /// Find the lowest value that passes: early ones fail, and later ones pass
     #[arg(long, help_heading = CANDIDATES)]
     pub lowest: bool,
@@ -96,7 +105,7 @@ pub(super) struct Settings {
     /// How many probes may fail [default: any number]
     #[arg(long, value_name = "K", value_parser = value_parser!(i32).range(1..), help_heading = PLAN)]
     pub max_failures: Option<i32>,
-    /// Give up after this many probes [default: 1000 with --noise or with no top]
+    /// Give up after this many probes [default: 1000, or no limit with --noise none and a top]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), help_heading = PLAN)]
     pub max_probes: Option<u32>,
     /// Give up after this many skips in a row [default: 24]
@@ -127,16 +136,16 @@ pub(super) struct Settings {
     #[arg(long, value_name = "VALUE,...", value_delimiter = ',', allow_hyphen_values = true, help_heading = PLAN)]
     pub known_skip: Vec<String>,
 
-    /// Outcomes may not repeat
+    /// What to expect of the outcomes; none takes the fewest probes, for a test that always repeats [default: auto]
     #[arg(long, value_name = "KIND", help_heading = NOISE)]
     pub noise: Option<Noise>,
     /// How sure the answer must be, from 0.5 to 0.9999 [default: 0.95]
     #[arg(long, value_name = "CHANCE", value_parser = chance::parse, help_heading = NOISE)]
     pub confidence: Option<f64>,
-    /// For flaky: how often a good value fails [default: learnt]
+    /// How often a good value fails. With both rates, they are believed [default: learnt]
     #[arg(long, value_name = "CHANCE", value_parser = chance::parse, help_heading = NOISE)]
     pub false_fail_rate: Option<f64>,
-    /// For flaky: how often a bad value passes [default: learnt]
+    /// How often a bad value passes [default: learnt]
     #[arg(long, value_name = "CHANCE", value_parser = chance::parse, help_heading = NOISE)]
     pub false_pass_rate: Option<f64>,
 
@@ -177,6 +186,9 @@ pub(super) struct Settings {
     /// A probe that runs longer fails, and its process group is ended: seconds, or as in 500ms or 2m
     #[arg(long = "timeout", value_name = "TIME", value_parser = millis, requires = "command", help_heading = PROBE)]
     pub timeout_millis: Option<u64>,
+    /// A probe fails only if a line of its output matches this. One that errs otherwise is a skip
+    #[arg(long, value_name = "REGEX", value_parser = pattern, allow_hyphen_values = true, help_heading = PROBE)]
+    pub failure_matches: Option<String>,
     /// Exit codes that tell nothing, as in an outage: pause, and try again
     #[arg(long, value_name = "CODE,...", value_delimiter = ',', value_parser = value_parser!(i32).range(1..), help_heading = PROBE)]
     pub retry_on: Vec<i32>,
@@ -203,11 +215,13 @@ pub(super) struct Settings {
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Noise {
-    /// Either of the others, as the probes show: choose this if unsure
+    /// Nothing is assumed, and the answer is checked
     Auto,
-    /// A sharp threshold, and some wrong outcomes anywhere: a flaky test
+    /// Each outcome is believed, and nothing is checked
+    None,
+    /// A hint: a sharp threshold, and some wrong outcomes anywhere, as in a flaky test
     Flaky,
-    /// Failures grow commoner over a stretch of values: a load test
+    /// A hint: failures grow commoner over a stretch of values, as in a load test
     Gradual,
 }
 
@@ -223,22 +237,27 @@ fn unit(name: &str) -> Result<String, &'static str> {
     parse_unit(name).map(|unit| unit.to_string())
 }
 
+fn pattern(text: &str) -> Result<String, String> {
+    match regex::bytes::Regex::new(text).map_err(|error| error.to_string())? {
+        regex if regex.is_match(b"") => {
+            Err("it matches an empty line, so any probe could fail".into())
+        }
+        _ => Ok(text.into()),
+    }
+}
+
 fn millis(text: &str) -> Result<u64, String> {
     Seconds::positive(text).map(|limit| limit.0.as_millis() as u64)
 }
 
 impl Settings {
     /// The flags as they were meant: with what the files that they name hold.
-    pub(super) fn with_files_read(self) -> Result<Self> {
-        self.with_list_read()?.with_baseline_read()
-    }
-
-    fn with_list_read(mut self) -> Result<Self> {
+    pub(super) fn with_files_read(mut self) -> Result<Self> {
         self.list = match self.values_file.take() {
-            Some(path) => List::read(&path)?,
-            None => List::from_flag(&std::mem::take(&mut self.values)),
+            Some(path) => list::read(&path)?,
+            None => list::from_flag(&self.list)?,
         };
-        Ok(self)
+        self.with_baseline_read()
     }
 
     /// The files that the flags name as inputs, each with its flag. Ask before they are read.
@@ -291,15 +310,9 @@ impl Settings {
         self.limit().is_some() || self.shift.is_some()
     }
 
-    /// Whether a value may give another outcome the next time.
-    pub(super) fn is_noisy(&self) -> bool {
-        self.noise.is_some() || self.shift.is_some()
-    }
-
-    /// Whether anything is set that version 2 of the log, and the reports of its time, lack.
-    pub(super) fn needs_version_3(&self) -> bool {
-        let is_old = |key: &String| VERSION_2_KEYS.split(' ').any(|old| old == key);
-        self.noise == Some(Noise::Auto) || !self.to_json().keys().all(is_old)
+    /// Whether each outcome is believed.
+    pub(super) fn is_exact(&self) -> bool {
+        self.noise == Some(Noise::None)
     }
 
     /// As JSON, with only what is set, and without the list, which may be huge.

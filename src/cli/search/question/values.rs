@@ -1,0 +1,169 @@
+//! The candidates, as users type them, as people are shown them and as requests name them.
+
+use std::collections::{BTreeSet, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use anyhow::Result;
+
+use super::commits::Commits;
+use super::refusal::reworded;
+use super::request;
+use crate::cli::search::settings::Settings;
+use crate::search::{Search, Steps};
+use crate::v1::search_request::Candidates;
+use crate::v1::{self, SearchRequest, SearchResponse};
+use crate::wire::search::prepare;
+
+/// Of a longer list, a request holds only the values that it mentions. Naming the answer's values then
+/// takes a second request, which costs about as much as the server's checking this many bytes.
+const LONG_LIST_BYTES: usize = 64 << 10;
+/// The longest value that the RPC takes, and how much of a longer one its messages and plot show.
+const MOST_BYTES: usize = 1_000;
+const KEPT_BYTES: usize = 60;
+
+pub(in crate::cli::search) enum Values {
+    /// The search knows the spellings of a number.
+    Range(v1::ValueRange, Box<Search>),
+    /// The values, and their names in a request.
+    List(Vec<String>, Vec<String>),
+    Commits(Box<Commits>),
+}
+
+impl Values {
+    pub(super) fn new(settings: &Settings) -> Result<Self> {
+        if let Some(commits) = Commits::of(settings)? {
+            return Ok(Self::Commits(commits.into()));
+        }
+        let Some(range) = request::range(settings) else {
+            let names = settings.list.iter().map(|value| sendable(value)).collect();
+            return Ok(Self::List(settings.list.clone(), names));
+        };
+        let candidates = Some(Candidates::Range(range.clone()));
+        let search = prepare(&SearchRequest { candidates, ..request::build(settings, sendable) });
+        Ok(Self::Range(range, search.map_err(|refusal| reworded(&refusal, settings))?.into()))
+    }
+
+    pub(in crate::cli::search) fn commits(&self) -> Option<&Commits> {
+        if let Self::Commits(commits) = self { Some(commits) } else { None }
+    }
+
+    pub(in crate::cli::search) fn range(&self) -> Option<Steps> {
+        if let Self::Range(_, search) = self { search.range() } else { None }
+    }
+
+    /// The usual spelling of what a user typed, if that is a candidate.
+    pub(in crate::cli::search) fn candidate(&self, text: &str) -> Option<String> {
+        match self {
+            Self::Range(_, search) => search.candidate(text),
+            Self::List(values, _) => values.iter().find(|value| *value == text.trim()).cloned(),
+            Self::Commits(commits) => commits.candidate(text),
+        }
+    }
+
+    /// The candidate that a value in the log stands for, which may be from earlier settings.
+    pub(in crate::cli::search) fn logged(&self, value: &str) -> Option<String> {
+        let has_unit = |text: &str| text.ends_with(char::is_alphabetic);
+        match self {
+            Self::Commits(commits) => commits.holds(value).then(|| value.into()),
+            // The log spells out every unit, so a bare number is from a range that had none.
+            _ => self.candidate(value).filter(|it| has_unit(value) || !has_unit(it)),
+        }
+    }
+
+    /// Whether a value in the log is this candidate.
+    pub(in crate::cli::search) fn means(&self, logged: &str, candidate: &str) -> bool {
+        let is_range = matches!(self, Self::Range(..));
+        logged == candidate || is_range && self.logged(logged).is_some_and(|it| it == candidate)
+    }
+
+    /// A value as people are shown it.
+    pub(in crate::cli::search) fn label<'a>(&self, value: &'a str) -> &'a str {
+        self.commits().map_or(value, |commits| commits.label(value))
+    }
+
+    pub(in crate::cli::search) fn labels(&self, values: &[impl AsRef<str>]) -> String {
+        values.iter().map(|value| self.label(value.as_ref())).collect::<Vec<_>>().join(", ")
+    }
+
+    /// The same, with a commit's subject and date.
+    pub(in crate::cli::search) fn describe(&self, value: &str) -> String {
+        self.commits().map_or_else(|| value.into(), |commits| commits.describe(value))
+    }
+
+    /// A value as a request names it. Hashes are shortened, since they are many.
+    pub(in crate::cli::search) fn wire_name(&self, value: &str) -> String {
+        sendable(self.commits().map_or(value, |commits| commits.on_wire(value)))
+    }
+
+    /// The positions of the values that a request mentions, if the list is long enough to be sent in part.
+    pub(in crate::cli::search) fn mentioned(
+        &self,
+        request: &SearchRequest,
+    ) -> Option<BTreeSet<i64>> {
+        let Self::List(_, names) = self else { return None };
+        if names.iter().map(String::len).sum::<usize>() <= LONG_LIST_BYTES {
+            return None;
+        }
+        let probed = request.probes.iter().map(|probe| &probe.value);
+        let baseline = request.baseline.iter().map(|baseline| &baseline.value);
+        let wanted: HashSet<_> = probed.chain([&request.guess]).chain(baseline).collect();
+        Some((0..).zip(names).filter(|(_, name)| wanted.contains(name)).map(|(at, _)| at).collect())
+    }
+
+    /// The candidates of a request, or of a list only those at some positions.
+    pub(in crate::cli::search) fn on_wire(&self, part: Option<&BTreeSet<i64>>) -> Candidates {
+        match (self, part) {
+            (Self::Range(range, _), _) => Candidates::Range(range.clone()),
+            (Self::Commits(commits), _) => Candidates::Graph(commits.graph()),
+            (Self::List(_, names), None) => {
+                Candidates::List(v1::ValueList { values: names.clone(), ..Default::default() })
+            }
+            (Self::List(_, names), Some(part)) => {
+                let entry = |&at: &i64| Some((at, names.get(at as usize)?.clone()));
+                let (positions, values) = part.iter().filter_map(entry).unzip();
+                Candidates::List(v1::ValueList {
+                    values,
+                    positions,
+                    length: Some(names.len() as i64),
+                })
+            }
+        }
+    }
+
+    /// Puts whole values in place of their [names](Self::wire_name), wherever they are acted on or reported.
+    pub(in crate::cli::search) fn restore(&self, response: &mut SearchResponse) {
+        let SearchResponse { next, obsolete, unaffordable, skipped, suspects, shifts, .. } =
+            response;
+        let SearchResponse { last_pass, first_fail, likeliest, likeliest_fail, safe, .. } =
+            response;
+        let names = [next, obsolete, unaffordable, skipped]
+            .into_iter()
+            .flatten()
+            .chain([last_pass, first_fail, likeliest, likeliest_fail, safe].into_iter().flatten())
+            .chain(suspects.iter_mut().map(|suspect| &mut suspect.value))
+            .chain(shifts.iter_mut().flat_map(|it| [&mut it.last_before, &mut it.first_after]));
+        for name in names {
+            let value = match self {
+                Self::Commits(commits) => commits.in_full(name),
+                Self::List(values, names) if name.contains('…') => {
+                    names.iter().position(|it| it == name).map(|at| values[at].as_str())
+                }
+                _ => None,
+            };
+            if let Some(value) = value {
+                *name = value.into();
+            }
+        }
+    }
+}
+
+/// The value itself if it can be sent, and else its start with a hash of the whole.
+fn sendable(value: &str) -> String {
+    let value = value.trim();
+    if value.len() <= MOST_BYTES {
+        return value.into();
+    }
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    format!("{}… ({:016x})", &value[..value.floor_char_boundary(KEPT_BYTES)], hasher.finish())
+}
