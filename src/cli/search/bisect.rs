@@ -1,28 +1,32 @@
 //! `eggladder bisect`: a search whose candidates are the commits between some revisions.
 
+mod habits;
+
 use std::path::Path;
 
 use anyhow::Result;
 use clap::Arg;
 
+pub(in crate::cli) use self::habits::reply_to_unknown_flag;
 use super::args::{LaterStep, NextArgs, RunArgs};
-use super::git::{Checkouts, Ends, Repository, Revisions};
+use super::git::{Checkouts, Repository};
 use super::settings::{CANDIDATES, PROBE, Settings};
 use super::steps;
 use crate::cli::failure::refuse;
 use crate::cli::signals::cancel_on_signal;
 
 const AFTER_HELP: &str = "\
-It assumes one culprit: that commit and all its descendants fail. Both ends are tested first.
+It assumes one culprit: that commit and all its descendants fail. Both ends are tested first, and
+the answer is checked by more probes, so the test may be flaky.
 
 The command runs in a temporary worktree, with no shell, and your own checkout is not touched.
 Each {} in it is replaced by the commit's hash. Exit 0 is good, and 125 skips the commit. Exit 126
-or 127, or a command that cannot start, stops the search. Anything else is bad. With no command,
-it asks you.
+or 127, or a command that cannot start, stops the search. Any other code is bad, but one of 128 or
+more only if the bad end gives it too. With no command, it asks you.
 
 Examples:
   eggladder bisect v1.0..main -- cargo test
-  eggladder bisect v1.0..main --noise auto --jobs 4 --log bisect.jsonl -- ./flaky-test.sh
+  eggladder bisect v1.0..main --jobs 4 --log bisect.jsonl -- ./flaky-test.sh
   eggladder bisect --since '2 weeks ago' --setup make --metric seconds --shift up -- ./benchmark
   eggladder bisect v1.0..v2.0 src/parser --fixed -- ./reproduce.sh";
 
@@ -106,9 +110,7 @@ pub(in crate::cli) async fn run(args: Args) -> Result<()> {
         None => whole(args.range, args.in_place, args.run).await,
         Some(Step::Next(step)) => {
             let Next { range, mut next } = *step;
-            // Later calls take the ends from the log.
-            let needs_ends = range.names_an_end() || !next.log.log.exists();
-            range.apply(&Repository::open(Path::new("."))?, &mut next.settings, needs_ends)?;
+            range.apply(&Repository::open()?, &mut next.settings, Some(&next.log.log))?;
             steps::next(next).await
         }
         Some(Step::Later(step)) => steps::later(step).await,
@@ -119,32 +121,23 @@ async fn whole(range: Range, in_place: bool, mut args: RunArgs) -> Result<()> {
     if in_place && args.settings.jobs() > 1 {
         refuse!("--in-place has one checkout, so it cannot take --jobs");
     }
-    let repository = Repository::open(Path::new("."))?;
+    let repository = Repository::open()?;
+    let words: Vec<_> = range.range.iter().chain(&range.paths).cloned().collect();
+    habits::check(&repository, &words, !args.settings.command.is_empty())?;
     // From here on a signal must leave time to clean up.
     let interrupt = cancel_on_signal()?;
-    // This may put HEAD back after a search that was killed, so it comes before HEAD is read.
-    let checkouts = match in_place {
-        true => Checkouts::in_place(&repository)?,
-        false => Checkouts::in_worktrees(&repository)?,
-    };
-    range.apply(&repository, &mut args.settings, true)?;
+    let checkouts = Checkouts::new(&repository, in_place)?;
+    range.apply(&repository, &mut args.settings, args.log.as_deref())?;
     super::run::search(args, Some(checkouts), interrupt).await
 }
 
 impl Range {
-    fn names_an_end(&self) -> bool {
-        self.range.is_some()
-            || self.since.is_some()
-            || !self.good.is_empty()
-            || !self.bad.is_empty()
-    }
-
     /// Puts these flags in the settings, with full hashes for all revisions, since branches move.
     fn apply(
         mut self,
         repository: &Repository,
         settings: &mut Settings,
-        needs_ends: bool,
+        log: Option<&Path>,
     ) -> Result<()> {
         self.fixed |= settings.lowest;
         // Where flags give the older end, the first word is a path too.
@@ -154,10 +147,12 @@ impl Range {
         if has_older_end && let Some(path) = self.range.take_if(is_path) {
             self.paths.insert(0, path);
         }
-        if needs_ends {
-            let ends = self.ends(repository)?;
-            settings.old_ends = ends.good;
-            settings.new_end = Some(ends.bad);
+        // A log that is there has the ends.
+        let names_an_end = has_older_end || self.range.is_some() || !self.bad.is_empty();
+        if names_an_end || !log.is_some_and(Path::exists) {
+            let (older, newer) = self.ends(repository)?;
+            settings.old_ends = older;
+            settings.new_end = Some(newer);
         }
         settings.lowest = self.fixed;
         settings.first_parent = self.first_parent;
@@ -168,34 +163,60 @@ impl Range {
         }
         let known = [&mut settings.known_pass, &mut settings.known_fail, &mut settings.known_skip];
         for revision in known.into_iter().flatten().chain(&mut settings.guess) {
-            *revision = repository.resolve(revision)?;
+            *revision = match repository.sides(revision)? {
+                Some(sides) => sides.join(".."),
+                None => repository.resolve(revision)?,
+            };
         }
         Ok(())
     }
 
-    /// The older ends as `good`, and the newer one as `bad`.
-    fn ends(&self, repository: &Repository) -> Result<Ends> {
-        let ends = |older: &[String], newer: &[String], newer_flag: &str| {
-            if newer.len() > 1 {
-                refuse!("{newer_flag} is the newer end, so it may be given only once");
-            }
-            repository.ends(&Revisions {
-                range: self.range.clone(),
-                good: older.to_vec(),
-                bad: newer.first().cloned(),
-                since: self.since.clone(),
-            })
-        };
-        let usual = ends(&self.good, &self.bad, "--bad");
+    /// The older ends, and the newer one.
+    fn ends(&self, repository: &Repository) -> Result<(Vec<String>, String)> {
+        let usual = || self.ends_from(repository, &self.good, &self.bad, "--bad");
         if !self.fixed || self.good.is_empty() && self.bad.is_empty() {
-            return usual;
+            return usual();
         }
         // Some name the ends of a fix by their outcomes, and some by their age, as in GOOD..BAD.
         // Only one of the two readings has any commits between its ends, unless they have diverged.
-        let has_suspects = |ends: &Ends| repository.history(ends, true, &[]).is_ok();
-        match ends(&self.bad, &self.good, "with --fixed, --good") {
-            Ok(by_outcome) if has_suspects(&by_outcome) => Ok(by_outcome),
-            by_outcome => usual.or(by_outcome),
+        match self.ends_from(repository, &self.bad, &self.good, "with --fixed, --good") {
+            Ok(ends) if repository.history(&ends.0, &ends.1, true, &[]).is_ok() => Ok(ends),
+            by_outcome => usual().or(by_outcome),
         }
+    }
+
+    fn ends_from(
+        &self,
+        repository: &Repository,
+        older: &[String],
+        newer: &[String],
+        newer_flag: &str,
+    ) -> Result<(Vec<String>, String)> {
+        if newer.len() > 1 {
+            refuse!("{newer_flag} is the newer end, so it may be given only once");
+        }
+        let (mut old_ends, mut new_end) = (Vec::new(), newer.first().cloned());
+        if let Some(range) = &self.range {
+            match repository.sides(range)? {
+                None => old_ends.push(repository.resolve(range)?),
+                Some([old, _]) if range.ends_with("..") => old_ends.push(old),
+                Some([old, new]) if newer.is_empty() => {
+                    (old_ends, new_end) = (vec![old], Some(new))
+                }
+                Some(_) => refuse!("both {range} and --bad give the bad end"),
+            }
+        }
+        let new_end = repository.resolve(new_end.as_deref().unwrap_or("HEAD"))?;
+        let dated = self.since.iter().map(|date| repository.last_before(date, &new_end));
+        for id in older.iter().map(|name| repository.resolve(name)).chain(dated) {
+            let id = id?;
+            if !old_ends.contains(&id) {
+                old_ends.push(id);
+            }
+        }
+        if old_ends.is_empty() {
+            refuse!("there is no good end; give GOOD..BAD, --good or --since");
+        }
+        Ok((old_ends, new_end))
     }
 }

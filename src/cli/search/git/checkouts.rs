@@ -1,56 +1,73 @@
 //! Puts commits on disk for probes.
 
 use std::path::PathBuf;
+use std::rc::Rc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use tokio_util::sync::CancellationToken;
 
 use super::Repository;
-use super::in_place::{self, InPlace};
+use super::in_place::InPlace;
+use super::own::Trail;
 use super::worktrees::{self, Worktrees};
+use crate::cli::output::tell;
 
 /// Where probes run. Dropping it undoes all that it did, so keep it until every probe has ended,
-/// and listen for signals before making it. Making it clears the worktrees of a search that was killed.
+/// and listen for signals before making it.
 pub(crate) struct Checkouts {
-    place: Place,
-    prefix: PathBuf,
+    pub(super) repository: Repository,
+    pub(super) place: Place,
 }
 
-enum Place {
-    Worktrees(Worktrees),
+pub(super) enum Place {
+    Worktrees(Rc<Worktrees>),
     InPlace(InPlace),
 }
 
 /// A commit on disk, until its slot is used again.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Checkout {
     /// Where a probe runs: the same folder of the project as the user is in.
     pub folder: PathBuf,
     pub(super) top: PathBuf,
-    pub(super) is_users: bool,
+    pub(super) kind: Kind,
+}
+
+#[derive(Clone)]
+pub(super) enum Kind {
+    Worktree {
+        worktrees: Rc<Worktrees>,
+        slot: usize,
+        commit: String,
+    },
+    /// With the files that earlier probes have changed.
+    Users {
+        changed: Option<String>,
+    },
+    /// It has no files at all.
+    Empty,
 }
 
 impl Checkouts {
-    /// A temporary worktree for each slot.
-    pub(crate) fn in_worktrees(repository: &Repository) -> Result<Self> {
-        worktrees::clear_abandoned(repository)?;
-        in_place::warn_of_trail(repository)?;
-        let place = Place::Worktrees(Worktrees::new(repository)?);
-        Ok(Self { place, prefix: repository.prefix.clone() })
-    }
-
-    /// The user's own checkout, which is one slot, and must have no uncommitted changes.
+    /// A temporary worktree for each slot, or else the user's own checkout, which is one slot.
     ///
-    /// This puts HEAD back if a search that was killed left it astray, so call it before
-    /// [`Repository::ends`].
-    pub(crate) fn in_place(repository: &Repository) -> Result<Self> {
-        worktrees::clear_abandoned(repository)?;
-        let place = Place::InPlace(InPlace::new(repository)?);
-        Ok(Self { place, prefix: repository.prefix.clone() })
+    /// This clears up after a search that was killed, which may move HEAD, so call it before HEAD is read.
+    pub(crate) fn new(repository: &Repository, in_place: bool) -> Result<Self> {
+        worktrees::clear_ended(repository)?;
+        if !in_place && repository.checkouts_store()?.join(Trail::NAME).exists() {
+            tell(
+                "Warning: a bisect with --in-place has moved HEAD. If it was killed, another with --in-place puts HEAD back.",
+            );
+        }
+        let place = match in_place {
+            true => Place::InPlace(InPlace::new(repository)?),
+            false => Place::Worktrees(Rc::new(Worktrees::new(repository)?)),
+        };
+        Ok(Self { repository: repository.clone(), place })
     }
 
-    /// Puts the commit with this full hash in a slot. Changes to tracked files are undone, and other
-    /// files stay, so that builds are incremental. Several slots may do this at once.
+    /// Puts the commit with this full hash in a slot. What earlier probes built there stays. Several
+    /// slots may do this at once.
     ///
     /// Do not drop the future to stop it; cancel `interrupt`, which gives the error `Interrupted`.
     pub(crate) async fn check_out(
@@ -59,16 +76,53 @@ impl Checkouts {
         commit: &str,
         interrupt: &CancellationToken,
     ) -> Result<Checkout> {
-        let top = match &self.place {
-            Place::Worktrees(worktrees) => worktrees.check_out(slot, commit, interrupt).await,
-            Place::InPlace(in_place) => in_place.check_out(commit),
-        };
-        let top =
-            top.with_context(|| format!("cannot check out {commit}, so it has no outcome"))?;
-        // The user's folder may be newer than the commit.
-        let folder: PathBuf = top.join(&self.prefix).components().collect();
-        std::fs::create_dir_all(&folder)
-            .with_context(|| format!("cannot make {} at {commit}", self.prefix.display()))?;
-        Ok(Checkout { folder, top, is_users: matches!(self.place, Place::InPlace(_)) })
+        let failed = || format!("cannot check out {commit}, so it has no outcome");
+        match &self.place {
+            Place::Worktrees(worktrees) => {
+                worktrees.check_out(slot, commit, false, interrupt).await.with_context(failed)?;
+                let kind =
+                    Kind::Worktree { worktrees: worktrees.clone(), slot, commit: commit.into() };
+                self.checkout(worktrees.folder(slot).path(), kind)
+            }
+            Place::InPlace(in_place) => {
+                let changed = in_place.check_out(commit).with_context(failed)?;
+                self.checkout(in_place.top.clone(), Kind::Users { changed })
+            }
+        }
+    }
+
+    pub(super) fn checkout(&self, top: PathBuf, kind: Kind) -> Result<Checkout> {
+        let folder = top.join(self.repository.prefix()).components().collect();
+        let checkout = Checkout { folder, top, kind };
+        checkout.make_folder()?;
+        Ok(checkout)
+    }
+}
+
+impl Checkout {
+    /// After a setup has failed, clears away what earlier probes left, such as a patch's new file.
+    /// It says whether there was anything, and so whether to try the setup again.
+    pub(crate) async fn renew(&self, interrupt: &CancellationToken) -> Result<bool> {
+        match &self.kind {
+            Kind::Worktree { worktrees, slot, commit } => {
+                let had_leftovers = worktrees.check_out(*slot, commit, true, interrupt).await?;
+                if had_leftovers {
+                    tell(
+                        "The setup failed; trying it again without the files that git does not track or ignore.",
+                    );
+                }
+                self.make_folder().map(|()| had_leftovers)
+            }
+            Kind::Users { changed: Some(files) } => bail!(
+                "the setup failed, perhaps from an earlier probe's changes to {files}; have the command undo them, or leave out --in-place"
+            ),
+            Kind::Users { changed: None } | Kind::Empty => Ok(false),
+        }
+    }
+
+    /// The user's folder may be newer than the commit.
+    fn make_folder(&self) -> Result<()> {
+        std::fs::create_dir_all(&self.folder)
+            .with_context(|| format!("cannot make {}", self.folder.display()))
     }
 }

@@ -3,32 +3,15 @@
 use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result};
-use serde::{Deserialize, Serialize};
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
+use jiff::{Span, Timestamp, ZonedDateTime};
 
 use super::{Repository, program};
 use crate::cli::failure::refuse;
-
-/// The ends of a search, as the user named them.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Revisions {
-    /// `GOOD..BAD`, where a side that is left out is HEAD, or `GOOD` alone.
-    pub range: Option<String>,
-    pub good: Vec<String>,
-    /// HEAD if neither this nor the range gives it.
-    pub bad: Option<String>,
-    /// A date as git takes it. The last first parent of the bad end from before then is good.
-    pub since: Option<String>,
-}
-
-/// The ends as full hashes, which keep their meaning when branches move.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Ends {
-    pub good: Vec<String>,
-    pub bad: String,
-}
+use crate::cli::output::tell;
 
 /// What lies between the ends.
-#[derive(Clone, Debug)]
 pub(crate) struct History {
     /// At least one, and parents first. The last is the bad end, unless paths leave that out.
     pub suspects: Vec<Suspect>,
@@ -36,14 +19,14 @@ pub(crate) struct History {
     pub good_ends: Vec<GoodEnd>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Suspect {
     pub id: String,
     /// Indices of earlier suspects.
-    pub parents: Vec<u32>,
+    pub parents: Vec<i32>,
+    /// The parents that are no suspects: a good end, or where a branch forked before one.
+    pub outside_parents: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct GoodEnd {
     pub id: String,
     /// The user did not name it: it is where a good end's branch left the bad end's. If it is bad,
@@ -52,73 +35,38 @@ pub(crate) struct GoodEnd {
 }
 
 impl Repository {
-    pub(crate) fn ends(&self, revisions: &Revisions) -> Result<Ends> {
-        let mut good: Vec<&str> = revisions.good.iter().map(String::as_str).collect();
-        let mut bad = revisions.bad.as_deref();
-        if let Some(range) = &revisions.range {
-            if range.contains("...") {
-                refuse!("{range} has three dots; a range to bisect is GOOD..BAD");
-            }
-            let (from, to) = range.split_once("..").unwrap_or((range, ""));
-            good.insert(0, if from.is_empty() { "HEAD" } else { from });
-            if !to.is_empty() && bad.replace(to).is_some() {
-                refuse!("both {range} and --bad give the bad end");
-            }
-        }
-        let bad = self.resolve(bad.unwrap_or("HEAD"))?;
-        let mut good =
-            good.into_iter().map(|name| self.resolve(name)).collect::<Result<Vec<_>>>()?;
-        if let Some(date) = &revisions.since {
-            good.push(self.last_before(date, &bad)?);
-        }
-        if good.is_empty() {
-            refuse!("there is no good end; give GOOD..BAD, --good or --since");
-        }
-        let mut seen = HashSet::new();
-        good.retain(|id| seen.insert(id.clone()));
-        Ok(Ends { good, bad })
-    }
-
-    /// The commits that the bad end holds and no good end does. With `paths`, which are relative to
-    /// the user's folder, only those that change them.
+    /// The commits that `bad` holds and no good end does. With `paths`, which are relative to the
+    /// user's folder, only those that change them.
     pub(crate) fn history(
         &self,
-        ends: &Ends,
+        good: &[String],
+        bad: &str,
         first_parent: bool,
         paths: &[String],
     ) -> Result<History> {
         // The ends may come from a log, which may be from another repository.
-        for id in ends.good.iter().chain([&ends.bad]) {
-            if self.resolve(id)? != *id {
+        for id in good.iter().map(String::as_str).chain([bad]) {
+            if self.resolve(id)? != id {
                 refuse!("{id} is not a full hash");
             }
         }
         let list = |paths: &[String]| {
-            let mut git = self.git().args(["rev-list", "--topo-order", "--reverse", "--parents"]);
-            if first_parent {
-                git = git.arg("--first-parent");
-            }
-            match git
-                .arg(&ends.bad)
-                .arg("--not")
-                .args(&ends.good)
-                .arg("--")
-                .args(paths)
-                .attempt()?
-            {
-                Ok(listing) => Ok(suspects(&program::text(&listing))),
+            let git = self.git().args(["rev-list", "--topo-order", "--reverse", "--parents"]);
+            let git = git.args(first_parent.then_some("--first-parent")).args([bad, "--not"]);
+            match git.args(good).arg("--").args(paths).attempt()? {
+                Ok(listing) => Ok(suspects(&program::text(&listing), first_parent)),
                 Err(why) if !paths.is_empty() => refuse!("git cannot use those paths: {why}"),
                 Err(why) => anyhow::bail!("git cannot list the commits: {why}"),
             }
         };
         let mut suspects = list(&[])?;
         if suspects.is_empty() {
-            let bad = self.describe(&ends.bad)?.short_id;
-            if ends.good.contains(&ends.bad) {
-                refuse!("the range is empty: {bad} is both the good end and the bad end");
+            let short = self.describe(bad)?.short_id;
+            if good.iter().any(|good| good == bad) {
+                refuse!("the range is empty: {short} is both the good end and the bad end");
             }
             refuse!(
-                "the range is empty: the bad end, {bad}, is an ancestor of a good end; the older end \
+                "the range is empty: the bad end, {short}, is an ancestor of a good end; the older end \
                  comes first, also with --fixed, which finds the commit that mended something"
             );
         }
@@ -129,29 +77,42 @@ impl Repository {
                 refuse!("the range is empty: no commit in it changes {}", paths.join(" or "));
             }
         }
-        Ok(History { suspects, good_ends: self.good_ends(ends)? })
+        let Some(bases) = self.git().args(["merge-base", "--all", bad]).args(good).answer()? else {
+            refuse!("the good and bad ends have no history in common{}", self.shallow_hint()?);
+        };
+        let unnamed = bases.lines().filter(|base| good.iter().all(|good| good != base));
+        let unnamed = unnamed.map(|id| GoodEnd { id: id.into(), is_merge_base: true });
+        let named = good.iter().map(|id| GoodEnd { id: id.clone(), is_merge_base: false });
+        Ok(History { suspects, good_ends: unnamed.chain(named).collect() })
     }
 
-    fn last_before(&self, date: &str, bad: &str) -> Result<String> {
-        // Git would take a day alone to mean the present time on that day.
-        let is_day = date.len() == 10 && date.split('-').map(str::len).eq([4, 2, 2]);
-        let setting = format!("eggladder.since={date}{}", if is_day { " 00:00:00" } else { "" });
-        // `rev-list` reads any nonsense as the present, where this refuses it.
-        let read =
-            self.git().args(["-c", &setting, "config", "--type=expiry-date", "eggladder.since"]);
-        let time = read.attempt()?.ok().and_then(|time| program::text(&time).parse::<i64>().ok());
-        let Some(time) = time else {
-            refuse!("--since {date} is not a date, such as 2026-01-31 or \"2 weeks ago\"");
+    /// The commits that `newer` holds and `older` does not. Both are full hashes.
+    pub(crate) fn between(&self, older: &str, newer: &str) -> Result<Vec<String>> {
+        let listing = self.git().args(["rev-list", "--reverse", newer, "--not", older, "--"]);
+        Ok(listing.text()?.lines().map(Into::into).collect())
+    }
+
+    /// The last first parent of `bad` from before the date of `--since`.
+    pub(crate) fn last_before(&self, date: &str, bad: &str) -> Result<String> {
+        let Some(time) = moment(date) else {
+            refuse!(
+                "--since {date} is not a date, such as 2026-01-31, \"2026-01-31 14:00\" or \"2 weeks ago\""
+            );
         };
-        let before = format!("--min-age={}", (time - 1).max(0));
+        let before = format!("--min-age={}", (time.timestamp().as_second() - 1).max(0));
         let id =
             self.git().args(["rev-list", "-1", "--first-parent", &before, bad, "--"]).text()?;
+        let time = time.strftime("%F %T %Z");
         if id.is_empty() {
-            refuse!("no commit is older than --since {date}{}", self.shallow_hint()?);
+            refuse!("no commit is older than --since {time}{}", self.shallow_hint()?);
         }
         if id == bad {
-            refuse!("the range is empty: there is no commit since {date}");
+            refuse!("the range is empty: there is no commit since {time}");
         }
+        tell(format_args!(
+            "The older end is the last commit before {time}: {}.",
+            self.describe(&id)?
+        ));
         Ok(id)
     }
 
@@ -171,33 +132,40 @@ impl Repository {
         }
         Ok(())
     }
+}
 
-    fn good_ends(&self, ends: &Ends) -> Result<Vec<GoodEnd>> {
-        let bases =
-            self.git().args(["merge-base", "--all", &ends.bad]).args(&ends.good).attempt()?;
-        let Ok(bases) = bases else {
-            refuse!("the good and bad ends have no history in common{}", self.shallow_hint()?);
-        };
-        let bases = program::text(&bases);
-        let unnamed = bases.lines().filter(|base| ends.good.iter().all(|good| good != base));
-        let unnamed = unnamed.map(|id| GoodEnd { id: id.into(), is_merge_base: true });
-        let named = ends.good.iter().map(|id| GoodEnd { id: id.clone(), is_merge_base: false });
-        Ok(unnamed.chain(named).collect())
+/// Reads a date, perhaps with a time and an offset, or a span before now. Git would guess at any text.
+fn moment(text: &str) -> Option<ZonedDateTime> {
+    if let Ok(time) = text.parse::<Timestamp>() {
+        return Some(time.to_zoned_datetime(TimeZone::system()));
     }
+    if let Ok(time) = text.parse::<DateTime>() {
+        return time.to_zoned_datetime(TimeZone::system()).ok();
+    }
+    // "14:00:00" would be read as 14 hours.
+    let span: Span = text.parse().ok().filter(|_| !text.contains(':'))?;
+    ZonedDateTime::now().checked_sub(span.abs()).ok()
 }
 
 /// Reads lines that each hold a commit and its parents.
-fn suspects(listing: &str) -> Vec<Suspect> {
+fn suspects(listing: &str, first_parent: bool) -> Vec<Suspect> {
     let mut indices = HashMap::new();
     let mut suspects = Vec::new();
-    for (line, index) in listing.lines().zip(0u32..) {
-        let (id, parents) = line.split_once(' ').unwrap_or((line, ""));
-        let mut parents: Vec<u32> =
-            parents.split(' ').filter_map(|parent| indices.get(parent).copied()).collect();
-        parents.sort_unstable();
-        parents.dedup();
+    for (line, index) in listing.lines().zip(0..) {
+        let mut ids = line.split(' ');
+        let id = ids.next().unwrap_or(line);
+        let mut suspect =
+            Suspect { id: id.into(), parents: Vec::new(), outside_parents: Vec::new() };
+        for parent in ids.take(if first_parent { 1 } else { usize::MAX }) {
+            match indices.get(parent) {
+                Some(&index) => suspect.parents.push(index),
+                None => suspect.outside_parents.push(parent.into()),
+            }
+        }
+        suspect.parents.sort_unstable();
+        suspect.parents.dedup();
         indices.insert(id, index);
-        suspects.push(Suspect { id: id.into(), parents });
+        suspects.push(suspect);
     }
     suspects
 }

@@ -1,31 +1,37 @@
-//! Probes in the user's own checkout, which loses nothing and is put back as it was.
+//! Probes in the user's own checkout. As `git bisect` does, it only checks out, with hooks, and stops
+//! sooner than undo anything.
 
-use std::fs::{self, File, TryLockError};
-use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Once;
+use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
-use super::program::{self, Git};
-use super::{Repository, submodules};
+use super::Repository;
+use super::own::{self, Trail};
+use super::program::Git;
+use super::submodules::{self, Submodule};
 use crate::cli::failure::refuse;
 use crate::cli::output::tell;
 
 /// What git keeps while an operation is unfinished. A checkout would forget or upset it.
 const UNFINISHED: [&str; 6] =
     ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply", "BISECT_LOG"];
-const TRAIL: &str = "eggladder-in-place";
 
 pub(super) struct InPlace {
-    top: PathBuf,
-    /// The branch that the user was on, or else the commit.
-    home: String,
-    /// A locked file of lines: `home`, and then each commit that was checked out. After a `kill -9`
-    /// it shows that HEAD is where a search left it, and not where the user put it.
-    trail: File,
-    trail_path: PathBuf,
+    pub top: PathBuf,
+    /// Each line is a branch or a commit, and then any submodule's folder. The first for a folder is
+    /// where the user had it, and the others are where it was sent.
+    trail: Trail,
+    told_of_changes: Once,
     told_of_submodule: Once,
+}
+
+/// The checkout or one of its submodules, as the trail has it.
+struct Place {
+    folder: PathBuf,
+    /// The user's own comes first.
+    heads: Vec<String>,
 }
 
 impl InPlace {
@@ -33,109 +39,187 @@ impl InPlace {
         let Some(top) = repository.top.clone() else {
             refuse!("--in-place needs a checkout, and this repository has none");
         };
-        let own_store = own_store(repository)?;
-        if let Some(name) = UNFINISHED.iter().find(|name| own_store.join(name).exists()) {
+        let store = repository.checkouts_store()?;
+        if let Some(name) = UNFINISHED.iter().find(|name| store.join(name).exists()) {
             refuse!("--in-place would upset an unfinished git operation ({name}); end or abort it");
         }
-        let trail_path = own_store.join(TRAIL);
-        let trail = File::options().read(true).append(true).create(true).open(&trail_path);
-        let mut trail = trail.with_context(|| format!("cannot write {}", trail_path.display()))?;
-        match trail.try_lock() {
-            Err(TryLockError::WouldBlock) => refuse!("another bisect is using this checkout"),
-            locked => locked?,
-        }
-        let mut earlier = String::new();
-        trail.read_to_string(&mut earlier)?;
-        if has_changes(&top)? {
-            if earlier.is_empty() {
-                fs::remove_file(&trail_path)?;
-            }
+        // A branch with no commit could not be gone back to.
+        repository.resolve("HEAD")?;
+        let trail =
+            Trail::open(&store).with_context(|| format!("cannot write in {}", store.display()));
+        let Some(trail) = trail? else { refuse!("another bisect is using this checkout") };
+        if let Some(files) = changes(|| Git::in_users(&top))? {
             refuse!(
-                "--in-place needs a checkout with no uncommitted changes; commit or stash them"
+                "--in-place needs a checkout with no uncommitted changes; commit or stash those to {files}"
             );
         }
-        let branch = repository.git().args(["symbolic-ref", "--quiet", "HEAD"]).attempt()?;
-        let mut home = match branch {
-            Ok(branch) => program::text(&branch).trim_start_matches("refs/heads/").into(),
-            Err(_) => repository.resolve("HEAD")?,
-        };
-        if let Some((earlier_home, visited)) = earlier.split_once('\n')
-            && visited.lines().any(|commit| commit == home)
-        {
-            tell(format_args!("Going back to {earlier_home}, where an earlier bisect began."));
-            home = earlier_home.into();
-            switch(&top, &home).context("remove any script that it copied into the checkout")?;
+        let in_place =
+            Self { top, trail, told_of_changes: Once::new(), told_of_submodule: Once::new() };
+        if let Some(Place { heads, .. }) = in_place.places()?.first() {
+            tell(format_args!("An earlier bisect began at {}, and did not go back.", heads[0]));
+            in_place.go_back().context("remove any script that it copied into the checkout")?;
         }
-        trail.set_len(0)?;
-        writeln!(trail, "{home}")?;
-        Ok(Self { top, home, trail, trail_path, told_of_submodule: Once::new() })
+        Ok(in_place)
     }
 
-    /// Gives the top of the checkout.
-    pub(super) fn check_out(&self, commit: &str) -> Result<PathBuf> {
-        writeln!(&self.trail, "{commit}")?;
-        let earlier = submodules::folders(&self.top)?;
-        switch(&self.top, commit)?;
-        // The folder is the user's, and may hold files that exist nowhere else.
-        if let Some(folder) = submodules::departed(earlier, &self.top)?.first() {
+    /// Gives the tracked files that still have changes from before.
+    pub(super) fn check_out(&self, commit: &str) -> Result<Option<String>> {
+        for Place { folder, heads } in self.places()? {
+            if !heads.contains(&self.head(&folder)?) {
+                bail!("something else has moved HEAD in {}", self.top.join(folder).display());
+            }
+        }
+        let carried = changes(|| self.git(Path::new("")))?;
+        if let Some(files) = &carried {
+            let warning =
+                format!("Warning: --in-place undoes nothing, so changes to {files} stay.");
+            self.told_of_changes.call_once(|| tell(warning));
+        }
+        self.visit(Path::new(""), commit)?;
+        Ok(carried)
+    }
+
+    fn visit(&self, folder: &Path, commit: &str) -> Result<()> {
+        let git = || Ok(self.git(folder));
+        self.note_start(folder)?;
+        self.note(folder, commit)?;
+        if let Some(fetch) = submodules::fetch(git, commit)? {
+            fetch.bytes()?;
+        }
+        self.switch(folder, commit)?;
+        for Submodule { name, path, commit } in submodules::of(git, commit)? {
+            let Some(name) = name else { continue };
+            if self.has_repository(&folder.join(&path)) {
+                self.visit(&folder.join(path), &commit)?;
+            } else if git()?.args(["config", &format!("submodule.{name}.url")]).answer()?.is_some()
+            {
+                bail!("your checkout lacks its submodule {path}; leave out --in-place");
+            }
+        }
+        Ok(())
+    }
+
+    /// Goes to a branch or a commit. It fails sooner than overwrite a file that git does not track.
+    fn switch(&self, folder: &Path, target: &str) -> Result<()> {
+        let git = || Ok(self.git(folder));
+        let wanted = submodules::of(git, target)?;
+        for Submodule { path, .. } in submodules::of(git, "HEAD")? {
+            if wanted.iter().any(|new| new.path == path)
+                || !self.has_repository(&folder.join(&path))
+            {
+                continue;
+            }
+            // Git would delete the submodule's folder, whatever it holds, to put a file or a link there.
+            for way in Path::new(&path).ancestors().filter_map(Path::to_str) {
+                let kind = git()?.args(["cat-file", "-t", &format!("{target}:{way}")]).answer()?;
+                if kind.is_some_and(|kind| kind == "blob") {
+                    bail!("its {way} would replace your submodule {path}; leave out --in-place");
+                }
+            }
             self.told_of_submodule.call_once(|| {
                 tell(format_args!(
-                    "Warning: the submodule {} stays on disk at commits that lack it, which may \
-                     mislead the probe. Without --in-place it does not.",
-                    folder.strip_prefix(&self.top).unwrap_or(folder).display()
+                    "Warning: the submodule {path} stays on disk at commits that lack it, which may \
+                     mislead the probe. Without --in-place it does not."
                 ));
             });
         }
-        Ok(self.top.clone())
+        git()?.args(["checkout", "--quiet", "--no-overwrite-ignore", target, "--"]).show()
+    }
+
+    /// Puts each HEAD back, unless something else has moved it: it may then hold a new commit.
+    fn go_back(&self) -> Result<()> {
+        for Place { folder, heads } in self.places()? {
+            let (head, start) = (self.head(&folder)?, &heads[0]);
+            if !heads.contains(&head) {
+                let path = self.top.join(&folder);
+                tell(format_args!("{} stays at {head}; it was at {start}.", path.display()));
+                if folder == Path::new("") {
+                    break;
+                }
+            } else if head != *start {
+                changes(|| self.git(&folder))?;
+                self.switch(&folder, start)
+                    .with_context(|| format!("cannot go back to {start}"))?;
+            }
+        }
+        Ok(self.trail.clear()?)
+    }
+
+    /// Notes where the user has a checkout and all its submodules, before a hook can move any.
+    fn note_start(&self, folder: &Path) -> Result<()> {
+        if !self.has_repository(folder) || self.places()?.iter().any(|it| it.folder == folder) {
+            return Ok(());
+        }
+        self.note(folder, &self.head(folder)?)?;
+        let inner = submodules::of(|| Ok(self.git(folder)), "HEAD")?;
+        inner.iter().try_for_each(|submodule| self.note_start(&folder.join(&submodule.path)))
+    }
+
+    fn note(&self, folder: &Path, head: &str) -> Result<()> {
+        Ok(self.trail.add(&format!("{head} {}", folder.display()))?)
+    }
+
+    /// The checkout comes first.
+    fn places(&self) -> Result<Vec<Place>> {
+        let mut places: Vec<Place> = Vec::new();
+        for line in self.trail.read()?.lines() {
+            let (head, folder) = line.split_once(' ').unwrap_or((line, ""));
+            match places.iter_mut().find(|place| place.folder == Path::new(folder)) {
+                Some(place) => place.heads.push(head.into()),
+                None => places.push(Place { folder: folder.into(), heads: vec![head.into()] }),
+            }
+        }
+        places.retain(|place| self.has_repository(&place.folder));
+        Ok(places)
+    }
+
+    /// The branch, or else the commit.
+    fn head(&self, folder: &Path) -> Result<String> {
+        match self.git(folder).args(["symbolic-ref", "--quiet", "HEAD"]).answer()? {
+            Some(branch) => Ok(branch.trim_start_matches("refs/heads/").into()),
+            None => self.git(folder).args(["rev-parse", "HEAD"]).text(),
+        }
+    }
+
+    fn has_repository(&self, folder: &Path) -> bool {
+        folder == Path::new("")
+            || own::is_folder_within(&self.top, folder)
+                && self.top.join(folder).join(".git").exists()
+    }
+
+    fn git(&self, folder: &Path) -> Git {
+        match folder == Path::new("") {
+            true => Git::in_users(&self.top),
+            false => Git::apart(&self.top.join(folder)),
+        }
     }
 }
 
 impl Drop for InPlace {
     fn drop(&mut self) {
-        match switch(&self.top, &self.home) {
-            Ok(()) => drop(fs::remove_file(&self.trail_path)),
-            Err(error) => tell(format_args!("Cannot go back to {}: {error}", self.home)),
+        if let Err(error) = self.go_back() {
+            tell(format_args!("Warning: {error:#}. The next bisect with --in-place tries again."));
         }
     }
 }
 
-/// Warns if HEAD may not be where the user put it.
-pub(super) fn warn_of_trail(repository: &Repository) -> Result<()> {
-    if own_store(repository)?.join(TRAIL).exists() {
-        tell(
-            "Warning: a bisect with --in-place has moved HEAD. If it was killed, another with --in-place puts HEAD back.",
-        );
+/// The tracked files that have changes, if any do.
+///
+/// A file that was committed with CRLF, against its attributes, seems changed as soon as it is checked
+/// out, and git would refuse to leave that commit. So git is first shown that it is the same, byte for byte.
+fn changes(git: impl Fn() -> Git) -> Result<Option<String>> {
+    let status = ["status", "--porcelain", "--untracked-files=no", "--ignore-submodules=untracked"];
+    if git().args(status).bytes()?.is_empty() {
+        return Ok(None);
     }
-    Ok(())
-}
-
-/// The `.git` folder of this checkout alone, where several share a repository.
-fn own_store(repository: &Repository) -> Result<PathBuf> {
-    Ok(program::path(&repository.git().args(["rev-parse", "--absolute-git-dir"]).bytes()?))
-}
-
-fn has_changes(top: &Path) -> Result<bool> {
-    let status = ["status", "--porcelain", "--untracked-files=no"];
-    Ok(!Git::in_users(top).args(status).shielded().bytes()?.is_empty())
-}
-
-/// Goes to a branch or a commit. It fails sooner than overwrite a file that git does not track.
-fn switch(top: &Path, target: &str) -> Result<()> {
-    let git = || Git::in_users(top).shielded();
-    if has_changes(top)? {
-        // A probe made them, or perhaps the user did meanwhile. This commit is in no stash or branch.
-        let identity = ["-c", "user.name=eggladder", "-c", "user.email=eggladder@localhost"];
-        let saved = git().args(identity).args(["stash", "create"]).text()?;
-        if !saved.is_empty() {
-            git().args(["reset", "--quiet", "--hard"]).bytes()?;
-            tell(format_args!(
-                "Undid changes to tracked files; `git stash apply {saved}` has them."
-            ));
-        }
-    }
-    git().args(["checkout", "--quiet", "--no-overwrite-ignore", target, "--"]).bytes()?;
-    if top.join(".gitmodules").is_file() {
-        git().args(["submodule", "--quiet", "update", "--recursive"]).bytes()?;
-    }
-    Ok(())
+    // Git trusts what it noted of a file only if that is from a later second than the file.
+    std::thread::sleep(Duration::from_millis(1100));
+    let no_attributes = git().args(["hash-object", "-t", "tree", "--stdin"]).text()?;
+    git()
+        .env("GIT_ATTR_SOURCE", no_attributes)
+        .args(["update-index", "-q", "--refresh"])
+        .answer()?;
+    let listing = git().args(status).text()?;
+    let files: Vec<_> = listing.lines().filter_map(|line| line.get(3..)).take(10).collect();
+    Ok((!files.is_empty()).then(|| files.join(", ")))
 }

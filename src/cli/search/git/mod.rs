@@ -1,31 +1,33 @@
 //! All that `bisect` needs from the `git` program.
 //!
-//! [`Repository::ends`] turns the user's revisions into hashes, and [`Repository::history`] gives the
-//! suspects between them. [`Checkouts`] puts a commit on disk for a probe, and [`Scripts`] supplies a
-//! test that the commit lacks. Faults in what the user gave are bad input; no error is a verdict.
+//! [`Repository::history`] gives the suspects. [`Checkouts`] puts a commit on disk for a probe, and
+//! [`Scripts`] supplies a test that the commit lacks. Only [`own`] may delete or reset anything. Faults
+//! in what the user gave are bad input; no error is a verdict.
 
 mod checkouts;
 mod history;
 mod in_place;
+mod own;
 mod program;
 mod scripts;
 mod submodules;
-#[cfg(test)]
-mod tests;
+mod unused;
 mod worktrees;
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 pub(crate) use self::checkouts::{Checkout, Checkouts};
-pub(crate) use self::history::{Ends, History, Revisions};
+pub(crate) use self::history::History;
 use self::program::Git;
 pub(crate) use self::scripts::Scripts;
+pub(crate) use self::unused::{OTHER_CAUSE, Trial};
 use crate::cli::failure::refuse;
 
 /// The user's repository, as seen from one folder of it.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Repository {
     /// Where the user is. Their paths are relative to it.
     folder: PathBuf,
@@ -38,7 +40,6 @@ pub(crate) struct Repository {
 }
 
 /// A commit as people know it. The subject is anyone's text, so escape it wherever it is shown.
-#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Summary {
     pub short_id: String,
     /// The day on which it was committed, as 2026-01-31.
@@ -46,10 +47,16 @@ pub(crate) struct Summary {
     pub subject: String,
 }
 
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {} ({})", self.short_id, self.subject, self.date)
+    }
+}
+
 impl Repository {
-    /// The repository that holds `folder`.
-    pub(crate) fn open(folder: &Path) -> Result<Self> {
-        let folder = std::path::absolute(folder)?;
+    /// The repository that holds the current folder.
+    pub(crate) fn open() -> Result<Self> {
+        let folder = std::env::current_dir()?;
         let git = || Git::in_users(&folder);
         let store = match git().args(["rev-parse", "--git-common-dir"]).attempt()? {
             Ok(store) => folder.join(program::path(&store)),
@@ -89,6 +96,16 @@ impl Repository {
         }
     }
 
+    /// The two sides of `OLDER..NEWER` as full hashes, if the text is a range. A side that is left out is HEAD.
+    pub(crate) fn sides(&self, text: &str) -> Result<Option<[String; 2]>> {
+        if text.contains("...") {
+            refuse!("{text} has three dots; a range of commits is OLDER..NEWER");
+        }
+        let Some((older, newer)) = text.split_once("..") else { return Ok(None) };
+        let side = |name: &str| self.resolve(if name.is_empty() { "HEAD" } else { name });
+        Ok(Some([side(older)?, side(newer)?]))
+    }
+
     /// The summary of the commit with this full hash.
     pub(crate) fn describe(&self, id: &str) -> Result<Summary> {
         let format = "--format=%h %cs %s";
@@ -103,6 +120,11 @@ impl Repository {
 
     fn git(&self) -> Git {
         Git::in_users(&self.folder)
+    }
+
+    /// The `.git` folder of this checkout alone, where several share a repository.
+    fn checkouts_store(&self) -> Result<PathBuf> {
+        Ok(program::path(&self.git().args(["rev-parse", "--absolute-git-dir"]).bytes()?))
     }
 
     fn is_shallow(&self) -> Result<bool> {

@@ -1,7 +1,7 @@
 //! Runs `git`.
 
 use std::ffi::OsStr;
-use std::io::ErrorKind;
+use std::io::{ErrorKind, stderr};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -11,14 +11,10 @@ use tokio_util::sync::CancellationToken;
 use crate::cli::failure::Interrupted;
 use crate::cli::search::process::{self, End, Options};
 
-/// Git sets these for hooks and aliases. They would aim a command at the user's checkout and index,
-/// wherever it runs.
-const AIMING_VARIABLES: [&str; 5] =
-    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
-
-/// Makes any `git` that the command runs find its repository from its folder alone.
+/// Makes any `git` that the command runs find its repository from its folder alone. Git sets these
+/// variables for hooks and aliases, and they would aim it at the user's checkout, wherever it runs.
 pub(super) fn clear_repository_variables(command: &mut Command) {
-    for name in AIMING_VARIABLES {
+    for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"] {
         command.env_remove(name);
     }
 }
@@ -30,29 +26,48 @@ impl Git {
     /// In the user's own folder and environment.
     pub(super) fn in_users(folder: &Path) -> Self {
         let mut command = Command::new("git");
-        // A hook could do anything to the user's checkout. Submodules are updated in a step apart.
-        for setting in ["core.hooksPath=/dev/null", "submodule.recurse=false"] {
-            command.args(["-c", setting]);
-        }
-        command.arg("--no-optional-locks").current_dir(folder).stdin(Stdio::null());
-        Self(command)
+        command.current_dir(folder).stdin(Stdio::null());
+        // Submodules are moved one by one.
+        Self(command).args(["-c", "submodule.recurse=false", "--no-optional-locks"])
     }
 
-    /// At the top of a worktree of ours, and never in a repository around it, whatever a probe deleted.
-    pub(super) fn in_ours(top: &Path) -> Self {
+    /// At the top of another checkout, and never in a repository around it.
+    pub(super) fn apart(top: &Path) -> Self {
         let mut git = Self::in_users(top).args(["-c", "core.fsmonitor=false"]);
         clear_repository_variables(&mut git.0);
-        git.0.env("GIT_CEILING_DIRECTORIES", top.parent().unwrap_or(top));
-        git
+        git.env("GIT_CEILING_DIRECTORIES", top.parent().unwrap_or(top))
     }
 
-    pub(super) fn arg(mut self, word: impl AsRef<OsStr>) -> Self {
-        self.0.arg(word);
-        self
+    /// For work in a worktree of ours, from which a hook could do anything to the user's checkout.
+    pub(super) fn without_hooks(mut self) -> Result<Self> {
+        // Since git 2.54 the configuration may hold hooks too.
+        let folder = self.0.get_current_dir().unwrap_or(Path::new("."));
+        let events = ["config", "--name-only", "--get-regexp", r"^hook\..+\.event$"];
+        for key in Self::in_users(folder).args(events).answer()?.unwrap_or_default().lines() {
+            let hook = key.strip_suffix(".event").unwrap_or(key);
+            self = self.args(["-c", &format!("{hook}.enabled=false")]);
+        }
+        Ok(self.args(["-c", "core.hooksPath=/dev/null"]))
+    }
+
+    pub(super) fn arg(self, word: impl AsRef<OsStr>) -> Self {
+        self.args([word])
     }
 
     pub(super) fn args(mut self, words: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
         self.0.args(words);
+        self
+    }
+
+    pub(super) fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.0.env(name, value);
+        self
+    }
+
+    /// Keeps Ctrl-C from reaching it, for work that must not be left half done.
+    pub(super) fn shielded(mut self) -> Self {
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut self.0, 0);
         self
     }
 
@@ -75,9 +90,13 @@ impl Git {
         if output.status.success() {
             return Ok(Ok(output.stdout));
         }
-        let complaint = text(&output.stderr);
-        let lines = complaint.lines().map(|line| line.trim_start_matches("fatal: ").trim());
-        Ok(Err(lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")))
+        let complaint = text(&output.stderr).replace("fatal: ", "");
+        Ok(Err(complaint.split_whitespace().collect::<Vec<_>>().join(" ")))
+    }
+
+    /// For a question to which git may have no answer.
+    pub(super) fn answer(self) -> Result<Option<String>> {
+        Ok(self.attempt()?.ok().map(|output| text(&output)))
     }
 
     pub(super) fn bytes(self) -> Result<Vec<u8>> {
@@ -88,11 +107,10 @@ impl Git {
         Ok(text(&self.bytes()?))
     }
 
-    /// Keeps Ctrl-C from reaching it, for work that must not be left half done.
-    pub(super) fn shielded(mut self) -> Self {
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut self.0, 0);
-        self
+    /// Runs it to its end, and shows the user what it and its hooks print.
+    pub(super) fn show(mut self) -> Result<()> {
+        self.0.stdout(stderr()).stderr(stderr());
+        self.shielded().attempt()?.map(drop).or_else(|_| bail!("git stopped, for the reason above"))
     }
 
     /// Runs it as a probe is run, for work that may be long or ask for a password.
@@ -100,8 +118,7 @@ impl Git {
         let never = CancellationToken::new();
         match process::run(self.0, &Options::default(), interrupt, &never).await?.end {
             End::Exited(0) => Ok(()),
-            End::Exited(code) => bail!("git exited {code}, for the reason above"),
-            _ => bail!("git was ended by a signal"),
+            _ => bail!("git stopped, for the reason above"),
         }
     }
 }

@@ -8,17 +8,17 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::fs::{self, File};
-use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 use std::process::Command;
 use std::sync::Once;
-use std::time::UNIX_EPOCH;
 
 use anyhow::{Context, Result};
 
-use super::{Checkout, Repository, program};
+use super::checkouts::{Checkout, Kind};
+use super::own::Copies;
+use super::{Repository, program};
 use crate::cli::output::tell;
+use crate::cli::search::settings::Settings;
 use crate::formats::file;
 
 /// A larger file is no script.
@@ -49,46 +49,48 @@ pub(crate) struct Prepared {
     pub copies: Copies,
 }
 
-/// The files and folders that were put in a checkout, which are removed on drop.
-pub(crate) struct Copies(Vec<PathBuf>);
-
 impl Scripts {
-    /// Looks for the scripts among a command's words, in the user's checkout and then in the commit
-    /// `newest`. Call it before anything is checked out in place.
-    pub(crate) fn find(repository: &Repository, newest: &str, words: &[String]) -> Result<Self> {
-        let mut found = Self { scripts: Vec::new(), outside: Vec::new() };
+    /// Looks for the scripts among a command's words, in the user's checkout and then in the newer end.
+    /// Call it before anything is checked out in place.
+    pub(in crate::cli::search) fn of(
+        repository: &Repository,
+        settings: &Settings,
+        words: &[String],
+    ) -> Result<Self> {
+        let place = |word: &str| within(&repository.prefix.join(word));
+        let git = || repository.git().arg("--literal-pathspecs");
+        let lists = |args: &[&str], word| {
+            anyhow::Ok(
+                git().args(args).args(["--", word]).answer()?.is_some_and(|it| !it.is_empty()),
+            )
+        };
+        let output = settings.metric_file.as_deref().and_then(place);
         let to_run = scripts_to_run(words);
-        let named: BTreeSet<&str> =
-            words.iter().map(String::as_str).chain(to_run.clone()).collect();
+        let named: BTreeSet<_> = words.iter().map(String::as_str).chain(to_run.clone()).collect();
+
+        let mut found = Self { scripts: Vec::new(), outside: Vec::new() };
         for word in named.into_iter().filter(|word| Path::new(word).is_relative()) {
             let users = repository.folder.join(word);
-            let Some(path) = within(&repository.prefix.join(word)) else {
-                if users.exists() {
-                    found.outside.push((word.into(), users));
-                }
+            let Some(path) = place(word) else {
+                found.outside.extend(users.exists().then(|| (word.into(), users)));
                 continue;
             };
+            let is_lent = to_run.contains(word)
+                || users.is_file() && lists(&["ls-files", "--others", "--exclude-standard"], word)?;
+            if !is_lent || output.as_ref() == Some(&path) {
+                continue;
+            }
             let (content, source) = if users.is_file() {
-                let others = ["--literal-pathspecs", "ls-files", "--others", "--exclude-standard"];
-                let untracked = repository.git().args(others).args(["--", word]).attempt()?;
-                if !to_run.contains(word) && untracked.unwrap_or_default().is_empty() {
-                    continue;
-                }
-                let changes = ["--literal-pathspecs", "diff", "--name-only", "HEAD", "--", word];
-                if !repository.git().args(changes).attempt()?.unwrap_or_default().is_empty() {
+                if lists(&["diff", "--name-only", "HEAD"], word)? {
                     tell(format_args!(
                         "Warning: commits that have {word} run their own, without your changes to it."
                     ));
                 }
                 (file::read(&users, LARGEST_MIB).ok(), "your checkout")
-            } else if to_run.contains(word) {
-                let name = format!("{newest}:{}", path.to_string_lossy().replace('\\', "/"));
-                (
-                    repository.git().args(["cat-file", "blob", &name]).attempt()?.ok(),
-                    "the newest end",
-                )
             } else {
-                continue;
+                let newest = settings.new_end.as_deref().unwrap_or("HEAD");
+                let name = format!("{newest}:{}", path.to_string_lossy().replace('\\', "/"));
+                (git().args(["cat-file", "blob", &name]).attempt()?.ok(), "the newest end")
             };
             if let Some(content) = content.filter(|content| !content.contains(&0)) {
                 found.scripts.push(Script { path, content, source, told: Once::new() });
@@ -97,13 +99,26 @@ impl Scripts {
         Ok(found)
     }
 
-    /// The command for `words`, which are those given to [`find`](Self::find) with any placeholder
+    pub(crate) fn find(repository: &Repository, newest: &str, words: &[String]) -> Result<Self> {
+        let mut settings = Settings::default();
+        settings.new_end = Some(newest.into());
+        Self::of(repository, &settings, words)
+    }
+
+    /// The command for `words`, which are those given to [`of`](Self::of) with any placeholder
     /// filled in. It runs in the checkout, with a copy of each script that is missing there by now.
     pub(crate) fn prepare(&self, checkout: &Checkout, words: &[String]) -> Result<Prepared> {
-        let mut copies = Copies(Vec::new());
-        for script in &self.scripts {
-            let lent = script.lend(&checkout.top, &mut copies);
-            lent.with_context(|| format!("cannot copy {} to the checkout", script.path.display()))?;
+        let mut copies = Copies::default();
+        let is_missing = |it: &&Script| checkout.top.join(&it.path).symlink_metadata().is_err();
+        for Script { path, content, source, told } in self.scripts.iter().filter(is_missing) {
+            let name = path.display();
+            if !matches!(checkout.kind, Kind::Empty) {
+                let line =
+                    format!("Commits that lack {name} are tested with a copy from {source}.");
+                told.call_once(|| tell(line));
+            }
+            let added = copies.add(&checkout.top, path, content);
+            added.with_context(|| format!("cannot copy {name} to the checkout"))?;
         }
         let mut words = words.iter().map(|word| {
             let outside = self.outside.iter().find(|(named, _)| named == word);
@@ -116,54 +131,16 @@ impl Scripts {
         }
         let mut command = Command::new(program);
         command.args(words).current_dir(&checkout.folder).env("PWD", &checkout.folder);
-        if !checkout.is_users {
+        if !matches!(checkout.kind, Kind::Users { .. }) {
             program::clear_repository_variables(&mut command);
         }
         Ok(Prepared { command, copies })
     }
 }
 
-impl Script {
-    fn lend(&self, top: &Path, copies: &mut Copies) -> Result<()> {
-        let target = top.join(&self.path);
-        if target.symlink_metadata().is_ok() {
-            return Ok(());
-        }
-        self.told.call_once(|| {
-            let path = self.path.display();
-            tell(format_args!(
-                "Commits that lack {path} are tested with a copy from {}.",
-                self.source
-            ));
-        });
-        let missing: Vec<_> = target.ancestors().skip(1).take_while(|it| !it.exists()).collect();
-        for folder in missing.into_iter().rev() {
-            fs::create_dir(folder)?;
-            copies.0.push(folder.into());
-        }
-        let mut options = File::options();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o755);
-        let mut copy = options.write(true).create_new(true).open(&target)?;
-        copies.0.push(target);
-        copy.write_all(&self.content)?;
-        // It may be a built file, which a build must then see as out of date.
-        Ok(copy.set_modified(UNIX_EPOCH)?)
-    }
-}
-
-impl Drop for Copies {
-    fn drop(&mut self) {
-        for path in self.0.iter().rev() {
-            // A folder stays if the probe has put something in it.
-            fs::remove_file(path).or_else(|_| fs::remove_dir(path)).ok();
-        }
-    }
-}
-
 /// The words that name something to run: `./test.sh`, alone or after a program such as `timeout`,
 /// and `test.py` after `python3`. It looks in a shell's `-c` too, without regard to quotes.
-fn scripts_to_run(words: &[String]) -> BTreeSet<&str> {
+pub(super) fn scripts_to_run(words: &[String]) -> BTreeSet<&str> {
     let is_interpreter = |word: &str| {
         let name = word.rsplit('/').next().unwrap_or(word);
         INTERPRETERS.contains(&name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))

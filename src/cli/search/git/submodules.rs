@@ -1,115 +1,53 @@
-//! Checks out the submodules of a worktree.
-//!
-//! `git submodule update --init --recursive` would write to the user's configuration, and would
-//! download for each slot what the user already has.
+//! The submodules of a commit.
 
 use std::collections::HashMap;
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use tokio_util::sync::CancellationToken;
+use anyhow::Result;
 
 use super::program::Git;
 
-/// Brings each submodule under `top`, however deep, to the commit that is recorded for it. `store` is
-/// the user's `.git` folder for the same project.
-pub(super) async fn update(top: &Path, store: &Path, interrupt: &CancellationToken) -> Result<()> {
-    let mut projects = vec![(top.to_owned(), store.to_owned())];
-    while let Some((top, store)) = projects.pop() {
-        for Submodule { name, path, commit } in submodules(&top)? {
-            let users_copy = store.join("modules").join(&name);
-            let folder = top.join(&path);
-            // Git clones only into an empty folder, and this may hold an earlier commit's build.
-            if !folder.join(".git").exists() {
-                remove(&folder)?;
-            }
-            // A default branch only spares the user a page of advice on choosing one.
-            let settings = ["-c", "submodule.active=.", "-c", "init.defaultBranch=main"];
-            let mut git = Git::in_ours(&top).args(settings);
-            if has_commit(&users_copy, &commit)? {
-                let mut source = OsString::from(format!("submodule.{name}.url="));
-                source.push(&users_copy);
-                // Git bars local sources as a stranger's project may name any. This one is our choice.
-                git = git.arg("-c").arg(source).args(["-c", "protocol.file.allow=always"]);
-            }
-            let update = ["--literal-pathspecs", "submodule", "--quiet", "update", "--force", "--"];
-            let updated = git.args(update).arg(&path).run(interrupt).await;
-            updated.with_context(|| format!("cannot update the submodule {path}"))?;
-            projects.push((folder, users_copy));
-        }
-    }
-    Ok(())
+pub(super) struct Submodule {
+    /// `None` for one that is to be left alone: `.gitmodules` lacks it, or it has `update = none`.
+    pub name: Option<String>,
+    pub path: String,
+    pub commit: String,
 }
 
-/// The folders of the submodules that are under `top` now, however deep.
-pub(super) fn folders(top: &Path) -> Result<Vec<PathBuf>> {
-    let mut found = Vec::new();
-    for submodule in submodules(top)? {
-        let folder = top.join(submodule.path);
-        if folder.join(".git").exists() {
-            found.extend(folders(&folder)?);
-            found.push(folder);
-        }
-    }
-    Ok(found)
-}
-
-/// Those of the `earlier` [`folders`] that are submodules no longer. Git leaves their files behind,
-/// where a probe would take them for a part of the commit.
-pub(super) fn departed(mut earlier: Vec<PathBuf>, top: &Path) -> Result<Vec<PathBuf>> {
-    let current = folders(top)?;
-    earlier.retain(|folder| !current.contains(folder));
-    Ok(earlier)
-}
-
-/// Removes a submodule's folder, if it is there.
-pub(super) fn remove(folder: &Path) -> Result<()> {
-    if !folder.is_dir() {
-        return Ok(());
-    }
-    std::fs::remove_dir_all(folder).with_context(|| format!("cannot remove {}", folder.display()))
-}
-
-struct Submodule {
-    name: String,
-    path: String,
-    commit: String,
-}
-
-fn submodules(top: &Path) -> Result<Vec<Submodule>> {
-    if !top.join(".gitmodules").is_file() {
+/// Those that `commit` itself records, in the repository that `git` runs at the top of.
+pub(super) fn of(git: impl Fn() -> Result<Git>, commit: &str) -> Result<Vec<Submodule>> {
+    let tree = git()?.args(["ls-tree", "-r", "-z", commit]).text()?;
+    // An entry is a mode, a type, a hash and a path.
+    let entries = tree.split('\0').filter_map(|entry| entry.strip_prefix("160000 commit "));
+    let entries: Vec<_> = entries.filter_map(|entry| entry.split_once('\t')).collect();
+    if entries.is_empty() {
         return Ok(Vec::new());
     }
-    let settings =
-        Git::in_ours(top).args(["config", "-z", "--file=.gitmodules", "--list"]).text()?;
-    let index = Git::in_ours(top).args(["ls-files", "--stage", "-z"]).text()?;
-    // An entry is a mode, a hash, a stage and a path. This mode marks a submodule.
-    let entries = index.split('\0').filter_map(|entry| entry.strip_prefix("160000 "));
-    let commits: HashMap<&str, &str> = entries
-        .filter_map(|entry| entry.split_once(" 0\t"))
-        .map(|(commit, path)| (path, commit))
-        .collect();
-    let mut found = Vec::new();
-    for (key, path) in settings.split('\0').filter_map(|setting| setting.split_once('\n')) {
-        let name = key.strip_prefix("submodule.").and_then(|key| key.strip_suffix(".path"));
+    let list = ["config", "-z", "--list"];
+    let recorded = git()?.args(list).arg(format!("--blob={commit}:.gitmodules")).answer()?;
+    // The user's settings come last, and so they win.
+    let settings = recorded.unwrap_or_default() + &git()?.args(list).text()?;
+    let settings: HashMap<_, _> =
+        settings.split('\0').filter_map(|it| it.split_once('\n')).collect();
+    let name_of = |path: &str| {
+        let keys = settings.iter().filter(|&(_, &value)| value == path).map(|(key, _)| key);
+        let name =
+            keys.filter_map(|key| key.strip_prefix("submodule.")?.strip_suffix(".path")).min()?;
+        let is_off = settings.get(&*format!("submodule.{name}.update")) == Some(&"none");
         // Git ignores a name that would lead out of its folder, and so must we.
-        let Some(name) = name.filter(|name| !name.contains("..") && !name.starts_with('/')) else {
-            continue;
-        };
-        // The file may still list one that has been removed.
-        if let Some(&commit) = commits.get(path) {
-            found.push(Submodule { name: name.into(), path: path.into(), commit: commit.into() });
-        }
-    }
-    Ok(found)
+        (!is_off && !name.contains("..") && !name.starts_with('/')).then(|| name.into())
+    };
+    let submodule = |(commit, path): (&str, &str)| Submodule {
+        name: name_of(path),
+        path: path.into(),
+        commit: commit.into(),
+    };
+    Ok(entries.into_iter().map(submodule).collect())
 }
 
-fn has_commit(store: &Path, commit: &str) -> Result<bool> {
-    if !store.is_dir() {
-        return Ok(false);
+/// The command that fetches a commit and moves no ref, if the repository lacks it.
+pub(super) fn fetch(git: impl Fn() -> Result<Git>, commit: &str) -> Result<Option<Git>> {
+    if git()?.args(["cat-file", "-e", commit]).answer()?.is_some() {
+        return Ok(None);
     }
-    // The work tree that the store names may be gone, which git would take amiss.
-    let find = ["--git-dir=.", "--work-tree=.", "cat-file", "-e", commit];
-    Ok(Git::in_ours(store).args(find).attempt()?.is_ok())
+    Ok(Some(git()?.without_hooks()?.args(["fetch", "--quiet", "--no-tags", "origin", commit])))
 }

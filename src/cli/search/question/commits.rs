@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::cli::failure::refuse;
 use crate::cli::search::ending::Verdict;
-use crate::cli::search::git::{Ends, History, Repository};
+use crate::cli::search::git::{History, Repository};
 use crate::cli::search::settings::Settings;
 use crate::v1;
 
@@ -19,7 +19,7 @@ pub(in crate::cli::search) struct Commits {
     /// The results that `--trust-ends` stands for, where the RPC must still test a merge base.
     pub(super) trusted: Vec<(String, Verdict)>,
     trusts_every_end: bool,
-    /// The suspects and the older ends, sorted.
+    /// The suspects, their parents and the older ends, sorted.
     hashes: Vec<String>,
     /// So many digits tell them all apart.
     wire_digits: usize,
@@ -31,7 +31,7 @@ impl Commits {
     /// From the repository of the current folder, if the settings are those of `bisect`.
     pub(super) fn of(settings: &Settings) -> Result<Option<Self>> {
         let Some(new_end) = &settings.new_end else { return Ok(None) };
-        let repository = Repository::open(Path::new("."))?;
+        let repository = Repository::open()?;
         if let Some(base) = &settings.path_base
             && !settings.path.is_empty()
             && base != repository.prefix()
@@ -42,13 +42,15 @@ impl Commits {
                 base.display()
             );
         }
-        let ends = Ends { good: settings.old_ends.clone(), bad: new_end.clone() };
-        let history = repository.history(&ends, settings.first_parent, &settings.path)?;
+        let Settings { old_ends, first_parent, path, .. } = settings;
+        let history = repository.history(old_ends, new_end, *first_parent, path)?;
 
-        let suspects = history.suspects.iter().map(|suspect| suspect.id.clone());
+        let suspects =
+            history.suspects.iter().flat_map(|it| it.outside_parents.iter().chain([&it.id]));
         let mut hashes: Vec<_> =
-            suspects.chain(history.good_ends.iter().map(|end| end.id.clone())).collect();
+            suspects.chain(history.good_ends.iter().map(|end| &end.id)).cloned().collect();
         hashes.sort_unstable();
+        hashes.dedup();
         let distinct_at = |pair: &[String]| {
             1 + pair[0].bytes().zip(pair[1].bytes()).take_while(|(a, b)| a == b).count()
         };
@@ -64,7 +66,7 @@ impl Commits {
                 false => [Verdict::Pass, Verdict::Fail],
                 true => [Verdict::Fail, Verdict::Pass],
             };
-            trusted.extend(ends.good.into_iter().map(|id| (id, old)));
+            trusted.extend(old_ends.iter().map(|id| (id.clone(), old)));
             trusted.extend(history.suspects.last().map(|last| (last.id.clone(), new)));
         }
         Ok(Some(Self {
@@ -81,9 +83,9 @@ impl Commits {
     pub(super) fn graph(&self) -> v1::CommitGraph {
         let start = |hash: &str| shortened(hash, self.wire_digits).to_string();
         let commits = self.history.suspects.iter().map(|suspect| v1::Commit {
-            outside_parents: Vec::new(),
             id: start(&suspect.id),
-            parents: suspect.parents.iter().map(|parent| parent.cast_signed()).collect(),
+            parents: suspect.parents.clone(),
+            outside_parents: suspect.outside_parents.iter().map(|id| start(id)).collect(),
         });
         v1::CommitGraph {
             commits: commits.collect(),
@@ -96,12 +98,25 @@ impl Commits {
         self.hashes.binary_search_by(|known| known.as_str().cmp(hash)).is_ok()
     }
 
-    /// The full hash of any revision, if it is a suspect or an end.
+    /// The full hash of any revision, if it is a suspect, a parent of one, or an end.
     pub(super) fn candidate(&self, revision: &str) -> Option<String> {
         if self.holds(revision) {
             return Some(revision.into());
         }
         self.repository.resolve(revision).ok().filter(|hash| self.holds(hash))
+    }
+
+    /// The candidates in `OLDER..NEWER`, if the text is such a range. As in git, OLDER is not in it.
+    pub(in crate::cli::search) fn range(&self, text: &str) -> Result<Option<Vec<String>>> {
+        let Some([older, newer]) = self.repository.sides(text)? else { return Ok(None) };
+        let mut hashes = self.repository.between(&older, &newer)?;
+        hashes.retain(|hash| self.holds(hash));
+        if hashes.is_empty() {
+            refuse!(
+                "none of the candidates is in {text}; the older commit comes first, and is left out"
+            );
+        }
+        Ok(Some(hashes))
     }
 
     pub(super) fn on_wire<'a>(&self, hash: &'a str) -> &'a str {
@@ -120,10 +135,7 @@ impl Commits {
 
     /// A commit's short hash, subject and date. The subject is anyone's text.
     pub(in crate::cli::search) fn describe(&self, hash: &str) -> String {
-        match self.repository.describe(hash) {
-            Ok(commit) => format!("{} {} ({})", commit.short_id, commit.subject, commit.date),
-            Err(_) => hash.into(),
-        }
+        self.repository.describe(hash).map_or_else(|_| hash.into(), |commit| commit.to_string())
     }
 }
 
