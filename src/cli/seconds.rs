@@ -30,9 +30,8 @@ impl FromStr for Seconds {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let with_unit = || text.parse::<Quantity>().ok()?.in_unit(&Unit::named("s")?)?.to_f64();
-        let seconds =
-            text.parse().ok().or_else(with_unit).filter(|seconds| (0.0..=MOST).contains(seconds));
+        let seconds = || text.parse::<Quantity>().ok()?.in_unit(&Unit::named("s")?)?.to_f64();
+        let seconds = seconds().filter(|seconds| (0.0..=MOST).contains(seconds));
         seconds.map(|seconds| Self(Duration::from_secs_f64(seconds))).ok_or_else(|| {
             format!("must be a number of seconds from 0 to {MOST}, such as 30, 0.5, 200ms or 2m")
         })

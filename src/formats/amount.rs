@@ -5,7 +5,6 @@ use std::str::FromStr;
 
 use rust_decimal::Decimal;
 
-use super::decimal::decimal;
 use super::quantity::Quantity;
 
 /// More than 0.
@@ -17,21 +16,18 @@ pub(crate) enum Amount {
 }
 
 impl FromStr for Amount {
-    type Err = &'static str;
+    type Err = String;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let amount = match text.strip_suffix('%') {
-            Some(percent) => Self::Percent(decimal(percent)?),
-            None => Self::Fixed(text.parse()?),
-        };
-        match amount {
-            Self::Fixed(Quantity { number, .. }) | Self::Percent(number)
-                if number <= Decimal::ZERO =>
-            {
-                Err("must be more than 0")
-            }
-            Self::Percent(percent) if percent > Decimal::ONE_HUNDRED => Err("must be at most 100%"),
-            _ => Ok(amount),
+        let quantity: Quantity = text.parse()?;
+        if quantity.number <= Decimal::ZERO {
+            Err("must be more than 0".into())
+        } else if quantity.unit.to_string() != "%" {
+            Ok(Self::Fixed(quantity))
+        } else if quantity.number > Decimal::ONE_HUNDRED {
+            Err("must be at most 100%".into())
+        } else {
+            Ok(Self::Percent(quantity.number))
         }
     }
 }

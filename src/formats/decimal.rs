@@ -4,9 +4,6 @@ use rust_decimal::Decimal;
 
 /// Parses `22`, `0.05` or `1e6`, with no rounding.
 pub(crate) fn decimal(text: &str) -> Result<Decimal, &'static str> {
-    if text.contains(',') {
-        return Err("must be a number with no comma, such as 10000 or 0.5");
-    }
     let exact = match text.split_once(['e', 'E']) {
         // The scientific parser would round a long mantissa.
         Some((mantissa, _)) => {
