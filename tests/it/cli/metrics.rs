@@ -27,37 +27,178 @@ fn report(flags: &str, script: &str) -> Value {
 /// The numbers of one probe, in the limit's unit.
 #[track_caller]
 fn measure(flags: &str, script: &str) -> Vec<f64> {
-    let report = report(&format!("--values 1 {flags}"), script);
+    let report = report(&format!("--values 1 --max-probes 1 {flags}"), script);
     serde_json::from_value(report["history"][0]["measurements"].clone()).unwrap()
 }
 
+/// A search of one value, whose probe prints this.
+fn print(metric: &str, flags: &str, text: impl AsRef<[u8]>) -> Run {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("text"), text).unwrap();
+    let metric = shlex::try_quote(metric).unwrap();
+    let flags = format!("--values 1 --max-probes 1 --report json --metric {metric} {flags}");
+    Run::of(&mut search(&folder, &flags, "cat text"), "")
+}
+
+#[track_caller]
+fn numbers(run: Run) -> Vec<f64> {
+    let report: Value = serde_json::from_str(&run.ok()).unwrap();
+    serde_json::from_value(report["history"][0]["measurements"].clone()).unwrap()
+}
+
+/// The flags and the script that give a tool's sample: text as output, and JSON as an export.
+fn replay(tool: &str, sample: &str) -> (String, String) {
+    let flags = format!("--metric {tool} --at-most 1000000ms");
+    if sample.ends_with(".json") {
+        (format!("{flags} --metric-file out"), format!("cat $DATA/{sample} >out"))
+    } else {
+        (flags, format!("cat $DATA/{sample}"))
+    }
+}
+
 #[test]
-fn the_flags_in_the_docs_read_each_tools_real_output() {
+fn each_tools_real_output_is_read_by_its_name() {
+    for (tool, sample, milliseconds) in [
+        ("hyperfine", "hyperfine.txt", &[52.8][..]),
+        ("hyperfine", "hyperfine.json", &[52.8025112]),
+        ("wrk", "wrk.txt", &[11.83]),
+        ("k6", "k6.txt", &[11.59]),
+        ("k6", "k6-default.txt", &[21.58]),
+        ("k6", "k6.json", &[11.598619900000001]),
+        ("go", "go-test.txt", &[0.191424, 0.18234, 0.143263]),
+        ("criterion", "criterion.txt", &[0.0028915]),
+        ("pytest-benchmark", "pytest-benchmark.txt", &[2.0571]),
+        ("pytest-benchmark", "pytest-benchmark.json", &[17.322922999994717]),
+        ("timeit", "timeit.txt", &[7.07]),
+    ] {
+        let (flags, script) = replay(tool, sample);
+        assert_eq!(measure(&flags, &script), milliseconds, "{sample}");
+    }
+}
+
+#[test]
+fn the_pattern_in_the_docs_reads_gnu_time() {
     let page = include_str!("../../../docs/metrics.md");
-    let table = page.split("\n\n").find(|block| block.starts_with("| Tool |")).unwrap();
-    let rows: Vec<_> = table.lines().skip(2).collect();
-    let cases = [
-        (
-            "hyperfine",
-            "cp $DATA/hyperfine.json out.json",
-            "1s",
-            &[0.05138, 0.05275, 0.05188, 0.05264, 0.05537][..],
-        ),
-        ("pytest-benchmark", "cp $DATA/pytest-benchmark.json out.json", "1s", &[0.01732]),
-        ("Go", "cat $DATA/go-test.txt", "1us", &[191.424, 182.34, 143.263]),
-        ("wrk", "cat $DATA/wrk.txt", "1ms", &[11.83]),
-        ("k6", "cp $DATA/k6.json out.json", "1ms", &[11.6]),
-        ("GNU time", "cat $DATA/gnu-time.txt >&2", "1B", &[57_324.0 * 1_024.0]),
-    ];
-    assert_eq!(rows.len(), cases.len());
-    for (row, (tool, script, limit, expected)) in rows.into_iter().zip(cases) {
-        assert!(row.starts_with(&format!("| {tool} |")), "{row}");
-        let flags = row.rsplit('`').nth(1).unwrap();
-        let numbers = measure(&format!("{flags} --at-most {limit}"), script);
-        assert_eq!(numbers.len(), expected.len(), "{tool}");
-        for (number, expected) in numbers.iter().zip(expected) {
-            assert!((number / expected - 1.0).abs() < 1e-3, "{tool}: {numbers:?}");
-        }
+    let flags = page.split('`').find(|code| code.contains("Maximum resident")).unwrap();
+    assert_eq!(
+        measure(&format!("{flags} --at-most 1KiB"), "cat $DATA/gnu-time.txt >&2"),
+        [57_324.0]
+    );
+}
+
+#[test]
+fn numbers_of_different_things_are_refused_with_their_names() {
+    for (tool, sample, names) in [
+        ("hyperfine", "hyperfine-two.txt", r#""sleep 0.01", "sleep 0.02""#),
+        ("hyperfine", "hyperfine-two.json", r#""results.sleep 0.01.mean", "results.sleep 0.02"#),
+        ("go", "go-test-two.txt", r#""sorting BenchmarkSort-2", "sorting BenchmarkSortSmall-2""#),
+        (r"'regex:([\d.]+ ns)/op'", "go-test-two.txt", r#""BenchmarkSort-2", "BenchmarkSortSm"#),
+        ("criterion", "criterion-two.txt", r#""add", "sort/a hundred numbers in reverse""#),
+        ("pytest-benchmark", "pytest-benchmark-two.txt", r#""test_sort", "test_wait""#),
+        (r#"'json:$..["p(99)"]'"#, "k6.json", r#""metrics.http_req_blocked.p(99)", "metrics."#),
+    ] {
+        let (flags, script) = replay(tool, sample);
+        run(&format!("--values 1 {flags}"), &script).fails(1, names);
+    }
+    let runs = "run1: 5\nrun2: 7\n";
+    print(r"regex:: (\d+)", "--at-most 9", runs).fails(1, r#"things, "run1", "run2""#);
+    assert_eq!(numbers(print(r"regex:^.*?: (\d+)", "--at-most 9", runs)), [5.0, 7.0]);
+}
+
+#[test]
+fn numbers_are_read_whole_and_converted_exactly() {
+    for (metric, printed, flags, expected) in [
+        ("last-line", "1.1s", "--at-most 1100ms", 1_100.0),
+        ("last-line", "830 \u{3bc}s", "--at-most 250ms", 0.83),
+        ("last-line", "0.25", "--at-most 250ms --metric-unit s", 250.0),
+        ("last-line", "1.2s", "--at-most 250 --metric-unit ms", 1_200.0),
+        ("last-line", "2048", "--at-most 1Mi --metric-unit KiB", 2.0),
+        ("last-line", "-1.5e3", "--at-most 7", -1_500.0),
+        ("last-line", "1e40s", "--at-most 1s", 1e40),
+        ("last-line", "6.75 msec", "--at-most 1ms", 6.75),
+        ("last-line", "310 ps", "--at-most 1ns", 0.31),
+        ("last-line", "1m2.5s", "--at-most 1s", 62.5),
+        ("last-line", "0.5%", "--at-most 1%", 0.5),
+        ("last-line", "1\r\n\x1b[1;32m7\x1b[0m\r\n\r\n  \n", "--at-most 1", 7.0),
+        ("last-line", "10%\r7\n", "--at-most 1", 7.0),
+        (r"regex:([\d.]+ ns)", "took 1,234.56 ns", "--at-most 1ns", 1_234.56),
+        (r"regex:([\d.]+) ns", "took 1,234.56 ns", "--at-most 1", 1_234.56),
+        (r"regex:took (\d+)", "took 1,234.56 ns", "--at-most 1", 1_234.56),
+        (r"regex:([\d.]+s)", "real 1m2.5s", "--at-most 1s", 62.5),
+        (r"regex:([\d.]+ s)$", "took 1.5e-05 s", "--at-most 1us", 15.0),
+        (r"regex:([\d.]+)%", "change -2.5%", "--at-most 1", -2.5),
+        (r"regex:(\d+)$", "step-25", "--at-most 1", 25.0),
+        (r"regex:^\w+,([\d.]+)", "sort,100,250.5", "--at-most 1", 100.0),
+        (r"regex:t=(\S+)", "t=\x1b[31m12ms\x1b[0m", "--at-most 1ms", 12.0),
+    ] {
+        assert_eq!(numbers(print(metric, flags, printed)), [expected], "{metric} of {printed:?}");
+    }
+}
+
+#[test]
+fn json_is_found_among_other_text() {
+    for (printed, expected) in [
+        ("{\"t\": 1}\n{\"t\": [2, \"3\"]}\n", &[1.0, 2.0, 3.0][..]),
+        ("[INFO] go\n[1] done\n{\n  \"t\": 4\n}\nbye\n", &[4.0]),
+        ("{ not json\n{\"t\": 5}", &[5.0]),
+        ("{\"cut\": 1\n{\"t\": 6}\n", &[6.0]),
+        ("\u{feff}{\"t\": 7}\r\n", &[7.0]),
+        ("10%\r100%\r\x1b[K{\"t\": 8}\n", &[8.0]),
+    ] {
+        assert_eq!(numbers(print("json:t", "--at-most 9", printed)), expected, "{printed:?}");
+    }
+    let in_utf16 = r"printf '\377\376[\000\071\000]\000' >out";
+    assert_eq!(measure("--metric 'json:$' --metric-file out --at-most 9", in_utf16), [9.0]);
+    assert_eq!(numbers(print("json:$..a..t", "--at-most 9", r#"{"a":{"a":{"t":2}}}"#)), [2.0]);
+}
+
+#[test]
+fn a_missing_or_unusable_number_is_explained() {
+    let nested = format!("{}1{}", "[".repeat(100), "]".repeat(100));
+    let doubling = format!("json:${}", "[0,0]".repeat(60));
+    for (metric, printed, words) in [
+        ("last-line", "", "standard output is empty, and standard error is empty"),
+        ("last-line", "-inf", "\"-inf\" is not a finite number"),
+        ("last-line", "1e999", "not a finite number"),
+        ("last-line", "1 200 ms", "no space: 1200ms"),
+        (r"regex:t=(\S+)", "t=1,234", "1234 or 1.234"),
+        (r"regex:([\d.]+ ms)", "12,5 ms", "with a point: 12.5ms"),
+        (r"regex:([\d.]+)$", "100,250.5", "put its comma in the pattern"),
+        (r"regex:t=(\S+)", "t=1 t=nan", "not a finite number"),
+        (r"regex:\d", &"1 ".repeat(1_001), "more than 1000 numbers"),
+        ("json:t", "{\"t\": null}", "\"null\" must be a number"),
+        ("json:t", "{\"t\": 1}\n{\"t\": NaN}", "has NaN or Infinity"),
+        ("json:t", "{\"t\": 1}\n{\"t\": -Infinity}", "has NaN or Infinity"),
+        ("json:t", "{\"t\": 1", "a JSON document is broken"),
+        ("json:t", "{\n \"a\": oops,\n \"b\": [\n  {\"t\": 1}\n ]\n}", "is broken"),
+        ("json:t", &format!("{{\"t\": \"{}\"}}", "x".repeat(17 << 20)), "at most 16 MiB"),
+        ("json:$..*..*..*..*..*..*", &nested, "could match too much"),
+        (&doubling, &nested, "could match too much"),
+    ] {
+        print(metric, "--at-most 1", printed).fails(1, words);
+    }
+    print("wrk", "--at-most 1s", "Requests/sec: 95.72").fails(1, "wrk needs --latency");
+}
+
+#[test]
+fn standard_error_is_read_only_if_standard_output_has_no_number() {
+    let flags = "--metric last-line --at-most 9";
+    assert_eq!(measure(flags, "echo 1; echo 2 >&2"), [1.0]);
+    assert_eq!(measure(flags, "echo 3 tests passed; echo 2 >&2"), [2.0]);
+    run(&format!("--values 1 {flags}"), "echo 1,234; echo 2 >&2").fails(1, "1234 or 1.234");
+}
+
+#[test]
+fn a_match_across_two_windows_of_long_output_is_read_once() {
+    // Windows meet at each 16 MiB. A line lies across each of the first two seams.
+    let mut text = String::new();
+    for seam in [16 << 20, 32 << 20, 40 << 20] {
+        text += &" ".repeat(seam - 9 - text.len());
+        text += &format!("\n{{\"t\": {seam}}}\n");
+    }
+    for metric in ["json:t", r"regex:\d+"] {
+        let read = numbers(print(metric, "--at-most 1", &text));
+        assert_eq!(read, [16 << 20, 32 << 20, 40 << 20].map(f64::from), "{metric}");
     }
 }
 
@@ -106,7 +247,7 @@ fn no_number_stops_the_search_and_is_no_outcome() {
 
         std::fs::write(folder.path().join("mended"), "").unwrap();
         let out = Run::of(&mut search(&folder, flags, &script), "").ok();
-        assert_eq!(out, "{\"highestPass\":1,\"lowestFail\":null,\"probes\":1,\"failures\":0}\n");
+        assert_eq!(serde_json::from_str::<Value>(&out).unwrap()["highestPass"], 1);
     }
 }
 
@@ -117,6 +258,11 @@ fn flags_and_units_that_do_not_fit_are_refused() {
         (r"--metric 'regex:\d' --at-most 1s", "5 has no unit but the limit, 1s, has one"),
         ("--metric last-line --at-most 1Gi", "5ms cannot be measured in Gi"),
         ("--metric peak-memory --at-most 500", "needs a unit"),
+        ("--metric peak-memory --at-most 512m", "write 512M for megabytes"),
+        ("--metric seconds --at-most 1Gi", "--metric seconds cannot be measured in Gi"),
+        ("--metric wrk --at-most 250", "a limit on wrk needs a unit"),
+        ("--metric last-line --metric-unit MB --at-most 1s", "measure different things"),
+        ("--metric regex: --at-most 1", "must be json:PATH"),
         ("--metric p99 --at-most 1", "must be json:PATH"),
         ("--metric 'regex:(' --at-most 1", "unclosed group"),
         ("--metric 'json:p(99)' --at-most 1", "is not a JSONPath"),
@@ -127,14 +273,55 @@ fn flags_and_units_that_do_not_fit_are_refused() {
     ] {
         run(&format!("--from 1 --to 9 {flags}"), "echo 5ms").fails(2, words);
     }
+    print("last-line", "--at-most 1ns", "1e308s").fails(2, "too large");
 }
 
 #[test]
-fn a_file_from_an_earlier_probe_is_never_read() {
-    let flags = "--from 1 --to 9 --metric last-line --metric-file out --at-most 5";
-    let ran = run(flags, "[ -e once ] || echo $1 >out; touch once");
-    assert!(ran.err.contains("Probe 2") && !ran.err.contains("Probe 3"), "{ran:?}");
-    ran.fails(1, "the probe wrote no file at out");
+fn a_metric_file_gives_only_this_probes_numbers_and_keeps_all_else() {
+    let (pattern, lines) = (r"'regex:t=(\d+)'", "time\nt=1\nt=2\n");
+    for (metric, before, script, after, expected) in [
+        (pattern, lines, "echo t=3 >out", "t=3\n", Ok(&[3.0][..])),
+        (pattern, lines, "echo t=2 >>out", "time\nt=1\nt=2\nt=2\n", Ok(&[2.0])),
+        (pattern, "t=oops t=1", "printf t=3 >>out", "t=oops t=1t=3", Ok(&[3.0])),
+        (pattern, lines, "cp out new; cat new >out; rm new", lines, Ok(&[1.0, 2.0])),
+        (pattern, "t=1\n", "echo t=3 | cat - out >new; mv new out", "t=3\nt=1\n", Ok(&[3.0])),
+        ("last-line", "5", "printf 57 >out", "57", Ok(&[57.0])),
+        ("'json:$'", "[1,2]", "printf [1,2,3] >out", "[1,2,3]", Ok(&[3.0])),
+        (pattern, lines, "echo t=3", lines, Err("the probe wrote nothing to out")),
+        (pattern, lines, ": >>out; chmod 600 out", lines, Err("the probe wrote nothing to out")),
+        (pattern, "t=1\n", "echo no >>out", "t=1\nno\n", Err(r#"added to out is "no""#)),
+        ("last-line", "5\n", "echo >>out", "5\n\n", Err("added to out is empty")),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("out"), before).unwrap();
+        let flags = "--values 1 --max-probes 1 --report json --at-most 99 --metric-file out";
+        let ran = Run::of(&mut search(&folder, &format!("{flags} --metric {metric}"), script), "");
+        match expected {
+            Ok(expected) => assert_eq!(numbers(ran), expected, "{script}"),
+            Err(words) => _ = ran.fails(1, words),
+        }
+        assert_eq!(read(&folder, "out"), after);
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    }
+    run("--values 1 --metric last-line --metric-file out --at-most 5", "echo 1")
+        .fails(1, "the probe wrote no file at out");
+}
+
+#[test]
+fn quick_probes_that_write_the_same_bytes_each_count() {
+    let flags = "--from 1 --to 999 --metric last-line --metric-file out --at-most 5";
+    assert_eq!(report(flags, "echo $(($1 > 700 ? 9 : 1)) >out")["highestPass"], 700);
+}
+
+#[test]
+fn a_metric_file_stays_in_place_when_the_search_is_killed() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("out"), "1\n").unwrap();
+    let flags = "--values 1 --metric last-line --metric-file out --at-most 5";
+    let ended = search(&folder, flags, "echo 2 >>out; kill -9 $PPID").output().unwrap();
+    assert_eq!(ended.status.code(), None);
+    assert_eq!(read(&folder, "out"), "1\n2\n");
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
 }
 
 #[test]

@@ -1,61 +1,79 @@
-//! A file in which a probe leaves its number.
+//! A file in which a probe leaves its number. It is the user's, and is only ever read.
 
-use std::fs::{self, File};
-use std::io::ErrorKind;
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, bail};
-use tempfile::TempPath;
 
+use super::text::Source;
 use crate::cli::failure::refuse;
 
-/// A path at which anything found is this probe's own. Probes that run at once need one each.
+/// Tells what one probe wrote from what was there. Probes that run at once need a path each.
 #[derive(Debug)]
 pub(crate) struct MetricFile {
     path: PathBuf,
-    /// What was there before. It is put back if the probe writes nothing, since the path may be
-    /// mistyped, and name something of value.
-    earlier: Option<TempPath>,
+    /// A copy of what was there, and when that was written.
+    earlier: Option<(File, SystemTime)>,
 }
 
 impl MetricFile {
-    /// Moves aside any file at `path`. Call it just before the probe, and keep it until that is read.
-    pub(crate) fn clear(path: &Path) -> Result<Self> {
-        let failure = || format!("cannot move the earlier {} aside", path.display());
-        let earlier = match fs::symlink_metadata(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => None,
-            Err(error) => return Err(error).with_context(failure),
-            Ok(found) if !found.is_file() => {
-                refuse!("--metric-file {} is not a plain file", path.display())
-            }
-            Ok(_) => {
-                let folder = path.parent().unwrap_or(path);
-                let aside = tempfile::Builder::new().prefix(".eggladder-").tempfile_in(folder);
-                let aside = aside.with_context(failure)?.into_temp_path();
-                fs::rename(path, &aside).with_context(failure)?;
-                Some(aside)
-            }
-        };
+    /// Call it just before the probe.
+    pub(crate) fn watch(path: &Path) -> Result<Self> {
+        // To open a pipe would wait for ever.
+        if path.exists() && !path.is_file() {
+            refuse!("--metric-file {} is not a plain file", path.display());
+        }
+        let earlier = path.exists().then(|| copy(path)).transpose();
+        let earlier = earlier.with_context(|| format!("cannot read {}", path.display()))?;
         Ok(Self { path: path.into(), earlier })
     }
 
-    pub(super) fn name(&self) -> String {
-        self.path.display().to_string()
+    pub(crate) fn clear(path: &Path) -> Result<Self> {
+        Self::watch(path)
     }
 
-    pub(super) fn open(&self) -> Result<File> {
-        // To open a pipe would wait for ever.
+    /// What the probe appended, or else the whole file with what it replaced.
+    pub(super) fn written(&self) -> Result<Source> {
+        let name = self.path.display().to_string();
         if !self.path.is_file() {
-            bail!("the probe wrote no file at {}", self.name());
+            bail!("the probe wrote no file at {name}");
         }
-        File::open(&self.path).with_context(|| format!("cannot open {}", self.name()))
+        let file = File::open(&self.path).with_context(|| format!("cannot open {name}"))?;
+        let whole = Source::new(&name, &file)?;
+        let Some((earlier, modified)) = &self.earlier else { return Ok(whole) };
+
+        let (mut old, mut new) = (BufReader::new(earlier).bytes(), BufReader::new(&file).bytes());
+        let (mut start, mut last) = (0, b'\n');
+        (&*earlier).rewind()?;
+        while let Some(byte) = old.next().transpose()? {
+            if new.next().transpose()? != Some(byte) {
+                return Ok(Source { replaced: Some(earlier.try_clone()?), ..whole });
+            }
+            (start, last) = (start + 1, byte);
+        }
+        match new.next().transpose()? {
+            None if file.metadata()?.modified()? == *modified => {
+                bail!("the probe wrote nothing to {name}, which is as it was before")
+            }
+            None => Ok(whole),
+            // 5 was replaced by 57.
+            Some(b'0'..=b'9' | b'.') if last.is_ascii_digit() => Ok(whole),
+            Some(_) => Ok(Source { name: format!("what was added to {name}"), start, ..whole }),
+        }
     }
 }
 
-impl Drop for MetricFile {
-    fn drop(&mut self) {
-        if let Some(earlier) = self.earlier.take() {
-            earlier.persist_noclobber(&self.path).ok();
-        }
-    }
+fn copy(path: &Path) -> io::Result<(File, SystemTime)> {
+    let (mut file, mut copy) = (File::open(path)?, tempfile::tempfile()?);
+    io::copy(&mut file, &mut copy)?;
+    let modified = file.metadata()?.modified()?;
+    // Only its time shows that a file was written with the same bytes, so let the file system's
+    // clock tick first. One that keeps no fractions may count in twos of seconds.
+    let is_coarse =
+        modified.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|it| it.subsec_nanos() == 0);
+    let tick = Duration::from_millis(if is_coarse { 2_000 } else { 20 });
+    std::thread::sleep(tick.saturating_sub(modified.elapsed().unwrap_or_default()));
+    Ok((copy, modified))
 }

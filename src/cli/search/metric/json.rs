@@ -1,148 +1,132 @@
 //! Finds JSON among other output: one document, JSON Lines, or either between lines of a log.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::collections::HashSet;
+use std::str::FromStr;
 
 use anyhow::{Result, bail};
-use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Deserializer, Value};
 use serde_json_path::JsonPath;
 
-/// The largest document. JSONPath needs it whole in memory, where it is up to 16 times as large.
-const LARGEST_MIB: u64 = 16;
-/// A longer line is read in pieces.
-const PIECE: u64 = 64 << 10;
+use super::pattern::built_in;
+use super::printed::Take;
+use super::text::{LONGEST, Source};
 
-/// Parses a JSONPath, whose `$` or `$.` may be left out.
-pub(super) fn parse_path(path: &str) -> Result<JsonPath, String> {
-    let whole = match path.chars().next() {
-        Some('$') => path.into(),
-        Some('.' | '[') => format!("${path}"),
-        _ => format!("$.{path}"),
-    };
-    JsonPath::parse(&whole).map_err(|error| {
-        format!("{whole} is not a JSONPath, such as $.results[0].median or $['p(99)']: {error}")
-    })
+/// The fields by which an object says what it is about.
+const NAMES: [&str; 3] = ["fullname", "name", "command"];
+
+/// A JSONPath, whose `$` or `$.` may be left out.
+#[derive(Clone, Debug)]
+pub(super) struct Path {
+    path: JsonPath,
+    /// The most ways in which it can reach one value. Each of them takes memory.
+    ways: f64,
+}
+
+impl FromStr for Path {
+    type Err = String;
+
+    fn from_str(path: &str) -> Result<Self, String> {
+        let whole = match path.chars().next() {
+            Some('$') => path.into(),
+            Some('.' | '[') => format!("${path}"),
+            _ => format!("$.{path}"),
+        };
+        let path = JsonPath::parse(&whole).map_err(|error| {
+            format!("{whole} is not a JSONPath, such as $.results[0].median or $['p(99)']: {error}")
+        })?;
+        // A further `..` may start at any of a value's 128 parents, and a list may repeat a step.
+        let descents = whole.matches("..").skip(1).map(|_| 128.0);
+        let lists = whole.split('[').map(|step| step.split(',').count() as f64);
+        Ok(Self { path, ways: descents.chain(lists).product() })
+    }
 }
 
 /// Gives `take` all that the path matches in each object or array that starts a line. A match that
 /// is an array gives its items. Returns what was wrong with the last object that could not be read.
-pub(super) fn scan(
-    source: impl Read,
-    path: &JsonPath,
-    take: &mut impl FnMut(&str) -> Result<()>,
-) -> Result<Option<String>> {
-    let mut lines = Lines::new(source);
-    let mut flaw = None;
+pub(super) fn scan(source: &Source, path: &Path, take: &mut Take<'_>) -> Result<Option<String>> {
     // What is indented after a broken document is a part of it, which the path does not mean.
-    let mut is_in_wreck = false;
-    lines.advance()?;
-    while !lines.piece.is_empty() {
-        let rest = lines.rest();
-        let start = if is_in_wreck { rest } else { rest.trim_ascii_start() };
-        let Some(&opening @ (b'{' | b'[')) = start.first() else {
-            lines.skip_line()?;
-            continue;
-        };
-        let first_line = lines.number;
-        let mut bounded = lines.by_ref().take(LARGEST_MIB << 20);
-        let parsed = Value::deserialize(&mut serde_json::Deserializer::from_reader(&mut bounded));
-        let is_too_large = bounded.limit() == 0;
-        let error = match parsed {
-            // In a log, "[1] done" is no document.
-            Ok(_) if opening == b'[' && !lines.rest().trim_ascii().is_empty() => {
-                lines.skip_line()?;
-                continue;
+    let (anywhere, at_margin) = (built_in(r"^[ \t\p{Cf}]*[{\[]"), built_in(r"^[{\[]"));
+    let mut opening = &anywhere;
+    let mut flaw = None;
+    source.windows(|window, range| {
+        let mut from = range.start;
+        while let Some(found) = opening.find_at(window, from).filter(|it| it.start() < range.end) {
+            let start = found.end() - 1;
+            let text = &window[start..window.floor_char_boundary(start + LONGEST)];
+            let mut documents = Deserializer::from_str(text).into_iter();
+            from = found.end();
+            match documents.next() {
+                Some(Ok(document)) => {
+                    let (whole, rest) = text.split_at(documents.byte_offset());
+                    from = start + whole.len();
+                    // In a log, "[1] done" is no document.
+                    let rest = rest.trim_start_matches([' ', '\t']);
+                    if text.starts_with('{') || rest.is_empty() || rest.starts_with(['\n', '\r']) {
+                        opening = &anywhere;
+                        path.take_from(&document, whole.len(), take)?;
+                    }
+                }
+                Some(Err(error)) => {
+                    let line: usize =
+                        text.split_inclusive('\n').take(error.line() - 1).map(str::len).sum();
+                    let rest = &text.as_bytes()[line + error.column().saturating_sub(1)..];
+                    if error.is_eof() && start + text.len() < window.len() {
+                        flaw =
+                            Some(format!("a JSON document may be at most {} MiB", LONGEST >> 20));
+                    } else if text.starts_with('{') {
+                        // Python writes these. To pass over them would hide a measurement gone wrong.
+                        if rest.starts_with(b"NaN") || rest.starts_with(b"Infinity") {
+                            bail!("a document has NaN or Infinity, which JSON does not allow");
+                        }
+                        flaw = Some(format!("a JSON document is broken: {error}"));
+                    }
+                    // The line that broke one document may start the next.
+                    if line > 0 {
+                        (opening, from) = (&at_margin, start + line);
+                    }
+                }
+                None => {}
             }
-            Ok(document) => {
-                is_in_wreck = false;
-                path.query(&document).into_iter().try_for_each(|found| take_all(found, take))?;
-                continue;
-            }
-            Err(error) if error.is_io() => return Err(error.into()),
-            Err(error) => error,
-        };
-        if is_too_large {
-            flaw = Some(format!("a JSON document may be at most {LARGEST_MIB} MiB"));
-        } else if opening == b'{' {
-            // Python writes these. To pass over the document would hide a measurement gone wrong.
-            if lines.is_just_in(b"NaN") || lines.is_just_in(b"Infinity") {
-                bail!("line {} has NaN or Infinity, which JSON does not allow", lines.number);
-            }
-            flaw = Some(format!("the JSON at line {first_line} is broken: {error}"));
         }
-        if lines.number > first_line && lines.starts_line {
-            // The line that broke one document may start the next.
-            is_in_wreck = true;
-            lines.at = 0;
-        } else {
-            lines.skip_line()?;
-        }
-    }
+        Ok(from)
+    })?;
     Ok(flaw)
 }
 
-fn take_all(found: &Value, take: &mut impl FnMut(&str) -> Result<()>) -> Result<()> {
-    match found {
-        Value::Array(items) => items.iter().try_for_each(|item| take_all(item, take)),
-        Value::String(text) => take(text),
-        other => take(&other.to_string()),
-    }
-}
-
-/// A reader that keeps its current line, so that a parser's failure can be stepped over.
-struct Lines<R> {
-    source: BufReader<R>,
-    /// The current line or a piece of it, and empty at the end.
-    piece: Vec<u8>,
-    /// How much of the piece has been read.
-    at: usize,
-    starts_line: bool,
-    /// The line's number, from 1.
-    number: u64,
-}
-
-impl<R: Read> Lines<R> {
-    fn new(source: R) -> Self {
-        Self { source: BufReader::new(source), piece: vec![], at: 0, starts_line: true, number: 0 }
-    }
-
-    fn rest(&self) -> &[u8] {
-        &self.piece[self.at..]
-    }
-
-    /// Whether the last byte read is the first of `word`.
-    fn is_just_in(&self, word: &[u8]) -> bool {
-        self.piece[self.at.saturating_sub(1)..].starts_with(word)
-    }
-
-    fn advance(&mut self) -> io::Result<()> {
-        const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
-
-        self.starts_line = self.piece.last().is_none_or(|&last| last == b'\n');
-        self.number += u64::from(self.starts_line);
-        self.piece.clear();
-        self.source.by_ref().take(PIECE).read_until(b'\n', &mut self.piece)?;
-        let has_mark = self.starts_line && self.piece.starts_with(BYTE_ORDER_MARK);
-        self.at = if has_mark { BYTE_ORDER_MARK.len() } else { 0 };
-        Ok(())
-    }
-
-    fn skip_line(&mut self) -> io::Result<()> {
-        self.advance()?;
-        while !self.starts_line {
-            self.advance()?;
+impl Path {
+    fn take_from(&self, document: &Value, bytes: usize, take: &mut Take<'_>) -> Result<()> {
+        if self.ways * bytes as f64 > 4.0 * LONGEST as f64 {
+            bail!("the path could match too much of this document; use `..` once, and fewer lists");
         }
-        Ok(())
+        let matches = self.path.query(document).into_iter().map(std::ptr::from_ref).collect();
+        walk(document, &matches, false, &mut Vec::new(), take)
     }
 }
 
-impl<R: Read> Read for Lines<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.rest().is_empty() {
-            self.advance()?;
+/// Names each match by the keys and [`NAMES`] on the way to it. Its place in an array is no part of
+/// its name, since an array may hold many measurements of one thing.
+fn walk<'a>(
+    value: &'a Value,
+    matches: &HashSet<*const Value>,
+    is_in_match: bool,
+    names: &mut Vec<&'a str>,
+    take: &mut Take<'_>,
+) -> Result<()> {
+    let is_match = is_in_match || matches.contains(&std::ptr::from_ref(value));
+    match value {
+        Value::Array(items) => {
+            items.iter().try_for_each(|item| walk(item, matches, is_match, names, take))
         }
-        let count = self.rest().read(buffer)?;
-        self.at += count;
-        Ok(count)
+        Value::String(text) if is_match => take(&names.join("."), text),
+        _ if is_match => take(&names.join("."), &value.to_string()),
+        Value::Object(fields) => fields.iter().try_for_each(|(key, field)| {
+            let depth = names.len();
+            names.extend(NAMES.iter().find_map(|name| fields.get(*name)?.as_str()));
+            names.push(key);
+            walk(field, matches, false, names, take)?;
+            names.truncate(depth);
+            Ok(())
+        }),
+        _ => Ok(()),
     }
 }

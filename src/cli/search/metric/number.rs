@@ -1,23 +1,20 @@
-//! A number as a tool prints it, such as `830.00us`.
+//! A measurement, such as `830.00us`.
 
 use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::scale::parse_unit;
 use super::text::quoted;
-use crate::formats::quantity::Unit;
+use crate::formats::quantity::{self, Unit};
 
-/// A finite number, and perhaps a unit. It is stored as it was printed, so that it keeps its
-/// meaning when the limit's unit changes.
+/// A finite number of any size, and perhaps a unit. It is stored with that unit, so that it keeps
+/// its meaning when the limit's unit changes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub(crate) struct Number {
     pub(super) digits: String,
-    /// The double nearest to the digits.
-    pub(super) rough: f64,
-    pub(super) unit: Option<Unit>,
+    pub(super) unit: Unit,
 }
 
 impl Number {
@@ -25,21 +22,31 @@ impl Number {
         self.unit.is_none()
     }
 
-    /// Reads `1.5`, `1.5ms` or `1.5 ms`, and also `NaN` and `inf`.
-    fn finite_or_not(text: &str) -> Option<Self> {
-        let text = text.trim();
-        if let Ok(rough) = text.parse() {
-            return Some(Self { digits: text.into(), rough, unit: None });
+    /// Reads typed measurements, with spaces between them. It refuses two that may be meant as one.
+    pub(crate) fn list(text: &str) -> Result<Vec<Self>, String> {
+        let mut words = text.split_ascii_whitespace().peekable();
+        let mut numbers: Vec<Self> = Vec::new();
+        while let Some(word) = words.next() {
+            let unit = words.next_if(|next| Unit::named(next).is_some()).unwrap_or_default();
+            let number: Self = format!("{word}{unit}").parse()?;
+            if let Some(last) = numbers.last()
+                && let Ok(one) = format!("{last}{number}").parse::<Self>()
+                && (!number.is_bare()
+                    || word.starts_with('0') && word.len() == 3 && !word.contains('.'))
+            {
+                return Err(format!(
+                    "{last} {number} may be one number or two: write {one}, or write both in the same unit"
+                ));
+            }
+            numbers.push(number);
         }
-        let digits = text.trim_end_matches(char::is_alphabetic);
-        let unit = parse_unit(&text[digits.len()..]).ok()?;
-        let digits = digits.trim_end();
-        Some(Self { digits: digits.into(), rough: digits.parse().ok()?, unit: Some(unit) })
+        Ok(numbers)
     }
 
     /// Whether the text is meant as a number, even if as one that cannot be used.
     pub(super) fn is_meant_by(text: &str) -> bool {
-        Self::finite_or_not(text).is_some()
+        let text = text.replace([',', ' '], "");
+        text.trim().parse::<f64>().is_ok() || quantity::split(&text).is_ok()
     }
 }
 
@@ -47,17 +54,20 @@ impl FromStr for Number {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        match Self::finite_or_not(text) {
-            Some(number) if number.rough.is_finite() => Ok(number),
-            Some(_) => Err(format!("{} is not a finite number", quoted(text.trim()))),
-            None => Err(format!("{} is not a number", quoted(text.trim()))),
+        let text = text.trim();
+        let split = quantity::split(text);
+        let digits = split.as_ref().map_or(text, |(digits, _)| digits);
+        if digits.parse().is_ok_and(|number: f64| !number.is_finite()) {
+            return Err(format!("{} is not a finite number", quoted(text)));
         }
+        let (digits, unit) = split.map_err(|fault| format!("{} {fault}", quoted(text)))?;
+        Ok(Self { digits, unit })
     }
 }
 
 impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.digits, self.unit.clone().unwrap_or_default())
+        write!(f, "{}{}", self.digits, self.unit)
     }
 }
 
