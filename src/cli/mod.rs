@@ -76,8 +76,14 @@ enum Command {
 
 /// Runs the program.
 pub fn main() -> ExitCode {
-    let cli = Cli::from_arg_matches(&parser().get_matches()).unwrap_or_else(|error| error.exit());
-    run(cli.command).map_or_else(|error| failure::report(&error), |()| ExitCode::SUCCESS)
+    let outcome = match parser().try_get_matches().and_then(|it| Cli::from_arg_matches(&it)) {
+        Ok(cli) => run(cli.command),
+        Err(error) if error.use_stderr() => {
+            search::bisect::reply_to_unknown_flag().map(|()| error.exit())
+        }
+        Err(help) => help.exit(),
+    };
+    outcome.map_or_else(|error| failure::report(&error), |()| ExitCode::SUCCESS)
 }
 
 fn parser() -> clap::Command {

@@ -27,6 +27,11 @@ pub(super) fn is_searching(response: &SearchResponse) -> bool {
     response.status() == SearchStatus::Searching
 }
 
+pub(super) fn ends_are_alike(response: &SearchResponse) -> bool {
+    use SearchStatus::{AllFailed, AllPassed, NoShift};
+    matches!(response.status(), AllPassed | AllFailed | NoShift)
+}
+
 /// The running probes that can tell nothing more, or whose failure cannot be afforded.
 pub(super) fn unwanted(response: &SearchResponse) -> Vec<&str> {
     let SearchResponse { obsolete, unaffordable, .. } = response;

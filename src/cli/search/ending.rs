@@ -54,6 +54,9 @@ pub(super) struct Ending {
     pub signal: Option<i32>,
     #[serde(default, skip_serializing_if = "Not::not")]
     pub timed_out: bool,
+    /// The errors that a measuring tool reported, though it exited 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reported: Option<String>,
     /// Unset if the command never ran, as when its setup failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub millis: Option<u64>,
@@ -82,6 +85,7 @@ impl Ending {
             exit: None,
             signal: None,
             timed_out: false,
+            reported: None,
             millis: None,
             setup_millis: None,
             migrated: false,
@@ -99,12 +103,11 @@ impl Ending {
         if let Some((_, verdict)) = named.find(|(word, _)| words == [*word]) {
             return Ok(Self::new(value, verdict));
         }
-        let number = |word: &String| {
-            let choices = "pass, good, fail, bad, old, new, skip and lost, or finite numbers";
-            word.parse()
-                .map_err(|_| BadInput(format!("{word} is no outcome: give one of {choices}")))
-        };
-        let measurements = words.iter().map(number).collect::<Result<_, _>>()?;
+        let text = words.join(" ");
+        let measurements = Number::list(&text).map_err(|fault| {
+            let choices = "pass, good, fail, bad, old, new, skip and lost, or numbers";
+            BadInput(format!("{text} is no outcome ({fault}); give one of {choices}"))
+        })?;
         Ok(Self { measurements, ..Self::new(value, Verdict::Measured) })
     }
 

@@ -76,7 +76,12 @@ async fn more_values(client: &mut Client, log: &mut Log, count: usize) -> Result
 
 async fn record(path: &Path, text: &str, outcome: &[String]) -> Result<()> {
     let mut log = Log::open(path, Access::Step, None).await?;
-    record_one(&mut log, text, outcome)?;
+    let ending = Ending::typed(text, outcome, log.question.settings.lowest)?;
+    log.question.numbers(&ending)?;
+    let range = log.question.values.skipped_range(text, ending.outcome)?;
+    for text in range.unwrap_or_else(|| vec![text.into()]) {
+        record_one(&mut log, &text, ending.clone())?;
+    }
     log.close();
     if let Err(error) = Client::Here.answer(&log, &log.history.pending, 1).await {
         tell(format_args!("Warning: {error}."));
@@ -84,7 +89,7 @@ async fn record(path: &Path, text: &str, outcome: &[String]) -> Result<()> {
     Ok(())
 }
 
-fn record_one(log: &mut Log, text: &str, outcome: &[String]) -> Result<()> {
+fn record_one(log: &mut Log, text: &str, ending: Ending) -> Result<()> {
     let values = &log.question.values;
     let candidate = values.candidate(text);
     // What was handed out under earlier settings need not be a candidate now.
@@ -96,8 +101,7 @@ fn record_one(log: &mut Log, text: &str, outcome: &[String]) -> Result<()> {
     let Some(value) = pending.map(|pending| &pending.value).or(candidate.as_ref()) else {
         refuse!("{text} is not one of the candidates")
     };
-    let ending = Ending::typed(value, outcome, log.question.settings.lowest)?;
-    log.question.numbers(&ending)?;
+    let ending = Ending { value: value.clone(), ..ending };
     let told = format!("{} {}", values.label(value), ending.words());
     if pending.is_none() && is_repeat(log, &ending)? {
         tell(format_args!("Already recorded: {told}."));

@@ -119,6 +119,10 @@ fn known(settings: &Settings, values: &Values) -> Result<Vec<(String, Verdict)>>
     let number = |text: &str| text.parse::<Quantity>().ok().map(|quantity| quantity.number);
     let mut known = Vec::new();
     for (text, verdict) in settings.known() {
+        if let Some(range) = values.skipped_range(text, verdict)? {
+            known.extend(range.into_iter().map(|commit| (commit, verdict)));
+            continue;
+        }
         match values.candidate(text) {
             Some(value) => known.push((value, verdict)),
             None if is_picked && number(text).is_some() => known.push((text.clone(), verdict)),

@@ -8,6 +8,8 @@ use anyhow::Result;
 use super::commits::Commits;
 use super::refusal::reworded;
 use super::request;
+use crate::cli::failure::refuse;
+use crate::cli::search::ending::Verdict;
 use crate::cli::search::settings::Settings;
 use crate::search::{Search, Steps};
 use crate::v1::search_request::Candidates;
@@ -58,6 +60,19 @@ impl Values {
             Self::List(values, _) => values.iter().find(|value| *value == text.trim()).cloned(),
             Self::Commits(commits) => commits.candidate(text),
         }
+    }
+
+    /// The commits in `OLDER..NEWER`, if the text is such a range. Only a skip can hold for all of them.
+    pub(in crate::cli::search) fn skipped_range(
+        &self,
+        text: &str,
+        outcome: Verdict,
+    ) -> Result<Option<Vec<String>>> {
+        let range = self.commits().map(|commits| commits.range(text)).transpose()?.flatten();
+        if range.is_some() && outcome != Verdict::Skip {
+            refuse!("{text} is a range of commits, which can only be skipped");
+        }
+        Ok(range)
     }
 
     /// The candidate that a value in the log stands for, which may be from earlier settings.

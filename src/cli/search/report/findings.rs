@@ -3,7 +3,7 @@
 use super::gate;
 use super::standing::{Standing, percent_change};
 use crate::cli::output::printable;
-use crate::cli::search::client::is_searching;
+use crate::cli::search::client::{ends_are_alike, is_searching};
 use crate::cli::search::question::Commits;
 use crate::cli::search::settings::Direction;
 use crate::v1::{SearchStatus, Suspect};
@@ -104,9 +104,7 @@ fn culprits(standing: Standing<'_>) -> Vec<Finding> {
     }
     match (response.status(), &response.first_fail) {
         _ if !findings.is_empty() => {}
-        (SearchStatus::AllPassed | SearchStatus::AllFailed | SearchStatus::NoShift, _) => {
-            findings.push((heading, "none".into()));
-        }
+        _ if ends_are_alike(response) => findings.push((heading, "none".into())),
         (SearchStatus::Found, Some(culprit)) => {
             findings.push(place(culprit, response.last_pass.as_ref()));
             findings.extend(response.change.map(|it| change(standing, it.before, it.after)));

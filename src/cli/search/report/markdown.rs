@@ -37,7 +37,7 @@ fn probes(standing: Standing<'_>) -> String {
             &(index + 1).to_string(),
             standing.values().label(&probe.value),
             if standing.is_past_limit(probe) { "past the limit" } else { probe.outcome.word() },
-            &probe.how(),
+            &probe.reported.clone().unwrap_or(probe.how()),
             &seconds.unwrap_or_default(),
             &standing.typical([probe]).unwrap_or_default(),
         ]));

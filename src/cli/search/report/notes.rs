@@ -4,8 +4,9 @@
 use std::collections::BTreeMap;
 
 use super::standing::Standing;
-use crate::cli::search::client::is_searching;
+use crate::cli::search::client::{ends_are_alike, is_searching};
 use crate::cli::search::ending::{Ending, Verdict};
+use crate::cli::search::git::OTHER_CAUSE;
 use crate::v1::{SearchNote, SearchResponse};
 use crate::words::counted;
 
@@ -20,7 +21,8 @@ pub(in crate::cli::search) fn warnings(response: &SearchResponse) -> impl Iterat
 }
 
 pub(super) fn all(standing: Standing<'_>, is_replay: bool) -> Vec<String> {
-    let own = [all_alike, unlike_failures, lost, unreadable].map(|note| note(standing));
+    let own =
+        [other_cause, all_alike, unlike_failures, lost, unreadable].map(|note| note(standing));
     let replay = replay(standing).filter(|_| is_replay);
     let from_rpc = standing.response.notes.iter().map(|note| with_flags(standing, note));
     own.into_iter().flatten().chain(replay).chain(from_rpc).collect()
@@ -51,6 +53,11 @@ fn cause_of_skips(standing: Standing<'_>) -> String {
         _ if standing.settings().failure_matches.is_some() => "Check the pattern of --failure-matches.".into(),
         _ => "Check that the probe can run at all, or raise --max-skips.".into(),
     }
+}
+
+fn other_cause(standing: Standing<'_>) -> Option<String> {
+    let has_worktree = standing.settings().is_bisect() && !standing.settings().command.is_empty();
+    (has_worktree && ends_are_alike(standing.response)).then(|| OTHER_CAUSE.into())
 }
 
 /// If the search has ended and every outcome is the same, the probe may test nothing.

@@ -88,7 +88,9 @@ fn outcome(standing: Standing<'_>, probe: &Ending) -> String {
     let label = standing.values().label(&probe.value);
     match probe.outcome {
         Verdict::Pass => format!("{label} passed"),
-        Verdict::Fail => format!("{label} failed ({})", probe.how()),
+        Verdict::Fail => {
+            format!("{label} failed ({})", probe.reported.clone().unwrap_or(probe.how()))
+        }
         Verdict::Skip => format!("{label} was skipped ({})", probe.how()),
         Verdict::Lost => format!("{label} was lost ({}), which blames no value", probe.how()),
         Verdict::Measured => {

@@ -52,10 +52,10 @@ pub(super) async fn search(
 
 /// `None` to take back the last outcome instead.
 async fn test(task: &Task, log: &Log, tester: &Tester) -> Result<Option<Ending>> {
-    let checkout = tester.check_out(task).await?;
-    if let Setup::Over(ending) = tester.set_up(task, checkout.as_ref()).await? {
-        return Ok(ending);
-    }
+    let checkout = match tester.make_ready(task).await? {
+        Setup::Ready { checkout, .. } => checkout,
+        Setup::Over(ending) => return Ok(ending),
+    };
     let place = checkout.map(|it| format!(", in {}", it.folder.display())).unwrap_or_default();
     let lead = format!("Test {} now{place}.", task.label);
     prompt::outcome(&task.value, &lead, "undo", &log.question, &tester.interrupt).await

@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::probe::Tester;
 use super::args::{RunArgs, Unfinished};
-use super::client::Client;
+use super::client::{Client, ends_are_alike};
 use super::ending::Ending;
 use super::git::Checkouts;
 use super::log::{Access, Log, Pending};
@@ -41,7 +41,10 @@ pub(super) async fn search(
         check_overwrite("--log", log, &inputs)?;
         inputs.push(("--log", log.clone()));
     }
-    let spared = [inputs.clone(), args.settings.command_files()].concat();
+    if let Some(file) = &args.settings.metric_file {
+        check_overwrite("--metric-file", file.as_ref(), &inputs)?;
+    }
+    let spared = [inputs, args.settings.command_files()].concat();
     args.output.check(spared.clone())?;
 
     // Standard input may never end, and Ctrl-C must work meanwhile.
@@ -65,12 +68,15 @@ pub(super) async fn search(
     let resumed_with = log.history.probes.len();
     settle_unfinished(&mut log, args.unfinished, &interrupt).await?;
 
-    let tester = Tester::new(&log.question, checkouts, inputs, interrupt)?;
+    let tester = Tester::new(&log.question, checkouts, interrupt)?;
     let response = if is_by_hand {
         by_hand::search(&mut log, &mut client, &tester).await?
     } else {
         workers::search(&mut log, &mut client, &tester, args.pauses).await?
     };
+    if !is_by_hand && ends_are_alike(&response) {
+        tester.check_use(&log.question).await?;
+    }
     // This clears up any checkouts, so that what it has to say comes before the result.
     drop(tester);
     let is_replay = log.history.probes.len() == resumed_with;

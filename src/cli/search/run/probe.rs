@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
@@ -11,10 +11,9 @@ use regex::bytes::Regex;
 use tokio_util::sync::CancellationToken;
 
 use super::meaning;
-use crate::cli::output::check_overwrite;
 use crate::cli::search::ending::{Ending, Verdict};
-use crate::cli::search::git::{Checkout, Checkouts, Scripts};
-use crate::cli::search::metric::{Gauge, MetricFile};
+use crate::cli::search::git::{Checkout, Checkouts, Scripts, Trial};
+use crate::cli::search::metric::{Gauge, MetricFile, Reading};
 use crate::cli::search::process::{self, Finished, Options};
 use crate::cli::search::question::Question;
 use crate::cli::search::settings::{SLOT, Settings};
@@ -27,8 +26,6 @@ pub(super) struct Tester {
     gauge: Gauge,
     failure: Option<Regex>,
     git: Option<Git>,
-    /// The files that a metric file must not be, each with its flag.
-    inputs: Vec<(&'static str, PathBuf)>,
 }
 
 struct Git {
@@ -52,7 +49,7 @@ pub(super) struct Task {
 
 pub(super) enum Setup {
     /// The test may go on. There is no time if no setup was needed.
-    Ready { millis: Option<u64> },
+    Ready { checkout: Option<Checkout>, millis: Option<u64> },
     /// The test ends here, with a skip or as lost. With no ending, it was stopped.
     Over(Option<Ending>),
 }
@@ -68,125 +65,172 @@ impl Tester {
     pub(super) fn new(
         question: &Question,
         checkouts: Option<Checkouts>,
-        inputs: Vec<(&'static str, PathBuf)>,
         interrupt: CancellationToken,
     ) -> Result<Self> {
         let settings = question.settings.clone();
         let mut git = None;
-        if let (Some(checkouts), Some(commits), Some(newest)) =
-            (checkouts, question.values.commits(), &settings.new_end)
-        {
-            let find = |words: &[String]| Scripts::find(&commits.repository, newest, words);
+        if let Some((checkouts, commits)) = checkouts.zip(question.values.commits()) {
+            let scripts = |words: &[String]| Scripts::of(&commits.repository, &settings, words);
             git = Some(Git {
-                for_setup: find(&settings.setup.as_deref().map(in_shell).unwrap_or_default())?,
-                for_command: find(&settings.command)?,
+                for_setup: scripts(&settings.setup.as_deref().map(in_shell).unwrap_or_default())?,
+                for_command: scripts(&settings.command)?,
                 checkouts,
                 last: RefCell::default(),
             });
         }
         let failure = settings.failure_matches.as_deref().map(Regex::new).transpose()?;
-        Ok(Self { interrupt, settings, gauge: question.gauge.clone(), failure, git, inputs })
+        Ok(Self { interrupt, settings, gauge: question.gauge.clone(), failure, git })
     }
 
     /// `None` if it was stopped as unwanted. An error means that the value was not tested.
     pub(super) async fn test(&self, task: &Task) -> Result<Option<Ending>> {
-        let checkout = self.check_out(task).await?;
-        let setup_millis = match self.set_up(task, checkout.as_ref()).await? {
-            Setup::Ready { millis } => millis,
-            Setup::Over(ending) => return Ok(ending),
-        };
-        let fill = |word: &String| word.replace(self.settings.placeholder(), &task.value);
-        let words: Vec<_> = self.settings.command.iter().map(fill).collect();
-        let metric_file = self.metric_file(task, checkout.as_ref())?;
-        let mut options = self.gauge.options(metric_file.is_some());
-        options.timeout = self.settings.timeout_millis.map(Duration::from_millis);
-        let place = self.git.as_ref().map(|git| &git.for_command).zip(checkout.as_ref());
-        let finished = self.run(&words, task, place, options).await?;
-
-        let Some(mut ending) = meaning::ending(&task.value, &finished) else { return Ok(None) };
-        let output = finished.output.as_ref().context("the probe's output was not kept")?;
-        let matches = self.failure.as_ref().map(|pattern| output.matches(pattern)).transpose()?;
-        if matches != Some(true) {
-            ending.outcome = match meaning::of_code(&self.settings, &ending, &words[0])? {
-                Verdict::Fail if matches.is_some() => Verdict::Skip,
-                verdict => verdict,
-            };
+        match self.make_ready(task).await? {
+            Setup::Ready { checkout, millis } => {
+                let (ending, _) = self.run_command(task, checkout.as_ref()).await?;
+                Ok(ending.map(|ending| Ending { setup_millis: millis, ..ending }))
+            }
+            Setup::Over(ending) => Ok(ending),
         }
-        ending.millis = Some(finished.time.as_millis() as u64);
-        ending.setup_millis = setup_millis;
-        if ending.outcome == Verdict::Pass && self.settings.takes_numbers() {
-            let numbers = self.gauge.measure(&finished, metric_file.as_ref());
-            ending.measurements =
-                numbers.with_context(|| format!("the probe of {} has no outcome", task.label))?;
-            ending.outcome = Verdict::Measured;
-        }
-        if ending.outcome == Verdict::Fail {
-            ending.last_lines = output.last_lines()?;
-        }
-        Ok(Some(ending))
     }
 
-    /// For `bisect`, puts the commit in the task's slot.
-    pub(super) async fn check_out(&self, task: &Task) -> Result<Option<Checkout>> {
-        let Some(git) = &self.git else { return Ok(None) };
+    /// For `bisect`, stops with the cause if the command does not use the checkout that it runs in.
+    pub(super) async fn check_use(&self, question: &Question) -> Result<()> {
+        let Some(git) = &self.git else { return Ok(()) };
+        let trial = async |checkout: &Checkout, value: &str| {
+            let task = Task::new(question, value, 0, false);
+            if let Setup::Over(_) = self.set_up(&task, Some(checkout.clone())).await? {
+                return Ok(None);
+            }
+            let (ending, finished) = self.run_command(&task, Some(checkout)).await?;
+            let numbers = ending.and_then(|it| question.numbers(&it).ok()).unwrap_or_default();
+            Ok(Some(Trial { finished, numbers }))
+        };
+        git.checkouts.check_use(&self.settings, &self.interrupt, trial).await
+    }
+
+    /// Runs any setup, and for `bisect` first puts the commit in the task's slot.
+    pub(super) async fn make_ready(&self, task: &Task) -> Result<Setup> {
+        let Some(git) = &self.git else { return self.set_up(task, None).await };
         // To check it out again would undo whatever the setup changed.
         if task.is_set_up && self.settings.setup.is_some() {
-            return Ok(git.last.borrow().get(&task.slot).cloned());
+            return Ok(Setup::Ready {
+                checkout: git.last.borrow().get(&task.slot).cloned(),
+                millis: None,
+            });
         }
         let checkout = git.checkouts.check_out(task.slot, &task.value, &self.interrupt).await?;
         git.last.borrow_mut().insert(task.slot, checkout.clone());
-        Ok(Some(checkout))
+        let setup = self.set_up(task, Some(checkout.clone())).await?;
+        let has_failed = matches!(setup, Setup::Over(Some(Ending { outcome: Verdict::Skip, .. })));
+        if has_failed && checkout.renew(&self.interrupt).await? {
+            return self.set_up(task, Some(checkout)).await;
+        }
+        Ok(setup)
     }
 
-    pub(super) async fn set_up(&self, task: &Task, checkout: Option<&Checkout>) -> Result<Setup> {
+    async fn set_up(&self, task: &Task, checkout: Option<Checkout>) -> Result<Setup> {
         let Some(script) = self.settings.setup_for(&task.value)?.filter(|_| !task.is_set_up) else {
-            return Ok(Setup::Ready { millis: None });
+            return Ok(Setup::Ready { checkout, millis: None });
         };
-        let place = self.git.as_ref().map(|git| &git.for_setup).zip(checkout);
-        let finished = self.run(&in_shell(&script), task, place, Options::default()).await?;
-        let setup_millis = Some(finished.time.as_millis() as u64);
+        let scripts = self.git.as_ref().map(|git| &git.for_setup);
+        let (command, _copies) = command(&in_shell(&script), scripts.zip(checkout.as_ref()))?;
+        let finished = self.run(command, task, Options::default()).await?;
+        let millis = Some(finished.time.as_millis() as u64);
         let Some(ending) = meaning::ending(&task.value, &finished) else {
             return Ok(Setup::Over(None));
         };
         let outcome = match meaning::of_code(&self.settings, &ending, "--setup")? {
-            Verdict::Pass => return Ok(Setup::Ready { millis: setup_millis }),
+            Verdict::Pass => return Ok(Setup::Ready { checkout, millis }),
             Verdict::Lost => Verdict::Lost,
             _ => Verdict::Skip,
         };
-        Ok(Setup::Over(Some(Ending { outcome, setup_millis, ..ending })))
+        Ok(Setup::Over(Some(Ending { outcome, setup_millis: millis, ..ending })))
     }
 
-    fn metric_file(&self, task: &Task, checkout: Option<&Checkout>) -> Result<Option<MetricFile>> {
-        let Some(name) = &self.settings.metric_file else { return Ok(None) };
-        let name = name.replace(SLOT, &task.slot.to_string());
-        let name = name.replace(self.settings.placeholder(), &task.value);
-        let path = checkout.map_or(Path::new(""), |checkout| &checkout.folder).join(name);
-        check_overwrite("--metric-file", &path, &self.inputs)?;
-        MetricFile::clear(&path).map(Some)
+    async fn run_command(
+        &self,
+        task: &Task,
+        checkout: Option<&Checkout>,
+    ) -> Result<(Option<Ending>, Finished)> {
+        let fill = |word: &str| word.replace(self.settings.placeholder(), &task.value);
+        let words: Vec<_> = self.settings.command.iter().map(|word| fill(word)).collect();
+        let scripts = self.git.as_ref().map(|git| &git.for_command);
+        let (mut command, _copies) = command(&words, scripts.zip(checkout))?;
+        command.envs(self.gauge.environment());
+        let folder = checkout.map_or(Path::new(""), |checkout| &checkout.folder);
+        let watch = |name: &String| {
+            MetricFile::watch(&folder.join(fill(&name.replace(SLOT, &task.slot.to_string()))))
+        };
+        let file = self.settings.metric_file.as_ref().map(watch).transpose()?;
+        let timeout = self.settings.timeout_millis.map(Duration::from_millis);
+        let finished = self
+            .run(command, task, Options { timeout, ..self.gauge.options(file.is_some()) })
+            .await?;
+        let ending = meaning::ending(&task.value, &finished);
+        let ending =
+            ending.map(|it| self.judged(it, task, &finished, file.as_ref())).transpose()?;
+        Ok((ending, finished))
+    }
+
+    /// Gives an ending its outcome, from the exit code and the output.
+    fn judged(
+        &self,
+        mut ending: Ending,
+        task: &Task,
+        finished: &Finished,
+        file: Option<&MetricFile>,
+    ) -> Result<Ending> {
+        ending.millis = Some(finished.time.as_millis() as u64);
+        let output = finished.output.as_ref().context("the probe's output was not kept")?;
+        let matches = self.failure.as_ref().map(|pattern| output.matches(pattern)).transpose()?;
+        if matches != Some(true) {
+            ending.outcome = meaning::of_code(&self.settings, &ending, &self.settings.command[0])?;
+        }
+        if ending.outcome == Verdict::Pass && self.settings.takes_numbers() {
+            let reading = self.gauge.read(finished, file);
+            match reading.with_context(|| format!("the probe of {} has no outcome", task.label))? {
+                Reading::Numbers(numbers) => {
+                    (ending.outcome, ending.measurements) = (Verdict::Measured, numbers)
+                }
+                Reading::Failed(why) => {
+                    (ending.outcome, ending.reported) = (Verdict::Fail, Some(why))
+                }
+            }
+        }
+        match ending.outcome {
+            Verdict::Fail if matches == Some(false) => ending.outcome = Verdict::Skip,
+            Verdict::Fail => ending.last_lines = output.last_lines()?,
+            _ => {}
+        }
+        Ok(ending)
     }
 
     async fn run(
         &self,
-        words: &[String],
+        mut command: Command,
         task: &Task,
-        place: Option<(&Scripts, &Checkout)>,
         mut options: Options,
     ) -> Result<Finished> {
-        let mut command = Command::new(&words[0]);
-        command.args(&words[1..]);
-        // Any scripts that the commit lacks stay in its checkout for as long as this lives.
-        let mut _copies = None;
-        if let Some((scripts, checkout)) = place {
-            let prepared = scripts.prepare(checkout, words)?;
-            command = prepared.command;
-            _copies = Some(prepared.copies);
-        }
         command.env("EGGLADDER_VALUE", &task.value).env("EGGLADDER_SLOT", task.slot.to_string());
         if self.settings.jobs() > 1 {
             options.heading = Some(format!("{}, in slot {}", task.label, task.slot));
         }
         process::run(command, &options, &self.interrupt, &task.unwanted).await
     }
+}
+
+/// Any scripts that the commit lacks stay in its checkout for as long as the second value lives.
+fn command(
+    words: &[String],
+    place: Option<(&Scripts, &Checkout)>,
+) -> Result<(Command, Option<impl Sized + use<>>)> {
+    if let Some((scripts, checkout)) = place {
+        let prepared = scripts.prepare(checkout, words)?;
+        return Ok((prepared.command, Some(prepared.copies)));
+    }
+    let mut command = Command::new(&words[0]);
+    command.args(&words[1..]);
+    Ok((command, None))
 }
 
 fn in_shell(script: &str) -> Vec<String> {

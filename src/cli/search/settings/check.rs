@@ -56,12 +56,14 @@ impl Settings {
         }
         if self.takes_numbers() && self.metric.is_none() && !self.command.is_empty() {
             refuse!(
-                "say where the probe's number is, with --metric json:PATH, regex:PATTERN, last-line, seconds or peak-memory"
+                "say where the probe's number is, with --metric: a tool's name, json:PATH, regex:PATTERN, last-line, seconds or peak-memory"
             );
         }
         let Some(file) = &self.metric_file else { return Ok(()) };
         if !self.metric.as_ref().is_some_and(|metric| metric.is_printed()) {
-            refuse!("--metric-file needs --metric json:PATH, regex:PATTERN or last-line");
+            refuse!(
+                "--metric-file needs --metric with a tool's name, json:PATH, regex:PATTERN or last-line"
+            );
         }
         let is_in_worktree = self.is_bisect() && std::path::Path::new(file).is_relative();
         let is_shared =

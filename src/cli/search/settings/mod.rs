@@ -149,10 +149,10 @@ pub(super) struct Settings {
     #[arg(long, value_name = "CHANCE", value_parser = chance::parse, help_heading = NOISE)]
     pub false_pass_rate: Option<f64>,
 
-    /// Where the probe's number is: json:PATH, regex:PATTERN, last-line, seconds or peak-memory
+    /// Where the probe's number is: a tool (hyperfine, wrk, k6, go, criterion, pytest-benchmark, timeit), json:PATH, regex:PATTERN, last-line, seconds or peak-memory
     #[arg(long, value_name = "WHERE", help_heading = NUMBERS)]
     pub metric: Option<Metric>,
-    /// Read it from this file, which each probe must write anew. {} is the value, and {slot} the slot
+    /// Read it from this file, which each probe must write or add to. {} is the value, and {slot} the slot
     #[arg(long, value_name = "FILE", help_heading = NUMBERS)]
     pub metric_file: Option<String>,
     /// The unit of a number or a limit that has none
