@@ -95,3 +95,23 @@ impl std::fmt::Display for Wording {
         f.write_str(&self.naming(str::to_owned))
     }
 }
+
+/// A measured number to four digits, or whole from 1,000 up: "0.95", "120", "12346".
+pub(crate) fn figure(number: f64) -> String {
+    let to_four_digits = format!("{number:.3e}").parse().unwrap_or(number);
+    match number.abs() {
+        1e3..1e15 => number.round().to_string(),
+        0.0 | 1e-6..1e3 => to_four_digits.to_string(),
+        _ => format!("{to_four_digits:e}"),
+    }
+}
+
+/// A user's text as a message repeats it: visibly blank, cut if it is long, and with no control character.
+pub(crate) fn quoted(text: &str) -> String {
+    const MOST_BYTES: usize = 100;
+    if text.trim().is_empty() {
+        return "blank".into();
+    }
+    let cut = if text.len() > MOST_BYTES { "…" } else { "" };
+    text[..text.floor_char_boundary(MOST_BYTES)].replace(char::is_control, "\u{fffd}") + cut
+}

@@ -6,6 +6,7 @@ use svg::{Document, Node};
 use super::{INK, PAPER, rectangle, text};
 use crate::solver::eggs::{Observation, Outcome};
 use crate::solver::threshold::{Reading, Run};
+use crate::words::figure;
 
 const WIDTH: f64 = 760.0;
 const LEFT: f64 = 64.0;
@@ -56,16 +57,6 @@ pub(crate) struct NumbersPlot<'a> {
 fn legible(text: &str) -> String {
     let is_forbidden = |it: char| it.is_control() || matches!(it, '\u{fffe}' | '\u{ffff}');
     text.replace(is_forbidden, "\u{fffd}")
-}
-
-/// A number to three digits or so.
-fn rounded(number: f64) -> String {
-    match number.abs() {
-        0.0 => "0".into(),
-        100.0..1e6 => format!("{number:.0}"),
-        size @ 0.001..100.0 => format!("{number:.*}", (2.0 - size.log10().floor()) as usize),
-        _ => format!("{number:.2e}"),
-    }
 }
 
 /// Places the floors from `first` to `last` across a panel, each with a slot of its own.
@@ -245,11 +236,11 @@ impl SearchPlot<'_> {
         let mut heading = "The numbers".to_string();
         let mut lines = Vec::new();
         if let Some(limit) = numbers.limit {
-            heading += &format!(", and the limit of {}{unit}", rounded(limit));
+            heading += &format!(", and the limit of {}{unit}", figure(limit));
             lines.push((limit, LEFT, RIGHT));
         }
         if let Some([before, after]) = numbers.levels {
-            heading += &format!(", from {}{unit} to {}{unit}", rounded(before), rounded(after));
+            heading += &format!(", from {}{unit} to {}{unit}", figure(before), figure(after));
             if before != 0.0 {
                 heading += &format!(" ({:+.1}%)", 100.0 * (after - before) / before.abs());
             }
@@ -276,7 +267,7 @@ impl SearchPlot<'_> {
         };
         for number in [least, most] {
             group.append(
-                text(rounded(number), LEFT - 8.0, y(number) + 4.0).set("text-anchor", "end"),
+                text(figure(number), LEFT - 8.0, y(number) + 4.0).set("text-anchor", "end"),
             );
         }
         for &(number, from, to) in &lines {

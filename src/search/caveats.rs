@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use super::Search;
 use super::answer::{Answer, Status};
-use super::error::quoted;
 use super::evidence::Evidence;
 use super::note::{Note, Reason};
 use crate::solver::threshold::NoiseKind;
+use crate::words::quoted;
 use crate::words::{counted, listed};
 
 pub(super) fn nothing_to_test() -> Note {

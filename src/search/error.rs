@@ -65,15 +65,3 @@ impl Error {
         Self { kind: ErrorKind::Contradiction, fields, message: Wording::default().prose(story) }
     }
 }
-
-/// A value as a message quotes it: visibly blank, or cut if it is long.
-pub(super) fn quoted(text: &str) -> String {
-    const MOST_BYTES: usize = 100;
-    if text.trim().is_empty() {
-        "blank".into()
-    } else if text.len() > MOST_BYTES {
-        format!("{}…", &text[..text.floor_char_boundary(MOST_BYTES)])
-    } else {
-        text.into()
-    }
-}

@@ -1,13 +1,14 @@
 //! The probes, checked and turned into floors.
 
 use super::Search;
-use super::error::{Error, ErrorKind, quoted};
+use super::error::{Error, ErrorKind};
 use super::probe::{Outcome, Probe};
 use super::values::{Location, VALUE_BYTES};
 use crate::solver::eggs::{self, Observation};
 use crate::solver::inference::median;
 use crate::solver::pace::Pace;
 use crate::solver::threshold::Reading;
+use crate::words::quoted;
 
 /// The most numbers of one probe.
 const MOST_MEASUREMENTS: usize = 1_000;

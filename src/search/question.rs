@@ -2,11 +2,12 @@
 
 use std::num::NonZeroU32;
 
-use super::error::{Error, ErrorKind, quoted};
+use super::error::{Error, ErrorKind};
 use crate::formats::amount::Amount;
 use crate::solver::eggs::Costs;
 use crate::solver::inference::Shift;
 use crate::solver::threshold::{self, Noise, NoiseKind, PlanError, Problem};
+use crate::words::quoted;
 
 /// A search's settings. Start from [`Question::new`] and set fields. Values and amounts are text, with
 /// decimals and units: `"0.25"`, `"64Mi"`, `"200ms"`, and for an amount also `"5%"`.

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use super::VALUE_BYTES;
-use crate::search::error::{Error, ErrorKind, quoted};
+use crate::search::error::{Error, ErrorKind};
 use crate::solver::threshold::Problem;
+use crate::words::quoted;
 
 pub(super) struct List {
     length: u64,

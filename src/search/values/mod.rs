@@ -16,11 +16,13 @@ use self::list::List;
 use self::range::Range;
 pub(crate) use self::range::Steps;
 pub(super) use self::rungs::MOST_RUNGS;
-use super::error::{Error, ErrorKind, quoted};
+use super::error::{Error, ErrorKind};
 use super::question::{Candidates, Question};
 use crate::formats::amount::Amount;
+use crate::formats::quantity::Quantity;
 use crate::solver::graph::History;
 use crate::solver::threshold::{NoiseKind, Scale};
+use crate::words::quoted;
 
 /// The longest value, so that a response stays small.
 pub(super) const VALUE_BYTES: usize = 1_000;
@@ -166,6 +168,9 @@ impl Values {
 
     /// The refusal of a value that [`locate`](Self::locate) cannot place.
     pub(super) fn unlike(&self, path: &str, text: &str) -> Error {
+        if let (true, Err(fault)) = (self.is_range(), text.trim().parse::<Quantity>()) {
+            return Error::invalid(path, quoted(text), format_args!("but {fault}"));
+        }
         let fault = if self.is_range() { "like" } else { "one of" };
         Error::invalid(path, quoted(text), format_args!("which is not {fault} the candidates"))
     }

@@ -8,7 +8,8 @@ use rust_decimal::prelude::ToPrimitive;
 use super::rungs::{MOST_RUNGS, rungs};
 use crate::formats::amount::Amount;
 use crate::formats::quantity::{Quantity, Unit};
-use crate::search::error::{Error, ErrorKind, quoted};
+use crate::search::error::{Error, ErrorKind};
+use crate::words::quoted;
 
 /// With no top, the values go on for so many steps, or until they have 28 digits.
 const OPEN_STEPS: i128 = 10i128.pow(18);
@@ -115,7 +116,8 @@ impl Range {
         let unit = Unit::finest(given.into_iter().flatten().map(|quantity| &quantity.unit));
         let convert = |path: &str, quantity: &Quantity, is_end: bool| {
             let is_bare = quantity.unit.is_none() && !unit.is_none() && !quantity.number.is_zero();
-            let fault = format!("but needs a unit like {unit}, as the other values have");
+            let advice = Unit::advice([&unit, &quantity.unit]);
+            let fault = format!("but needs a unit like {unit}, as the other values have{advice}");
             let number = quantity.in_unit(&unit).filter(|_| !(is_end && is_bare));
             number.ok_or_else(|| Error::invalid(path, quantity, fault))
         };

@@ -1,5 +1,6 @@
 //! The `Search` RPC: a whole search, in its caller's own values.
 
+mod readings;
 mod request;
 mod response;
 
@@ -12,13 +13,15 @@ use crate::v1;
 pub(crate) fn search(
     mut request: v1::SearchRequest,
 ) -> Result<Job<impl Answer<v1::SearchResponse>>, Refusal> {
+    let measurement_unit = readings::convert(&mut request)?;
     let probes = request::probes(std::mem::take(&mut request.probes))?;
     let question = request::question(request)?;
     check_size(&question, &probes)?;
     let demand = question.demand(probes.len());
     let work = async move {
         let search = Search::new(question)?;
-        Ok(response::response(search.paced_answer(&probes, &mut Pace::default()).await?))
+        let answer = search.paced_answer(&probes, &mut Pace::default()).await?;
+        Ok(v1::SearchResponse { measurement_unit, ..response::response(answer) })
     };
     Ok(Job { demand, work })
 }

@@ -97,7 +97,7 @@ fn limit(v1::Limit { bound, predict }: v1::Limit) -> Result<Limit, Refusal> {
     let limit = match bound {
         Some(Bound::AtMost(value)) => Limit::at_most(value),
         Some(Bound::AtLeast(value)) => Limit::at_least(value),
-        None => {
+        _ => {
             return Err(Refusal::field(Reason::MissingField, "limit", "needs at_most or at_least"));
         }
     };

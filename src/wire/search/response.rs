@@ -48,6 +48,7 @@ pub(super) fn response(answer: Answer) -> v1::SearchResponse {
         notes: answer.notes.into_iter().map(note).collect(),
         shifts: Vec::new(),
         probes_left: None,
+        measurement_unit: String::new(),
         unnamed: answer.unnamed.into_iter().map(u64::cast_signed).collect(),
     }
 }
