@@ -64,6 +64,7 @@ fn each_tools_real_output_is_read_by_its_name() {
         ("wrk", "wrk.txt", &[11.83]),
         ("k6", "k6.txt", &[11.59]),
         ("k6", "k6-default.txt", &[21.58]),
+        ("k6", "k6-full.txt", &[24.49]),
         ("k6", "k6.json", &[11.598619900000001]),
         ("go", "go-test.txt", &[0.191424, 0.18234, 0.143263]),
         ("criterion", "criterion.txt", &[0.0028915]),
@@ -74,6 +75,58 @@ fn each_tools_real_output_is_read_by_its_name() {
         let (flags, script) = replay(tool, sample);
         assert_eq!(measure(&flags, &script), milliseconds, "{sample}");
     }
+}
+
+#[test]
+fn errors_that_a_tool_reports_fail_the_probe_though_it_exits_0() {
+    for (tool, sample, words) in [
+        ("hyperfine", "hyperfine-failed.txt", "Ignoring non-zero exit code"),
+        ("hyperfine", "hyperfine-failed.json", "exit_codes: 1"),
+        ("wrk", "wrk-503.txt", "Non-2xx or 3xx responses: 96"),
+        ("wrk", "wrk-timeout.txt", "timeout 2"),
+        ("k6", "k6-503.txt", "20 out of 20"),
+        ("k6", "k6-503.json", "http_req_failed.passes: 20"),
+        ("k6", "k6-timeout.txt", "1 out of 20"),
+        ("k6", "k6-check.txt", "checks_failed"),
+        ("k6", "k6-legacy.txt", "checks..."),
+        ("k6", "k6-dropped.txt", "dropped_iterations"),
+        ("k6", "k6-hung.txt", "1 interrupted iterations"),
+        ("k6", "k6-thrown.txt", "cannot parse json"),
+        ("go", "go-test-failed.txt", "--- FAIL: BenchmarkWrong"),
+        ("criterion", "criterion-failed.txt", "panicked"),
+        ("pytest-benchmark", "pytest-benchmark-failed.txt", "1 failed"),
+        ("timeit", "timeit-failed.txt", "Traceback"),
+    ] {
+        let (flags, script) = replay(tool, sample);
+        let ran = run(&format!("--values 1 --max-probes 1 --report json {flags}"), &script);
+        let mut lines = ran.err.lines().filter(|line| line.contains(&format!("{tool} reported")));
+        assert!(lines.any(|line| line.contains(words)), "{ran:?}");
+        let report: Value = serde_json::from_str(&ran.ok()).unwrap();
+        assert_eq!(report["history"][0]["outcome"], "fail", "{sample}");
+    }
+}
+
+#[test]
+fn k6_is_asked_for_its_p99() {
+    let script = "case $K6_SUMMARY_TREND_STATS in *'p(99)'*) cat $DATA/k6.txt; esac";
+    assert_eq!(measure("--metric k6 --at-most 1ms", script), [11.59]);
+}
+
+#[test]
+fn typed_numbers_are_not_cut_in_two() {
+    let folder = tempfile::tempdir().unwrap();
+    let step = |words: &str| Run::of(&mut eggladder_in(&folder, words), "");
+    step("search next --log log --from 1 --to 9 --at-most 250ms --metric-unit ms").ok();
+    for (typed, words) in [
+        ("1 200 ms", "write 1200ms"),
+        ("1m 30s", "write 90s"),
+        ("5 000", "write 5000"),
+        ("5,000", "5000 or 5.000"),
+    ] {
+        step(&format!("search record --log log 5 {typed}")).fails(2, words);
+    }
+    step("search record --log log 5 1 s 900 ms 1m30s").ok();
+    assert!(read(&folder, "log").contains(r#"["1s","900ms","90s"]"#));
 }
 
 #[test]
@@ -120,6 +173,7 @@ fn numbers_are_read_whole_and_converted_exactly() {
         ("last-line", "1m2.5s", "--at-most 1s", 62.5),
         ("last-line", "0.5%", "--at-most 1%", 0.5),
         ("last-line", "1\r\n\x1b[1;32m7\x1b[0m\r\n\r\n  \n", "--at-most 1", 7.0),
+        ("last-line", "\x1b]binary\x1b\n57\n", "--at-most 1", 57.0),
         ("last-line", "10%\r7\n", "--at-most 1", 7.0),
         (r"regex:([\d.]+ ns)", "took 1,234.56 ns", "--at-most 1ns", 1_234.56),
         (r"regex:([\d.]+) ns", "took 1,234.56 ns", "--at-most 1", 1_234.56),
@@ -209,7 +263,7 @@ fn a_limit_is_found_in_any_unit_and_in_fewer_probes_than_by_halves() {
         ("--metric json:p99 --at-most 2700ms --metric-unit us", r#"echo "{\"p99\": ${1}000}""#),
         ("--metric 'regex:left=(.*)' --at-least 1396", "echo left=$((4096 - $1))"),
     ] {
-        let report = report(&format!("--from 1 --to 4096 {flags}"), script);
+        let report = report(&format!("--from 1 --to 4096 --noise none {flags}"), script);
         assert_eq!(json!([report["highestPass"], report["lowestFail"]]), json!([2700, 2701]));
         assert!(report["probes"].as_u64().unwrap() < 12, "{report:#}");
     }

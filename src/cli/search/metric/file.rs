@@ -30,10 +30,6 @@ impl MetricFile {
         Ok(Self { path: path.into(), earlier })
     }
 
-    pub(crate) fn clear(path: &Path) -> Result<Self> {
-        Self::watch(path)
-    }
-
     /// What the probe appended, or else the whole file with what it replaced.
     pub(super) fn written(&self) -> Result<Source> {
         let name = self.path.display().to_string();

@@ -96,17 +96,12 @@ impl Gauge {
     /// What a probe must keep for [`read`](Self::read). The other options are the defaults.
     pub(crate) fn options(&self, has_metric_file: bool) -> Options {
         let place = self.metric.as_ref().map(|metric| &metric.place);
-        let keep_output = match place {
-            // Its errors are in what it prints, wherever its number is.
-            Some(Place::Printed(Printed::Tool(_))) => true,
-            Some(Place::Printed(_)) => !has_metric_file,
-            _ => false,
-        };
+        let keep_output = matches!(place, Some(Place::Printed(_))) && !has_metric_file;
         let watch_memory = matches!(place, Some(Place::PeakMemory));
         Options { keep_output, watch_memory, ..Options::default() }
     }
 
-    /// The variables that make a tool print its number, but for any that the user has set.
+    /// The variable that makes a tool print its number, unless the user has set it.
     pub(crate) fn environment(&self) -> Option<(&'static str, &'static str)> {
         let Place::Printed(Printed::Tool(tool)) = self.metric.as_ref()?.place else { return None };
         tool.variable.filter(|(name, _)| std::env::var_os(name).is_none())
@@ -129,17 +124,6 @@ impl Gauge {
             numbers.iter().try_for_each(|it| self.value(it).map(drop)).with_context(failure)?;
         }
         Ok(reading)
-    }
-
-    pub(crate) fn measure(
-        &self,
-        probe: &Finished,
-        file: Option<&MetricFile>,
-    ) -> Result<Vec<Number>> {
-        match self.read(probe, file)? {
-            Reading::Numbers(numbers) => Ok(numbers),
-            Reading::Failed(why) => bail!(why),
-        }
     }
 
     fn peak_memory(&self, peak: Option<&Memory>) -> Result<Reading> {

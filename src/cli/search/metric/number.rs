@@ -29,13 +29,13 @@ impl Number {
         while let Some(word) = words.next() {
             let unit = words.next_if(|next| Unit::named(next).is_some()).unwrap_or_default();
             let number: Self = format!("{word}{unit}").parse()?;
+            let is_like_000 = word.len() == 3 && word.starts_with('0') && !word.contains('.');
             if let Some(last) = numbers.last()
                 && let Ok(one) = format!("{last}{number}").parse::<Self>()
-                && (!number.is_bare()
-                    || word.starts_with('0') && word.len() == 3 && !word.contains('.'))
+                && (is_like_000 || !number.is_bare())
             {
                 return Err(format!(
-                    "{last} {number} may be one number or two: write {one}, or write both in the same unit"
+                    "{last} {number} may be one number or two: write {one}, or write the two alike"
                 ));
             }
             numbers.push(number);

@@ -36,14 +36,17 @@ impl Printed {
             sources.push(Source::new("standard output", &output.stdout)?);
             sources.push(Source::new("standard error", &output.stderr)?);
         }
-        if let Some(why) = self.errors(&sources)? {
-            return Ok(Reading::Failed(why));
-        }
-        if let Some(file) = file {
-            sources = vec![file.written()?];
-            if let Some(why) = self.errors(&sources)? {
-                return Ok(Reading::Failed(why));
+        let written = file.map(MetricFile::written);
+        if let Self::Tool(tool) = self {
+            // A tool that met errors may have written no file.
+            for source in sources.iter().chain(written.iter().flatten()) {
+                if let Some(why) = tool.errors(source)? {
+                    return Ok(Reading::Failed(why));
+                }
             }
+        }
+        if let Some(written) = written {
+            sources = vec![written?];
         }
         let mut misses = Vec::new();
         for source in &sources {
@@ -58,11 +61,6 @@ impl Printed {
         }
         let needs = if let Self::Tool(tool) = self { tool.needs } else { "" };
         bail!("there is no number{needs}: {}", misses.join(", and "))
-    }
-
-    fn errors(&self, sources: &[Source]) -> Result<Option<String>> {
-        let Self::Tool(tool) = self else { return Ok(None) };
-        sources.iter().find_map(|source| tool.errors(source).transpose()).transpose()
     }
 
     /// The numbers, and what was wrong with any JSON that could not be read.

@@ -43,7 +43,14 @@ impl Source {
             let count = (&self.file).read(&mut bytes)?;
             piece.clear();
             _ = decoder.decode_to_string(&bytes[..count], &mut piece, count == 0);
-            window.extend(colours.strip_next(&piece));
+            for line in piece.split_inclusive('\n') {
+                window.extend(colours.strip_next(line.trim_end_matches('\n')));
+                // A stray escape, as in binary output, must not eat into the next line.
+                if line.ends_with('\n') {
+                    window.push('\n');
+                    colours = StripStr::new();
+                }
+            }
             if count == 0 {
                 look(&window, from..window.len())?;
                 return Ok(window);

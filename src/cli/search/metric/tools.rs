@@ -54,7 +54,11 @@ pub(super) const TOOLS: [Tool; 7] = [
     Tool {
         name: "k6",
         number: r"█ (?<part>(GROUP|SCENARIO): .*)|^ +\W*(?<name>(http|grpc)_req_duration)\.*:.* p\(99\)=(?<number>\S+)",
-        error: r"^ +\W*(http_req_failed|checks_failed)\.*: \S+ +(✓ )?[1-9].*|^ +\W*checks\.+: .*✗ [1-9].*|^ +dropped_iterations.*|level=error.*",
+        error: concat!(
+            r"^ +\W*(http_req_failed|checks_failed)\.*: \S+ +(✓ )?[1-9].*",
+            r"|^ +\W*checks\.+: \d\d?\.\d+% .*(out of|✗) [1-9].*|^ +dropped_iterations.*",
+            r"|\b[1-9]\d* interrupted iterations|level=error.*",
+        ),
         export: Some(("metrics['http_req_duration','grpc_req_duration']['p(99)']", "ms")),
         exported_errors: &[
             "metrics.http_req_failed.passes",
@@ -100,7 +104,7 @@ impl Tool {
         if let Some((path, unit)) = self.export {
             json::scan(source, &path.parse().map_err(Error::msg)?, &mut |name, number| {
                 is_exported = true;
-                take(name, &format!("{number}{unit}"))
+                take(name, &format!("{number} {unit}"))
             })?;
         }
         if is_exported {
@@ -132,7 +136,7 @@ impl Tool {
         })?;
         for path in self.exported_errors {
             json::scan(source, &path.parse().map_err(Error::msg)?, &mut |name, count| {
-                if count != "0" {
+                if count.parse() != Ok(0.0) {
                     first.get_or_insert_with(|| format!("{name}: {count}"));
                 }
                 Ok(())
