@@ -352,7 +352,7 @@ fn a_metric_file_gives_only_this_probes_numbers_and_keeps_all_else() {
         let ran = Run::of(&mut search(&folder, &format!("{flags} --metric {metric}"), script), "");
         match expected {
             Ok(expected) => assert_eq!(numbers(ran), expected, "{script}"),
-            Err(words) => _ = ran.fails(1, words),
+            Err(words) => ran.fails(1, words),
         }
         assert_eq!(read(&folder, "out"), after);
         assert_eq!(folder.path().read_dir().unwrap().count(), 1);
