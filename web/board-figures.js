@@ -46,15 +46,16 @@ function showGame(analysis) {
     "length",
     expectedRounds === undefined
       ? "There is no mean length."
-      : `${amount(expectedRounds, roundsStandardError)} rounds on average.`,
+      : `A game lasts ${amount(expectedRounds, roundsStandardError)} rounds on average.`,
   );
   /** @type {number[]} */
   const wins = analysis.winProbabilities ?? [];
   const chances = wins.map((chance, seat) => ({ name: `Player ${seat + 1}`, chance }));
-  if (nobodyWinsProbability > 0) chances.push({ name: "Nobody", chance: nobodyWinsProbability });
   const remarks = [
     p90Rounds !== undefined &&
       `Half of all games end by round ${medianRounds}, and nine in ten by round ${p90Rounds}.`,
+    nobodyWinsProbability > 0 &&
+      `${percent(nobodyWinsProbability, winStandardError)} of games never end.`,
     winStandardError &&
       `These are simulated, with a standard error of ${percent(winStandardError)}.`,
     .../** @type {Message[]} */ (analysis.warnings ?? []).map(
@@ -71,7 +72,7 @@ function showGame(analysis) {
     "figures",
     histogram((analysis.roundProbabilities ?? [0]).slice(0, (p99Rounds ?? Infinity) + 1)),
     ...remarks.filter(Boolean).map((remark) => html("p", {}, remark)),
-    table(["Who wins", "Chance", "Share"], rows),
+    rows.length > 1 ? table(["Who wins", "Chance", "Share"], rows) : "",
   );
 }
 
@@ -97,6 +98,7 @@ function histogram(chances) {
  */
 export function listJumps(screen, analysis = {}) {
   const { jumps } = screen.state;
+  byId("board-clear").hidden = jumps.length === 0;
   /** @type {Map<number, Message>} */
   const effects = new Map(
     /** @type {Message[]} */ (analysis.jumpEffects ?? []).map((effect) => [

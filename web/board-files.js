@@ -1,7 +1,7 @@
 // Opens, saves and prints a board.
 
-import { alsoChanged, currentMatch, currentPieces, squaresOf } from "./board-state.js";
-import { byId, counted, field, html, show } from "./dom.js";
+import { currentMatch, currentPieces, squaresOf } from "./board-state.js";
+import { button, byId, counted, field, html, show } from "./dom.js";
 import { download, onFile } from "./hands.js";
 import { call, Refusal } from "./rpc.js";
 
@@ -11,13 +11,28 @@ import { call, Refusal } from "./rpc.js";
 
 const MOST_BYTES = 1 << 20;
 
+/** The boards of the file that is open, if it has several. @type {Message[]} */
+let cases = [];
+
 /** @param {BoardScreen} screen */
 export function setUpFiles(screen) {
-  const open = (/** @type {Blob} */ file) =>
+  const [content, form] = ["content", "form"].map((name) => field(screen.root, name));
+  /** @type {Blob} */
+  let last;
+  const open = (/** @type {Blob} */ file) => {
+    last = file;
+    byId("read-as").hidden = false;
     screen.jobs.act("read", async (signal) => showFile(screen, await read(screen, file, signal)));
-  byId("files").onsubmit = () => open(new Blob([field(byId("files"), "content").value]));
-  onFile("board-file", "board-card", open);
-  screen.root.addEventListener("opened", () => show("cases"));
+  };
+  const openAnother = (/** @type {Blob} */ file) => {
+    form.value = "";
+    open(file);
+  };
+  onFile("board-file", "board-card", openAnother);
+  byId("paste").onsubmit = () => openAnother(new Blob([content.value]));
+  content.oninput = () => (byId("board-read").hidden = !content.value.trim());
+  form.onchange = () => open(last);
+  screen.root.addEventListener("opened", () => (cases = []));
   byId("board-save").onclick = () => screen.jobs.act("save", (signal) => save(screen, signal));
   // An edit cancels this, and takes its picture away.
   byId("board-print").onclick = () =>
@@ -40,47 +55,63 @@ async function read(screen, file, signal) {
   }
 }
 
-/** Opens the file's first board, and offers any others. @param {BoardScreen} screen @param {Message} file */
+/** @param {Message} board */
+const layoutOf = ({ squares, start = 0, jumps = [] }) => ({
+  isPreset: false,
+  squares: String(squares),
+  start: String(start),
+  jumps,
+});
+
+/** Opens the file's first board as new work, and offers any others. @param {BoardScreen} screen @param {Message} file */
 function showFile(screen, file) {
-  /** @type {Message[]} */
-  const boards = file.boards;
-  const take = (/** @type {number} */ index) => {
-    const { squares, start = 0, jumps = [] } = boards[index];
-    const layout = { isPreset: false, squares: String(squares), start: String(start), jumps };
-    const edit = { ...layout, ...settingsIn(file) };
-    const remarks = [...(file.notes ?? []), ...alsoChanged(screen.state, edit)];
-    screen.change(edit);
-    const which = boards.length > 1 ? `, case ${index + 1} of ${boards.length}` : "";
-    const size = `${counted(jumps.length, "jump")} on ${counted(squares, "square")}`;
-    show("board-status", [`Read as ${file.form}${which}: ${size}.`, ...remarks].join(" "));
-  };
-  const options = boards.map(({ jumps = [] }, index) =>
-    html("option", { "data-jumps": JSON.stringify(jumps) }, String(index + 1)),
+  const { boards, form, notes = [] } = file;
+  const state = { ...screen.state, ...layoutOf(boards[0]), ...settingsIn(file) };
+  screen.openBeside(state, "The file is open as a new board.");
+  cases = boards.length > 1 ? boards : [];
+  listCases(screen);
+  const size = `${counted(state.jumps.length, "jump")} on ${counted(state.squares, "square")}`;
+  show(
+    "board-status",
+    [`Read as ${form}: ${cases.length ? `${cases.length} cases` : size}.`, ...notes].join(" "),
   );
-  const cases = /** @type {HTMLSelectElement} */ (html("select", {}, ...options));
-  cases.onchange = () => take(cases.selectedIndex);
-  show("cases", ...(boards.length > 1 ? [html("label", {}, "Case", cases)] : []));
-  take(0);
   byId("board-card").scrollIntoView({ block: "start" });
 }
 
-/** Selects the case whose jumps are on the board, or none. @param {BoardScreen} screen */
-export function markCase(screen) {
-  const cases = byId("cases").querySelector("select");
-  if (!cases) return;
-  const jumps = JSON.stringify(screen.state.jumps);
-  const isShown = (/** @type {HTMLOptionElement} */ option) => option.dataset.jumps === jumps;
-  if (![...cases.selectedOptions].some(isShown))
-    cases.selectedIndex = [...cases.options].findIndex(isShown);
+/** Lists each case, with its shortest game under the rules on screen. @param {BoardScreen} screen */
+export function listCases(screen) {
+  const list = (/** @type {string[]} */ answers) => {
+    const buttons = cases.map((board, index) => {
+      const layout = layoutOf(board);
+      const isShown =
+        JSON.stringify({ ...screen.state, ...layout }) === JSON.stringify(screen.state);
+      const text = `Case ${index + 1}${answers[index] ?? ""}`;
+      return button(text, () => screen.change(layout), { "aria-pressed": String(isShown) });
+    });
+    show("cases", ...buttons);
+  };
+  list([]);
+  if (cases.length === 0) return;
+  screen.jobs.run("cases", async (signal) => {
+    const { rules } = currentMatch(screen, []);
+    const requests = cases.map((board) => ({ board, rules, omitMoves: true }));
+    /** @type {{results?: Message[]}} */
+    const { results = [] } = await call("SnakesLadders/BatchMinThrows", { requests }, signal);
+    const answer = (/** @type {Message} */ { response }) => {
+      if (!response) return ": refused";
+      return response.winnable ? `: ${counted(response.minThrows, "throw")}` : ": cannot be won";
+    };
+    list(results.map(answer));
+  });
 }
 
-/** What a file says besides its boards. What it does not say stays as it is. @param {Message} file */
-function settingsIn({ name, players, rules, houseRules, pieces = [] }) {
+/** What a file says besides its boards. Rules that it lacks stay as they are. @param {Message} file */
+function settingsIn({ name = "", players, rules, houseRules, pieces = [] }) {
   /** @type {Partial<BoardState>} */
   const edit = {
+    title: name,
     pieces: pieces.map((/** @type {Message} */ piece) => piece.square ?? 0).join(", "),
   };
-  if (name) edit.title = name;
   if (players || pieces.length) edit.players = String(players || pieces.length);
   if (rules) {
     const { count = 1, sides = 6, faces = [] } = rules.dice ?? {};

@@ -31,20 +31,22 @@ const BLANK = {
 };
 /** @typedef {typeof BLANK} BoardState */
 
+/** Version 1 took 0 for a default, and used the faces only while there were no sides. @param {Record<string, any>} old */
+function fromVersion1(old) {
+  const defaults = ["players", "count", "sides", "rollAgainOn"].filter((key) => old[key] === "0");
+  return {
+    ...old,
+    ...Object.fromEntries(defaults.map((key) => [key, ""])),
+    start: String(old.start ?? 0),
+    faces: old.sides ? "" : old.faces?.join(", "),
+  };
+}
+
 /** @type {import("./work.js").Format<BoardState>} */
 export const FORMAT = {
   name: "board",
   blank: BLANK,
-  upgrade(old) {
-    // Version 1 took 0 for a default, and used the faces only while there were no sides.
-    const defaults = ["players", "count", "sides", "rollAgainOn"].filter((key) => old[key] === "0");
-    return {
-      ...old,
-      ...Object.fromEntries(defaults.map((key) => [key, ""])),
-      start: String(old.start ?? 0),
-      faces: old.sides ? "" : old.faces?.join(", "),
-    };
-  },
+  upgrades: [fromVersion1],
   isSound: ({ jumps }) =>
     jumps.every(({ source, target = 0 }) => Number.isFinite(source) && Number.isFinite(target)),
 };
@@ -86,7 +88,7 @@ export function currentMatch(screen, jumps = screen.state.jumps) {
       "squares",
     );
     const take = () => screen.change({ jumps: jumps.filter((jump) => fits(jump, squares)) });
-    refusal.remedy = { text: `Remove ${counted(misfits.length, "jump")}`, take };
+    refusal.remedies = { [`Remove ${counted(misfits.length, "jump")}`]: take };
     throw refusal;
   }
   const faces = fields.counts("faces");

@@ -33,10 +33,7 @@ export function draw(screen) {
 /** @param {BoardScreen} screen */
 export function setUpStreams(screen) {
   const { jobs } = screen;
-  byId("board-stop").onclick = () => {
-    screen.refresh();
-    say("Stopped.");
-  };
+  byId("board-stop").onclick = () => screen.refresh();
   byId("levels").onclick = () => {
     if (jobs.has("design")) screen.refresh();
     jobs.ask("levels", (signal) => watchShortestGame(screen, signal));
@@ -68,16 +65,17 @@ async function watchShortestGame(screen, signal) {
   const [start] = squaresOfPieces(screen);
   const ignored = houseRulesInWords(match);
   const who = screen.state.pieces.trim()
-    ? ` This is for player 1 alone, from square ${start}.`
+    ? `The shortest game is for player 1 alone, from square ${start}.`
     : "";
-  const scope = ignored.length ? `${who} It leaves out ${listed(ignored)}.` : who;
+  const scope = ignored.length ? `${who} The shortest game leaves out ${listed(ignored)}.` : who;
   draw(screen);
+  say(scope);
   const request = { board: { ...match.board, start }, rules: match.rules };
   for await (const { level, summary } of stream("SnakesLadders/StreamLevels", request, signal)) {
     if (level) {
       markLevel(level.squares, level.throws);
       const found = counted(level.squares.length, "new square");
-      say(`After ${counted(level.throws, "throw")}: ${found}.${scope}`);
+      show("shortest", `After ${counted(level.throws, "throw")}: ${found}.`);
       await pause(prefersStillness() ? 0 : 4000 / (level.throws + 6), signal);
     } else if (summary.winnable) {
       /** @type {{roll: number, landed: number, square: number}[]} */
@@ -86,8 +84,8 @@ async function watchShortestGame(screen, signal) {
       const rolls = moves.slice(0, MOST_ROLLS_LISTED).map((move) => move.roll);
       const more = moves.length > MOST_ROLLS_LISTED ? ", and so on" : "";
       const throws = counted(summary.minThrows, "throw");
-      say(`The shortest game takes ${throws}: ${rolls.join(", ")}${more}.${scope}`);
-    } else say(`This board cannot be won.${scope}`);
+      show("shortest", `It takes ${throws}: ${rolls.join(", ")}${more}.`);
+    } else show("shortest", "This board cannot be won.");
   }
 }
 
@@ -109,6 +107,7 @@ async function design(screen, request, signal) {
   const cleared = alsoChanged(screen.state, { pieces: "" });
   const report = (/** @type {string} */ text) => say([text, ...cleared].join(" "));
   let isFirst = true;
+  say("Designing…");
   // Whatever stops the design also clears the status, so this waits until it has.
   const sayIfKept = (/** @type {unknown} */ jumps) =>
     queueMicrotask(() => {
@@ -127,10 +126,10 @@ async function design(screen, request, signal) {
     screen.record({ isPreset: false, jumps, pieces: "" }, step);
     signal.onabort = () => sayIfKept(jumps);
     screen.jobs.cancel("figures");
-    screen.jobs.outdate("figures");
+    for (const id of ["figures", "shortest"]) show(id);
     draw(screen);
     listJumps(screen);
-    say(`The best board so far lasts ${candidate.expectedRounds.toFixed(2)} rounds.`);
+    show("length", `The best board so far lasts ${candidate.expectedRounds.toFixed(2)} rounds.`);
     if (isFirst) byId("board-card").scrollIntoView({ block: "nearest" });
     isFirst = false;
     await pause(prefersStillness() ? 0 : 120, signal);

@@ -95,7 +95,7 @@ export function drawBoard({ squares: last, jumps = [] }, missTurn, pieces) {
   const size = {
     viewBox: `0 0 ${CELL * columns} ${CELL * (shape.rows + 1)}`,
     role: "img",
-    "aria-label": `A board of ${last} squares. Its jumps are listed below.`,
+    "aria-label": `A board of ${last} squares. Its jumps are listed under “The jumps”.`,
   };
   show(
     "board-view",

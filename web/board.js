@@ -1,7 +1,7 @@
 // The board screen, and the edits of its jumps and pieces.
 
 import { listJumps, showFigures } from "./board-figures.js";
-import { markCase, setUpFiles } from "./board-files.js";
+import { listCases, setUpFiles } from "./board-files.js";
 import {
   alsoChanged,
   currentMatch,
@@ -44,8 +44,13 @@ async function preset(signal) {
 }
 
 function refresh() {
-  show("board-status");
-  markCase(board);
+  const { squares, players } = board.state;
+  for (const id of ["board-status", "shortest"]) show(id);
+  show(
+    "design-for",
+    `For ${counted(squares, "square")} and ${counted(players || 1, "player")}, under the rules above.`,
+  );
+  listCases(board);
   board.jobs.run("figures", async (signal) => {
     if (board.state.isPreset) {
       // The last board's jumps must not stay while the server is away.

@@ -71,6 +71,7 @@ export async function showGame(screen, building, signal) {
       ? html("li", { class: "broken" }, `${floor} broke`)
       : html("li", {}, `${floor} survived`);
   show("game-drops", ...saved.drops.map(chip));
+  byId("game-new").hidden = saved.drops.length === 0;
   const game = currentGame(screen, building);
   const { state, criticalFloor, eggsLeft, worstCaseCost } = await nextDrop(
     game,

@@ -1,12 +1,10 @@
 // The table as StreamTable sends it, and the reasons behind one cell.
 
-import { byId, counted, enable, html, pause, prefersStillness, show, table } from "./dom.js";
+import { byId, counted, html, pause, prefersStillness, show, table } from "./dom.js";
 import { stream } from "./rpc.js";
 
-/** Only this corner of a larger table is kept and shown. */
+/** Only this corner of a larger table is asked for. */
 const SHOWN = { eggs: 12, floors: 150 };
-/** The limits that `StreamTableRequest` states. Past them, only the corner is asked for. */
-const STREAMED = { eggs: 1000, floors: 1e8, cells: 2e9 };
 
 /** @typedef {import("./eggs.js").EggScreen} EggScreen */
 /** @typedef {import("./eggs.js").Building} Building */
@@ -23,7 +21,7 @@ let steps = 0;
 function setMode(next) {
   mode = next;
   byId("table-play").textContent = mode === "playing" ? "Pause" : "Play";
-  enable(byId("table-stop"), mode !== "ended");
+  byId("table-step").hidden = mode === "ended";
 }
 
 export function clearTable() {
@@ -48,23 +46,13 @@ export function playTable(screen, building) {
 
 /** @param {EggScreen} screen @param {() => Building} building */
 export function setUpTable(screen, building) {
-  const replay = () => screen.jobs.act("replay", async () => playTable(screen, building()));
-  byId("table-again").onclick = replay;
   byId("table-play").onclick = () => {
-    if (mode === "ended") replay();
+    if (mode === "ended") screen.jobs.act("replay", async () => playTable(screen, building()));
     else setMode(mode === "playing" ? "paused" : "playing");
   };
   byId("table-step").onclick = () => {
-    if (mode === "ended") replay();
-    // It is still ended if the fields were refused.
-    if (mode === "ended") return;
     setMode("paused");
     steps += 1;
-  };
-  byId("table-stop").onclick = () => {
-    screen.jobs.cancel("table");
-    setMode("ended");
-    show("table-status", "Stopped.");
   };
   byId("table").onkeydown = (event) => {
     const move = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[
@@ -80,11 +68,16 @@ export function setUpTable(screen, building) {
   if (prefersStillness()) /** @type {HTMLInputElement} */ (byId("table-speed")).value = "10";
 }
 
-/** Waits until the next cell is due. @param {number} shown @param {AbortSignal} signal */
-async function nextBeat(shown, signal) {
+/**
+ * Waits until the next cell is due, with that cell in view. At full speed most cells wait for nothing.
+ * @param {HTMLElement} cell @param {AbortSignal} signal
+ */
+async function nextBeat(cell, signal) {
   const speed = Number(/** @type {HTMLInputElement} */ (byId("table-speed")).value);
-  if (mode === "playing" && (speed < 10 || shown % 200 === 0))
-    await pause(600 / 1.8 ** speed, signal);
+  if (mode === "playing" && speed === 10 && cell.nextSibling) return;
+  // `scrollIntoView` would move the page as well.
+  byId("table").scrollLeft = cell.offsetLeft - 0.7 * byId("table").clientWidth;
+  if (mode === "playing") await pause(600 / 1.8 ** speed, signal);
   while (mode === "paused" && steps === 0) await pause(30, signal);
   steps = Math.max(0, steps - 1);
 }
@@ -111,22 +104,16 @@ async function fillTable(screen, building, signal) {
     ),
   );
   show("table", html("table", {}, html("thead", {}, head), html("tbody", {}, ...body)));
-  const corner = rows < eggs || columns <= floors ? " Only its corner is shown." : "";
+  const isCorner = rows < eggs || columns <= floors;
+  const corner = `Only the corner up to ${counted(rows, "egg")} and ${counted(columns - 1, "floor")} is shown.`;
+  show("table-status", isCorner ? corner : "");
 
-  const fits =
-    eggs <= STREAMED.eggs && floors <= STREAMED.floors && eggs * floors <= STREAMED.cells;
-  const size = fits ? { eggs, floors } : { eggs: rows, floors: columns - 1 };
-  const request = { ...size, includeFirstDrops: true };
-  let shown = 0;
-  let received = 0;
+  // Rows as short as these come whole.
+  const request = { eggs: rows, floors: columns - 1, includeFirstDrops: true };
   for await (const { row } of stream("EggDrop/StreamTable", request, signal)) {
-    if (!row) continue;
-    received += row.minDrops.length;
-    byId("table-status").textContent =
-      `Row ${row.eggs} of ${size.eggs}: ${received.toLocaleString("en")} cells received.${corner}`;
-    for (const floor of row.eggs <= rows && row.firstFloor === "0" ? each(columns) : []) {
-      await nextBeat(++shown, signal);
+    for (const floor of row ? each(columns) : []) {
       const element = /** @type {HTMLElement} */ (body[row.eggs - 1].children[floor + 1]);
+      await nextBeat(element, signal);
       (cells[row.eggs] ??= [])[floor] = {
         drops: row.minDrops[floor],
         first: row.firstDrops[floor],
@@ -137,10 +124,8 @@ async function fillTable(screen, building, signal) {
       element.onclick = () => pick(screen, [row.eggs, floor]);
       if (String(screen.state.cell) === String([row.eggs, floor])) explain(screen.state.cell);
     }
-    await pause(0, signal);
   }
-  byId("table-status").textContent =
-    `Done: ${received.toLocaleString("en")} cells. Pick one to see why.${corner}`;
+  byId("table-status").prepend("Done. Pick a cell to see why. ");
 }
 
 /** @param {EggScreen} screen @param {number[]} cell */

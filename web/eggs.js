@@ -18,7 +18,8 @@ export const eggs = new Screen(
   {
     name: "eggs",
     blank: BLANK,
-    upgrade: (old) => ({ ...old, floors: old.floors === "" ? "0" : old.floors }),
+    secret: "game",
+    upgrades: [(old) => ({ ...old, floors: old.floors === "" ? "0" : old.floors })],
     isSound: ({ cell, game }) => cell.every(Number.isInteger) && isGame(game),
   },
   {

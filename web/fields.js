@@ -28,8 +28,6 @@ export class Fields {
   text(name) {
     const input = field(this.#root, name);
     if (input.closest("[hidden]")) return undefined;
-    // A number's field that holds other text gives an empty value.
-    if (input.validity.badInput) throw new Refusal(`${name} must be a number`, name);
     const text = input.value.trim();
     if (!text && input.required) throw new Refusal(`${name} is empty, but is needed`, name);
     return text || undefined;
@@ -42,7 +40,8 @@ export class Fields {
     const refusal = (/** @type {string} */ rule) =>
       new Refusal(`${name} is ${text}, but must be ${rule}`, name);
     const isDigits = /^-?\d+$/.test(text);
-    if (!isDigits && !Number.isInteger(Number(text))) throw refusal("a whole number");
+    if (!isDigits && !Number.isInteger(Number(text)))
+      throw refusal("a whole number, in digits alone");
     const number = BigInt(isDigits ? text : Number(text));
     const { min, max } = field(this.#root, name);
     if (number < BigInt(min)) throw refusal(`at least ${min}`);
@@ -71,22 +70,42 @@ export class Fields {
     throw new Refusal(`${name} is ${JSON.stringify(text)}, but must be a number`, name);
   }
 
-  /** As 0.05 or 5%. @param {string} name */
+  /** As 0.05 or 5%, within any `min` and `max`, which are percentages. @param {string} name */
   fraction(name) {
-    const percentage = /^([\d.]+)\s*%$/.exec(this.text(name) ?? "")?.[1];
-    const fraction = Number(`${percentage}e-2`);
-    return Number.isNaN(fraction) ? this.number(name) : fraction;
+    const text = this.text(name);
+    if (text === undefined) return undefined;
+    const percentage = /^([\d.]+)\s*%$/.exec(text)?.[1];
+    const fraction = percentage ? Number(`${percentage}e-2`) : Number(text);
+    const refusal = (/** @type {string} */ rule) =>
+      new Refusal(`${name} is ${text}, but ${rule}`, name);
+    if (Number.isNaN(fraction)) throw refusal("must be a percentage, such as 5%");
+    if (!percentage && fraction >= 1) throw refusal(`needs its sign: write ${text}%`);
+    const { min, max } = field(this.#root, name);
+    if (max && (fraction < Number(`${min}e-2`) || fraction > Number(`${max}e-2`)))
+      throw refusal(`must be from ${min}% to ${max}%`);
+    return fraction;
+  }
+
+  /** What the state holds for a field. A `select` may hold a switch. @param {HTMLInputElement} input */
+  valueOf(input) {
+    if (input.type === "checkbox") return input.checked;
+    return "switch" in input.dataset ? input.value === "true" : input.value;
   }
 
   /** Sets each field that the state has. @param {Record<string, unknown>} state @param {Element} [typing] The one to leave. */
   write(state, typing) {
     for (const input of this.#inputs()) {
       const value = state[input.name];
-      if (input === typing) continue;
-      if (typeof value === "boolean") input.checked = value;
-      if (typeof value === "string" && (input.value !== value || input.validity.badInput))
-        input.value = value;
+      if (input === typing || value === undefined || value === this.valueOf(input)) continue;
+      if (input.type === "checkbox") input.checked = value === true;
+      else input.value = String(value);
     }
+  }
+
+  /** Nothing if no field has this name. @param {string} name */
+  label(name) {
+    const input = field(this.#root, name);
+    return input ? labelOf(input) : undefined;
   }
 
   /** A refusal's message, with the page's words in place of the API's. @param {Refusal} refusal */
@@ -96,7 +115,7 @@ export class Fields {
       const isPath = word && (unnamed.delete(word) || /[._[]/.test(word));
       if (!isPath) return token;
       const [input] = this.#inputsFor(token);
-      return input ? `“${labelOf(input)}”` : (this.#nameOf(token) ?? token);
+      return input ? labelOf(input) : (this.#nameOf(token) ?? token);
     };
     const text = paths.length ? message.replace(FOR_CALLERS, "").replace(TOKEN, reworded) : message;
     return /[.?:]$/.test(text) ? text : `${text}.`;
@@ -113,10 +132,10 @@ export class Fields {
       /** @type {Element} */ (this.#root.querySelector("[data-refusals]"));
     const shown = place.querySelector(":scope > .refusal");
     if (shown) return shown;
-    const { remedy } = refusal;
     const attributes = { class: "refusal", role: "alert", "data-job": job };
     const note = html("span", attributes, this.words(refusal));
-    if (remedy) note.append(" ", button(remedy.text, remedy.take));
+    for (const [text, take] of Object.entries(refusal.remedies))
+      note.append(" ", button(text, take));
     input?.setAttribute("aria-invalid", "true");
     place.closest("details")?.setAttribute("open", "");
     place.append(note);
@@ -152,8 +171,6 @@ export class Fields {
 function labelOf(input) {
   const nodes = [...(input.closest("label")?.childNodes ?? [])];
   const texts = nodes.filter((node) => node.nodeType === Node.TEXT_NODE);
-  return texts
-    .map((node) => node.textContent)
-    .join("")
-    .trim();
+  const words = texts.map((node) => node.textContent).join("");
+  return `“${words.trim()}”`;
 }

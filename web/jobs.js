@@ -1,7 +1,8 @@
 // A screen's calls to the server, and the outputs that wait on them.
 //
 // An element with `data-output="a b"` is filled by the job a or b. It is marked as out of date from
-// when such a job begins until `show` fills it, and is emptied if the job fails first.
+// when such a job begins until `show` fills it, and is emptied if the job fails first. One with
+// `data-during="a b"` is shown only while either is unfinished.
 
 import { all, show } from "./dom.js";
 import { Refusal, Unanswered } from "./rpc.js";
@@ -43,7 +44,7 @@ export class Jobs {
   /** @param {string} name */
   cancel(name) {
     this.#unfinished.get(name)?.controller.abort();
-    this.#unfinished.delete(name);
+    this.#forget(name);
   }
 
   /** @param {{actionsToo: boolean}} which */
@@ -58,15 +59,18 @@ export class Jobs {
   }
 
   /** @param {string} name */
-  outdate(name) {
-    for (const output of outputsOf(name)) output.setAttribute("aria-busy", "true");
+  #forget(name) {
+    this.#unfinished.delete(name);
+    for (const control of all(document, `[data-during~="${name}"]`))
+      control.hidden = !control.dataset.during?.split(" ").some((job) => this.has(job));
   }
 
   /** @param {string} name @param {Task} task @param {Kind} kind */
   async #start(name, task, kind) {
     this.cancel(name);
     this.#fields.clear(name);
-    this.outdate(name);
+    for (const output of outputsOf(name)) output.setAttribute("aria-busy", "true");
+    for (const control of all(document, `[data-during~="${name}"]`)) control.hidden = false;
     const controller = new AbortController();
     this.#unfinished.set(name, { task, kind, controller });
     try {
@@ -81,7 +85,7 @@ export class Jobs {
       const note = this.#fields.refuse(name, refusal);
       if (kind !== "run") note.scrollIntoView({ block: "nearest" });
     }
-    if (!controller.signal.aborted) this.#unfinished.delete(name);
+    if (!controller.signal.aborted) this.#forget(name);
   }
 }
 

@@ -11,8 +11,8 @@ const PATIENCE_MILLIS = 5000;
 export class Refusal extends Error {
   /** The server's name for the cause. */
   reason = "";
-  /** A way out, as a button. @type {{text: string, take: () => void} | undefined} */
-  remedy;
+  /** Ways out, each under the words of its button. @type {Record<string, () => void>} */
+  remedies = {};
 
   /** @param {string} message @param {string[]} paths The fields at fault, as `message` names them. */
   constructor(message, ...paths) {
@@ -135,9 +135,11 @@ export async function* stream(method, request, signal) {
   }
 }
 
+/** One word of a shell command. @param {string} text */
+export const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
+
 /** Shows a unary call as shell commands. @param {string} method @param {Message} request */
 export function showCall(method, request) {
-  const quoted = (/** @type {string} */ text) => `'${text.replaceAll("'", "'\\''")}'`;
   const json = quoted(JSON.stringify(request));
   const isPlain = location.protocol === "http:";
   const address = `${location.hostname}:${location.port || (isPlain ? 80 : 443)}`;

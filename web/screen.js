@@ -1,6 +1,6 @@
 // What the screens share: the work that is open, the edits to it, and the other work that is saved.
 
-import { button, byId, counted, enable, html, show } from "./dom.js";
+import { button, byId, counted, field, html, listed, show } from "./dom.js";
 import { Fields } from "./fields.js";
 import { Jobs } from "./jobs.js";
 import { Work } from "./work.js";
@@ -12,6 +12,7 @@ import { Work } from "./work.js";
  * @property {(state: State) => string} describe A few words, for the list of saved work.
  * @property {() => void} refresh Shows the state.
  * @property {string[]} [quiet] The fields that no figure depends on.
+ * @property {(name: string) => Partial<State>} [alsoEdit] What else changes when this field does.
  * @property {(path: string) => string | undefined} [nameOf] Words for a request's part that has no field.
  */
 
@@ -22,6 +23,10 @@ export class Screen {
   #work;
   /** Whether the open work has edits that the browser would not store. */
   #isUnsaved = false;
+  /** Whether the open work was begun by New, and has no edits. */
+  #isNew = false;
+  /** What Delete has taken out of the storage since the page was loaded. @type {Set<Work<State>>} */
+  #deleted = new Set();
 
   /** @param {import("./work.js").Format<State>} format @param {Parts<State>} parts */
   constructor(format, parts) {
@@ -29,7 +34,7 @@ export class Screen {
     this.#parts = parts;
     this.#work = new Work(format);
     this.name = format.name;
-    this.root = byId(format.name);
+    this.root = byId(`${format.name}-screen`);
     this.fields = new Fields(this.root, parts.nameOf ?? (() => undefined));
     this.jobs = new Jobs(this.fields);
 
@@ -40,16 +45,17 @@ export class Screen {
     this.root.addEventListener("input", ({ target }) => {
       const input = /** @type {HTMLInputElement} */ (target);
       if (!(input.name in format.blank)) return;
-      const value = input.type === "checkbox" ? input.checked : input.value;
-      this.#work.edit(/** @type {Partial<State>} */ ({ [input.name]: value }), visit);
+      const edit = { [input.name]: this.fields.valueOf(input), ...parts.alsoEdit?.(input.name) };
+      this.#work.edit(/** @type {Partial<State>} */ (edit), visit);
       this.#save(input);
       if (!parts.quiet?.includes(input.name)) this.refresh();
     });
     this.root.addEventListener("submit", (event) => event.preventDefault());
     for (const way of /** @type {const} */ (["undo", "redo"])) {
       this.#button(way).onclick = () => {
-        this.#work[way]();
+        const labels = this.#work[way]().flatMap((name) => this.fields.label(name) ?? []);
         this.#save();
+        if (labels.length) show(`${this.name}-undone`, `That changed ${listed(labels)}.`);
         this.refresh();
       };
     }
@@ -65,20 +71,20 @@ export class Screen {
 
   /** Shows what the address holds, or else the screen as it was left. Nothing is stored. @param {string} link */
   enter(link) {
-    const { noun } = this.#parts;
+    if (!link && history.state?.isNew) return this.create();
     const { works, unreadable } = Work.saved(this.#format);
     const withKey = (/** @type {unknown} */ key) => works.find((work) => work.key === key);
-    const left = this.#isUnsaved ? this.#work : (withKey(this.#work.key) ?? works[0]);
+    const left =
+      this.#isUnsaved || this.#isNew ? this.#work : (withKey(this.#work.key) ?? works[0]);
     // After Back or a reload, the address is an old picture of work that may have gone on.
     const visited = withKey(history.state?.key);
     const linked = Work.fromLink(this.#format, link);
-    const same = visited ?? works.find((work) => work.link === linked?.link);
+    const same =
+      visited ?? works.find(({ state }) => JSON.stringify(state) === JSON.stringify(linked?.state));
     if (same) this.#open(same);
     else if (linked) {
       this.#open(linked);
-      if (!left) return;
-      const back = button(`Back to your ${noun}`, () => this.#open(left));
-      tell(`This ${noun} is from a link. Your own is still saved. `, back);
+      if (left) tell(`This ${this.#parts.noun} is from a link. `, ...this.#wayBack(left));
     } else {
       this.#open(left ?? new Work(this.#format), { keepAddress: link !== "" });
       if (link)
@@ -114,51 +120,76 @@ export class Screen {
     this.#parts.refresh();
   }
 
-  /** Starts new work beside what is saved. @param {State} [state] */
-  create(state) {
-    this.#open(new Work(this.#format, state));
-    if (state) this.#save();
+  /** Begins blank work beside what is saved. */
+  create() {
+    this.#open(new Work(this.#format), { isNew: true });
   }
 
-  /** @param {string} key */
-  choose(key) {
-    this.#open(Work.saved(this.#format).works.find((work) => work.key === key) ?? this.#work);
+  /** Saves and shows other work, such as a file's, beside what is open. @param {State} state @param {string} notice */
+  openBeside(state, notice) {
+    const left = this.#work;
+    this.#open(new Work(this.#format, state));
+    tell(`${notice} `, ...(left.key ? this.#wayBack(left) : []));
+    this.#save();
+  }
+
+  /** @param {string} key @param {Work<State>} otherwise What to open if the storage lacks it. */
+  choose(key, otherwise = this.#work) {
+    this.#open(Work.saved(this.#format).works.find((work) => work.key === key) ?? otherwise);
   }
 
   delete() {
-    const deleted = this.#work;
-    deleted.delete();
+    this.#work.delete();
+    this.#deleted.add(this.#work);
     this.#open(Work.saved(this.#format).works[0] ?? new Work(this.#format));
-    const restore = () => {
-      this.#open(deleted);
-      this.#save();
-    };
-    tell(`Deleted: ${this.#parts.describe(deleted.state)}. `, button("Bring it back", restore));
   }
 
-  /** Fills in the list of saved work. */
+  /** Fills in the lists of saved and deleted work. */
   list() {
-    const { key } = this.#work;
+    const { key, isBlank } = this.#work;
     const options = Work.saved(this.#format).works.map((work) => {
       const style = /** @type {const} */ ({ dateStyle: "medium", timeStyle: "short" });
       const time = work.savedAt ? ` (${new Date(work.savedAt).toLocaleString([], style)})` : "";
       return html("option", { value: work.key }, `${this.#parts.describe(work.state)}${time}`);
     });
+    byId("shelf").hidden = isBlank && options.length === 0;
     const unsaved = this.#isUnsaved ? "Not saved" : "Saved once you edit it";
     if (!key) options.unshift(html("option", { value: "" }, unsaved));
     show("saved", ...options);
     /** @type {HTMLSelectElement} */ (byId("saved")).value = key;
-    enable(byId("saved-delete"), key !== "");
+    byId("saved-delete").hidden = !key;
+    byId("saved-new").hidden = !key && isBlank;
+    byId("copy-link").hidden = isBlank;
+    const deleted = [...this.#deleted].map((work) => {
+      const restore = () => {
+        this.#deleted.delete(work);
+        this.#open(work);
+        this.#save();
+      };
+      const text = `Deleted: ${this.#parts.describe(work.state)}. `;
+      return html("p", { class: "warning" }, text, button("Bring it back", restore));
+    });
+    show("deleted", ...deleted);
   }
 
   /** @param {Work<State>} work */
-  #open(work, { keepAddress = false } = {}) {
+  #wayBack(work) {
+    const back = button(`Back to your ${this.#parts.noun}`, () => this.choose(work.key, work));
+    return ["Your own is still saved. ", back];
+  }
+
+  /** @param {Work<State>} work */
+  #open(work, { keepAddress = false, isNew = false } = {}) {
     this.leave();
-    if (work !== this.#work) this.#isUnsaved = false;
+    if (work !== this.#work) [this.#isUnsaved, this.#isNew] = [false, isNew];
     this.#work = work;
     tell();
     if (!keepAddress) this.#setAddress();
     this.#showControls();
+    // A fold must not hide a setting that is in force.
+    for (const [name, blank] of Object.entries(this.#format.blank))
+      if (work.state[name] !== blank)
+        field(this.root, name)?.closest("details")?.setAttribute("open", "");
     this.root.dispatchEvent(new Event("opened"));
     this.refresh();
   }
@@ -173,15 +204,20 @@ export class Screen {
       tell(`This browser's storage is full or turned off. To keep this ${noun}, copy its link.`);
     else if (this.#isUnsaved) tell();
     this.#isUnsaved = result === "not saved";
+    this.#isNew = false;
     byId("printout").replaceChildren();
     this.#setAddress();
     this.#showControls(typing);
   }
 
   #setAddress() {
-    const isBlank = this.#work.link === new Work(this.#format).link;
+    const { key, isBlank } = this.#work;
     try {
-      history.replaceState({ key: this.#work.key }, "", isBlank ? `#${this.name}` : this.address);
+      history.replaceState(
+        { key, isNew: this.#isNew },
+        "",
+        isBlank ? `#${this.name}` : this.address,
+      );
     } catch {
       // Browsers limit how long an address is, and how often it changes. A reload goes by the key.
     }
@@ -190,8 +226,9 @@ export class Screen {
   /** @param {Element} [typing] */
   #showControls(typing) {
     this.fields.write(this.state, typing);
-    enable(this.#button("undo"), this.#work.past.length > 0);
-    enable(this.#button("redo"), this.#work.future.length > 0);
+    this.#button("undo").classList.toggle("absent", this.#work.past.length === 0);
+    this.#button("redo").classList.toggle("absent", this.#work.future.length === 0);
+    show(`${this.name}-undone`);
     this.list();
   }
 

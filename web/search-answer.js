@@ -2,96 +2,125 @@
 
 import { percent } from "./digits.js";
 import { counted } from "./dom.js";
-import { unitOf } from "./search-numbers.js";
-import { ownProbes } from "./search-state.js";
 
 /** @typedef {import("./rpc.js").Message} Message */
 /** @typedef {import("./search-state.js").SearchState} SearchState */
 
-/** @type {Record<string, string>} */
-const ENDINGS = {
-  SEARCH_STATUS_FOUND: "Found",
-  SEARCH_STATUS_ALL_PASSED: "Every value passes",
-  SEARCH_STATUS_ALL_FAILED: "No value passes",
-  SEARCH_STATUS_SKIPPED_AT_THRESHOLD: "Only skipped values could tell more",
-  SEARCH_STATUS_OUT_OF_FAILURES: "The failures are spent",
-  SEARCH_STATUS_PREDICTED: "Predicted",
-  SEARCH_STATUS_NO_SHIFT: "The number did not shift",
-};
+/** @param {Message} answer @returns {Message[]} */
+const notesOf = (answer) => answer.notes ?? [];
+/** @param {Message} answer @param {string} reason */
+const hasNote = (answer, reason) => notesOf(answer).some((note) => note.reason === reason);
 
-/** @param {Message} answer */
-export const ending = (answer) => ENDINGS[answer.status] ?? "Inconclusive";
+/** The heading of a search that has ended. @param {Message} answer @param {SearchState} state */
+export function ending(answer, { result }) {
+  const { status, lastPass, firstFail, likeliest, candidates, shifts = [] } = answer;
+  const shift = shifts.length > 1 ? `${shifts.length} shifts` : `a shift at ${firstFail}`;
+  const found = result === "shift" ? shift : (lastPass ?? `${firstFail} fails`);
+  /** @type {Record<string, string>} */
+  const endings = {
+    SEARCH_STATUS_FOUND: `Found: ${found}${hasNote(answer, "NOT_CHECKED") ? ", but not checked" : ""}`,
+    SEARCH_STATUS_ALL_PASSED: `Even ${candidates.last} passes`,
+    SEARCH_STATUS_ALL_FAILED: `Even ${candidates.first} fails`,
+    SEARCH_STATUS_SKIPPED_AT_THRESHOLD: "Only skipped values could tell more",
+    SEARCH_STATUS_OUT_OF_FAILURES: "The failures are spent",
+    SEARCH_STATUS_PREDICTED: `Predicted: the limit holds as far as ${likeliest}`,
+    SEARCH_STATUS_NO_SHIFT: "No shift between the two ends",
+  };
+  return endings[status] ?? "Inconclusive";
+}
+
+/** Whether the outcomes are what a search from the wrong end would give. @param {Message} answer @param {SearchState} state */
+export const looksReversed = (answer, { result }) =>
+  result !== "shift" && (/_ALL_/.test(answer.status) || hasNote(answer, "POOR_FIT"));
 
 /** What is known, and then any notes. @param {Message} answer @param {SearchState} state @returns {string[]} */
 export function paragraphs(answer, state) {
-  const { safe, recommended, failuresLeft, regressed, worstCase, likeliest } = answer;
-  const facts = state.result === "shift" ? shift(answer, state) : [threshold(answer, state)];
-  if (answer.status === "SEARCH_STATUS_PREDICTED")
-    facts.push(`The limit is predicted to hold as far as ${likeliest}.`);
-  if (safe && state.noise) facts.push(`${safe} is safe to run at.`);
+  const { status, safe, recommended, failuresLeft, regressed, worstCase, probesLeft } = answer;
+  const isShift = state.result === "shift";
+  const known = isShift ? shift(answer) : threshold(answer, state);
+  const { length } = state.probes;
+  const facts = [length ? `After ${counted(length, "probe")}, ${known}.` : `So far, ${known}.`];
+  if (safe && state.noise !== "none" && status !== "SEARCH_STATUS_SEARCHING")
+    facts.push(`${safe} is safe to run at.`);
   if (recommended) facts.push(`With the margin, use ${recommended}.`);
   if (regressed !== undefined)
     facts.push(`That is ${regressed ? "a" : "no"} regression from ${state.baseline}.`);
-  if (answer.status === "SEARCH_STATUS_SEARCHING") {
-    if (worstCase?.probes) facts.push(testsToCome(worstCase.probes, state));
-    if (failuresLeft !== undefined) facts.push(`${counted(failuresLeft, "more test")} may fail.`);
+  if (status === "SEARCH_STATUS_SEARCHING") {
+    const most = worstCase?.probes && counted(worstCase.probes, "more probe");
+    if (probesLeft < Number(worstCase?.probes))
+      facts.push(`It may need ${most}, but “Most probes” leaves ${probesLeft}.`);
+    else if (most && state.noise === "none") facts.push(`It takes at most ${most}.`);
+    else if (most) facts.push(`If the outcomes agree, it takes at most ${most}, and then a check.`);
+    if (failuresLeft !== undefined) facts.push(`${counted(failuresLeft, "more probe")} may fail.`);
   }
-  /** @type {Message[]} */
-  const notes = answer.notes ?? [];
   // The first sentence has already said that the test must repeat.
-  const fresh = notes.filter((note) => note.reason !== "ASSUMED_REPEATABLE");
-  return [facts.join(" "), ...fresh.map((note) => note.message)];
-}
-
-/** @param {string} most In the worst case. @param {SearchState} state */
-function testsToCome(most, state) {
-  const spent = ownProbes(state).filter((probe) => probe.outcome !== "lost").length;
-  const left = Number(state.maxProbes || Infinity) - spent;
-  if (left >= Number(most)) return `It takes at most ${counted(most, "more test")}.`;
-  return `It may need ${counted(most, "more test")}, but “Most tests” leaves ${left}.`;
+  const notes = notesOf(answer).filter((note) => note.reason !== "ASSUMED_REPEATABLE");
+  return [
+    facts.join(" "),
+    ...(isShift ? steps(answer, state) : []),
+    ...notes.map((note) => note.message),
+  ];
 }
 
 /** @param {Message} answer @param {SearchState} state */
-function threshold({ lastPass, firstFail, doubt, candidates, confidence }, state) {
-  const { lowest, noise } = state;
-  const probes = ownProbes(state);
-  const after = `After ${counted(probes.length, "test")},`;
+function threshold(answer, { lowest, noise }) {
+  const { status, lastPass, firstFail, doubt, candidates } = answer;
   if (lastPass === undefined && firstFail === undefined) {
     const { first, last, count } = candidates;
-    if (count === "1") return `The only value to test is ${first}.`;
+    if (count === "1") return `the only value to probe is ${first}`;
     const span = lowest ? `${last} to ${first}` : `${first} to ${last}`;
     const values = count ? `${count} values from ${span}` : `values from ${first} up`;
-    return `${probes.length ? `${after} the` : "The"} answer may be any of the ${values}.`;
+    return `the answer may be any of the ${values}`;
   }
-  const surety = noise ? howSure(confidence) : "if the test repeats";
-  if (lastPass === undefined && !doubt) return `${after} none of these values passes, ${surety}.`;
+  const surety = noise === "none" ? ", if the test repeats" : howSure(answer);
+  if (status === "SEARCH_STATUS_ALL_FAILED" || (lastPass === undefined && !doubt))
+    return `the ${lowest ? "highest" : "lowest"} value fails${surety}`;
+  if (status === "SEARCH_STATUS_ALL_PASSED")
+    return `the ${lowest ? "lowest" : "highest"} value passes${surety}`;
   let where;
   if (!doubt) where = lastPass;
   else if (lastPass === undefined) where = `at ${lowest ? "least" : "most"} ${doubt.last}, or none`;
   else if (doubt.last === undefined) where = `at least ${lastPass}`;
   else where = lowest ? `from ${doubt.last} to ${lastPass}` : `from ${lastPass} to ${doubt.last}`;
-  return `${after} the ${lowest ? "lowest" : "highest"} value that passes is ${where}, ${surety}.`;
+  return `the ${lowest ? "lowest" : "highest"} value that passes ${surety ? "is" : "seems to be"} ${where}${surety}`;
 }
 
-/** @param {Message} answer @param {SearchState} state */
-function shift({ status, lastPass, firstFail, change, confidence }, state) {
-  const unit = unitOf(state);
-  const after = `After ${counted(ownProbes(state).length, "test")},`;
+/** @param {Message} answer */
+function shift(answer) {
+  const { status, lastPass, firstFail } = answer;
   if (status === "SEARCH_STATUS_NO_SHIFT")
-    return [`${after} no shift is seen, ${howSure(confidence)}.`];
+    return `the two ends differ by less than the least change${howSure(answer)}`;
+  if (status === "SEARCH_STATUS_FOUND") return `the number shifts as follows${howSure(answer)}`;
   if (lastPass === undefined || firstFail === undefined)
-    return ["It is not known where the number shifts."];
-  const facts = [
-    `${after} the number shifts between ${lastPass} and ${firstFail}, ${howSure(confidence)}.`,
-  ];
-  if (change) {
-    const level = (/** @type {number} */ number) =>
-      `${Number(number.toPrecision(4))} ${unit}`.trim();
-    facts.push(`It goes from about ${level(change.before)} to about ${level(change.after)}.`);
-  }
-  return facts;
+    return "it is not known where the number shifts";
+  return `the number seems to shift between ${lastPass} and ${firstFail}`;
 }
 
-/** @param {number | undefined} confidence */
-const howSure = (confidence) =>
-  confidence === undefined ? "with no known confidence" : `with ${percent(confidence)} confidence`;
+/** Each step of a shift, with its size. @param {Message} answer @param {SearchState} state */
+function steps({ status, shifts, lastPass, firstFail, change, measurementUnit }, { unit }) {
+  // A step that was found and not checked is not among `shifts`.
+  const found =
+    status === "SEARCH_STATUS_FOUND"
+      ? [{ lastBefore: lastPass, firstAfter: firstFail, ...change }]
+      : [];
+  const level = (/** @type {number | undefined} */ number) =>
+    number === undefined
+      ? "a crash"
+      : `${Number(number.toPrecision(4))} ${measurementUnit ?? unit}`.trim();
+  const signed = new Intl.NumberFormat("en", {
+    style: "percent",
+    signDisplay: "always",
+    maximumSignificantDigits: 2,
+  });
+  return /** @type {Message[]} */ (shifts ?? found).map(
+    ({ lastBefore, firstAfter, before, after }) => {
+      const share = (after - before) / Math.abs(before);
+      const size = Number.isFinite(share) ? ` (${signed.format(share)})` : "";
+      return `From ${lastBefore} to ${firstAfter}: ${level(before)} becomes ${level(after)}${size}.`;
+    },
+  );
+}
+
+/** @param {Message} answer */
+const howSure = ({ confidence }) =>
+  confidence === undefined ? "" : `, with ${percent(confidence)} confidence`;

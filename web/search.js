@@ -2,31 +2,26 @@
 
 import { all, button, byId, counted, enable, field, html, show } from "./dom.js";
 import { download, onFile } from "./hands.js";
-import { call, Refusal, showCall } from "./rpc.js";
-import { Screen, tell } from "./screen.js";
-import { ending, paragraphs } from "./search-answer.js";
+import { call, quoted, Refusal, showCall } from "./rpc.js";
+import { Screen } from "./screen.js";
+import { ending, looksReversed, paragraphs } from "./search-answer.js";
 import { readLog, writeLog } from "./search-log.js";
-import { typedMeasurements } from "./search-numbers.js";
-import {
-  currentRequest,
-  FORMAT,
-  givenProbes,
-  items,
-  sentProbes,
-  situation,
-  withoutExample,
-} from "./search-state.js";
-import { isUnit } from "./search-units.js";
+import { currentRequest, currentSettings } from "./search-request.js";
+import { FORMAT, givenProbes, items, KNOWN } from "./search-state.js";
 
+/** @typedef {import("./rpc.js").Message} Message */
 /** @typedef {import("./search-state.js").Probe} Probe */
 
 /** @type {Record<string, string>} */
 const WORDS = { pass: "passed", fail: "failed", skip: "skipped", lost: "told nothing" };
+const CANDIDATES = /** @type {const} */ (["kind", "from", "to", "step", "values"]);
 
 /** The value that the heading asks for, if there is one. */
 let asked = "";
 /** The value that the text in Measured is for, once one has been asked for. */
 let measuring = "";
+/** The unit of size or time that Search last said the numbers are in. */
+let unitInUse = "";
 
 /** @type {import("./search-state.js").SearchScreen} */
 export const search = new Screen(FORMAT, {
@@ -34,46 +29,67 @@ export const search = new Screen(FORMAT, {
   describe({ kind, from, to, values, probes }) {
     const range = to ? `${from} to ${to}` : `From ${from || "nowhere"}`;
     const what = kind === "list" ? `A list of ${items(values).length}` : range;
-    return `${what}, ${counted(probes.length, "test")}`;
+    return `${what}, ${counted(probes.length, "probe")}`;
   },
   refresh,
+  alsoEdit(name) {
+    const { probes, earlier } = search.state;
+    if (probes.length === 0) return {};
+    return {
+      earlier: { [name]: /** @type {Message} */ (search.state)[name], ...earlier },
+      // Under new settings, an answer from before there were checks gets one.
+      probes: probes.map((probe) => ({ ...probe, migrated: undefined })),
+    };
+  },
   nameOf(path) {
     if (path === "probes") return "The list of outcomes";
-    const index = Number(/^probes\[(\d+)\]/.exec(path)?.[1]);
-    const probe = sentProbes(search.state)[index];
+    const probe = [...givenProbes(search.state), ...search.state.probes][indexIn(path)];
     return probe && `The outcome for ${probe.value}`;
   },
 });
+
+/** Which of a request's probes a path is in. @param {string} path */
+const indexIn = (path) => Number(/^probes\[(\d+)\]/.exec(path)?.[1]);
 
 function clearMeasured() {
   field(byId("outcome"), "measured").value = "";
   measuring = "";
 }
 
-/** @param {string} value */
-function ask(value) {
+/** Sets the heading, and offers the outcomes if it asks for a value. @param {string} heading */
+function ask(heading, value = "") {
   // A number that was typed for one value must not be recorded for another.
   if (value && measuring && value !== measuring) clearMeasured();
   measuring ||= value;
   asked = value;
-  enable(byId("outcome-buttons"), value !== "");
+  show("search-next", heading);
+  byId("outcome-buttons").hidden = !value;
+  enable(byId("outcome-buttons"), true);
 }
 
 function refresh() {
-  const { kind, from, values } = search.state;
-  const words = situation(search.state);
+  const { state } = search;
+  const { kind, noise, result, probes, earlier } = state;
+  // A field with none of these words in its `data-when` is hidden, and not read.
+  const words = result === "shift" ? ["shift"] : [result ? "limit" : "verdict", noise || "checked"];
   for (const element of all(search.root, "[data-when]"))
-    element.hidden = !element.dataset.when?.split(" ").some((word) => words.includes(word));
-  ask("");
+    element.hidden = !element.dataset.when
+      ?.split(" ")
+      .some((word) => [kind, ...words].includes(word));
+  enable(byId("outcome-buttons"), false);
+  const isEmpty = !(kind === "list" ? state.values : state.from).trim();
+  const isRetyped =
+    probes.length > 0 &&
+    CANDIDATES.some((name) => name in earlier && earlier[name] !== state[name]);
+  byId("search-reset").hidden = probes.length === 0 || isRetyped;
+  byId("search-save").hidden = isEmpty || isRetyped;
+  show("search-then");
   showProbes();
-  showRemarks();
+  show("search-remarks", ...(isRetyped ? [newSearchOffer()] : remarks()));
   search.jobs.run("plan", async (signal) => {
-    if (!(kind === "list" ? values : from).trim()) {
+    if (isEmpty || isRetyped) {
       for (const id of ["search-range", "belief", "curl", "grpcurl"]) show(id);
-      return show(
-        "search-next",
-        kind === "list" ? "Give the list, to begin" : "Give the range, to begin",
-      );
+      return ask(isRetyped ? "Is this a new search?" : `Give the ${kind}, to begin`);
     }
     const request = currentRequest(search);
     showCall("EggDrop/Search", request);
@@ -81,7 +97,44 @@ function refresh() {
   });
 }
 
-/** Calls Search, and points its refusals of probes at what can mend them. @param {import("./rpc.js").Message} request @param {AbortSignal} signal */
+function newSearchOffer() {
+  const begin = () => {
+    const typed = search.state;
+    const { earlier } = typed;
+    // What was known of the old values goes with their outcomes.
+    const known = Object.keys(KNOWN).filter((name) => !(name in earlier));
+    const fresh = {
+      ...Object.fromEntries(known.map((name) => [name, ""])),
+      probes: [],
+      pending: [],
+      kept: {},
+    };
+    search.record({ ...earlier, earlier: {} });
+    search.openBeside({ ...typed, ...fresh, earlier: {} }, "This is a new search.");
+  };
+  return html(
+    "p",
+    { class: "fields" },
+    html("span", { class: "wide" }, "The values have changed since these outcomes were recorded."),
+    button("Start a new search", begin, { class: "primary" }),
+    button("Keep the outcomes", () => search.change({ earlier: {} })),
+  );
+}
+
+/** The words and the action of a button that searches from the other end. @returns {[string, () => void]} */
+function turnRound() {
+  const { lowest } = search.state;
+  return [
+    `Find the ${lowest ? "highest" : "lowest"} that passes`,
+    () => search.change({ lowest: !lowest }),
+  ];
+}
+
+/** The same refusal of a probe, for the field that the probe came from. @param {Refusal} refusal @param {string} name */
+const movedTo = ({ message, paths: [path, ...others] }, name) =>
+  new Refusal(message.replace(path, name), name, ...others);
+
+/** Calls Search, and points its refusals of probes at what can mend them. @param {Message} request @param {AbortSignal} signal */
 async function plan(request, signal) {
   try {
     return await call("EggDrop/Search", request, signal);
@@ -89,75 +142,63 @@ async function plan(request, signal) {
     if (!(error instanceof Refusal)) throw error;
     if (error.reason === "CONTRADICTORY_HISTORY") {
       const refusal = new Refusal(`${error.message}. Take back the wrong one, or:`);
-      const take = () => search.change({ noise: "NOISE_KIND_AUTO" });
-      refusal.remedy = { text: "Allow that the test may vary", take };
+      const allow = () => search.change({ noise: "" });
+      refusal.remedies = Object.fromEntries([["Allow that the test may vary", allow], turnRound()]);
       throw refusal;
     }
-    const [path = ""] = error.paths;
-    const given = givenProbes(search.state)[Number(/^probes\[(\d+)\]/.exec(path)?.[1])];
-    if (!given) throw error;
-    throw new Refusal(error.message.replace(path, given.name), given.name, ...error.paths.slice(1));
+    const given = givenProbes(search.state)[indexIn(error.paths[0] ?? "")];
+    throw given ? movedTo(error, given.name) : error;
   }
 }
 
-/** @param {import("./rpc.js").Message} answer */
+/** @param {Message} answer */
 function showAnswer(answer) {
-  const [pending] = search.state.pending;
-  ask(pending?.value ?? answer.next?.[0] ?? "");
+  const { state } = search;
+  const [pending] = state.pending;
+  const next = answer.next?.[0];
   // A pending value may date from other settings, so it is asked about, and never asked for.
   const what = pending?.hasBegun ? "began, and never ended" : "was handed out earlier";
-  if (pending) show("search-next", `A test of ${asked} ${what}. How did it go?`);
-  else show("search-next", asked ? `Test ${asked} next` : ending(answer));
-  show("search-range", ...paragraphs(answer, search.state).map((text) => html("p", {}, text)));
+  if (pending) ask(`A probe of ${pending.value} ${what}. How did it go?`, pending.value);
+  else ask(next ? `Probe ${next} next` : ending(answer, state), next);
+  const sentences = paragraphs(answer, state).map((text) => html("p", {}, text));
+  if (looksReversed(answer, state)) {
+    const text = `Is it the ${state.lowest ? "high" : "low"} values that fail? `;
+    sentences.unshift(html("p", { class: "warning" }, text, button(...turnRound())));
+  }
+  show("search-range", ...sentences);
   showProbes(answer.pastLimit);
+  unitInUse = answer.measurementUnit ?? "";
   for (const old of all(byId("belief"), "img")) URL.revokeObjectURL(old.getAttribute("src") ?? "");
-  if (!answer.svg) return show("belief");
+  if (!answer.svg || state.probes.length === 0) return show("belief");
   const src = URL.createObjectURL(new Blob([answer.svg], { type: "image/svg+xml" }));
   show(
     "belief",
-    html("img", { src, alt: "A plot of the tests so far, and of where the answer may be" }),
+    html("img", { src, alt: "A plot of the probes so far, and of where the answer may be" }),
   );
 }
 
 /** @param {number[]} pastLimit Indices of the request's probes. */
 function showProbes(pastLimit = []) {
   const { probes } = search.state;
-  const sent = sentProbes(search.state);
-  const past = new Set(pastLimit.map((index) => sent[index]));
-  const chips = probes.map((probe, index) => {
-    const { value, outcome, measurements = [], isExample } = probe;
-    let text = `${value} ${WORDS[outcome] ?? `gave ${measurements.join(", ")}`}`;
-    if (past.has(probe)) text += ", past the limit";
-    if (isExample) text += ", not counted";
+  const given = givenProbes(search.state).length;
+  const chips = probes.map(({ value, outcome, measurements = [] }, index) => {
+    const isPast = pastLimit.includes(given + index);
+    const text = `${value} ${WORDS[outcome] ?? `gave ${measurements.join(", ")}`}${isPast ? ", past the limit" : ""}`;
     const remove = () => search.change({ probes: probes.toSpliced(index, 1) });
     const cross = button("×", remove, { "aria-label": `Take back: ${text}` });
-    return html(
-      "li",
-      { class: outcome === "fail" || past.has(probe) ? "broken" : "" },
-      text,
-      cross,
-    );
+    return html("li", { class: outcome === "fail" || isPast ? "broken" : "" }, text, cross);
   });
   show("search-history", ...chips);
 }
 
 /** Says what else the search holds that could pass unseen. */
-function showRemarks() {
-  const { kind, values, probes, pending, kept } = search.state;
+function remarks() {
+  const { kind, values, pending, kept } = search.state;
   const remarks = [];
   const withComma = kind === "list" && items(values).find((value) => value.includes(","));
   if (withComma) {
     const text = `Each line is one value, such as “${withComma}”. Commas part values only in a list of one line.`;
     remarks.push(html("p", { class: "warning" }, text));
-  }
-  if (probes.some((probe) => probe.isExample)) {
-    const text =
-      "The first outcomes match an example that this page once began with, so they are not counted. " +
-      "Removing them also clears “Precision” and “The test”, if those are still the example's. ";
-    const claimed = probes.map((probe) => ({ ...probe, isExample: undefined }));
-    const remove = button("Remove them", () => search.change(withoutExample(search.state)));
-    const keep = button("They are mine", () => search.change({ probes: claimed }));
-    remarks.push(html("p", { class: "warning" }, text, remove, " ", keep));
   }
   if (pending.length) {
     const forget = button("Forget it", () => search.change({ pending: pending.slice(1) }));
@@ -168,12 +209,7 @@ function showRemarks() {
     const forget = button("Forget those", () => search.change({ kept: {} }));
     remarks.push(html("p", { class: "quiet" }, text, forget));
   }
-  show("search-remarks", ...remarks);
-  // A closed section must not hide a setting that is in force.
-  const more = /** @type {HTMLDetailsElement} */ (byId("search-more"));
-  const state = /** @type {Record<string, unknown>} */ (search.state);
-  if (all(more, "[name]").some((input) => state[input.getAttribute("name") ?? ""]))
-    more.open = true;
+  return remarks;
 }
 
 /** @param {Omit<Probe, "value">} result */
@@ -181,45 +217,79 @@ function record(result) {
   const { probes, pending } = search.state;
   const probe = { value: asked, ...result, unixTime: Math.floor(Date.now() / 1000) };
   clearMeasured();
-  search.change({ probes: [...probes, probe], pending: pending.slice(1) });
+  search.change({ probes: [...probes, probe], pending: pending.slice(1), earlier: {} });
+}
+
+/** Records the numbers in Measured, once Search has shown that it can read them. @param {AbortSignal} signal */
+async function recordMeasured(signal) {
+  const { probes, unit } = search.state;
+  // The search's own unit need not be sent, and may be only a label, such as "rps".
+  const bare = (/** @type {string} */ text) =>
+    text.replace(/(?<=\d)\s*(\D+)$/, (whole, name) => (name === unit.trim() ? "" : whole));
+  // A space or a comma alone may be part of one number, as in "1m 30s" or "1,234.5".
+  const typed = (search.fields.text("measured") ?? "").split(/,\s+/).map(bare);
+  const probe = { value: asked, outcome: "measured", measurements: typed };
+  const request = currentRequest(search, [...probes, probe]);
+  const answer = await call("EggDrop/Search", request, signal).catch((error) => {
+    if (!(error instanceof Refusal)) throw error;
+    // Any other refusal, as of outcomes that disagree, is no reason to lose the number.
+    if (!/\.(readings|measurements)/.test(error.paths[0])) return { measurementUnit: unitInUse };
+    throw movedTo(error, "measured");
+  });
+  // With its unit, a number keeps its meaning when the settings change.
+  const measurements = typed.map((each) =>
+    each.replace(/[\d.]$/, `$&${answer.measurementUnit ?? ""}`),
+  );
+  record({ outcome: "measured", measurements });
 }
 
 /** Writes no log whose settings the command line would refuse, as it then opens none of it. @param {AbortSignal} signal */
 async function saveLog(signal) {
   const { state } = search;
-  const request = currentRequest(search);
-  if (state.result && state.kept.command && !state.kept.metric)
-    throw new Refusal("The log's command does not say where its number is. Press “Forget those”.");
-  const known = givenProbes(state);
-  await plan({ ...request, probes: request.probes.slice(0, known.length) }, signal);
+  const { result, unit, kept } = state;
+  if ((kept.command || kept.metric) && Boolean(result) !== Boolean(kept.metric))
+    throw new Refusal("The log's command gives another kind of result. Press “Forget those”.");
+  const request = currentRequest(search, []);
+  const { measurementUnit } = await plan(request, signal);
   // A log's known values must be candidates, unless a percentage picks those.
-  for (const { name, value } of request.precision?.endsWith("%") ? [] : known) {
+  for (const { name, value } of request.precision?.endsWith("%") ? [] : givenProbes(state)) {
     const probes = [{ value, outcome: "PROBE_OUTCOME_SKIP", given: true }];
     const { skipped } = await call("EggDrop/Search", { ...request, probes }, signal);
     if (!skipped)
       throw new Refusal(`${name} has ${value}, but a log needs one of the search's values`, name);
   }
-  download("search.jsonl", writeLog(state, request));
-  const unit = state.unit.trim();
-  if (state.result && unit && !isUnit(unit))
-    tell(`The log has the numbers without “${unit}”, since it knows only units of size and time.`);
+  const metricUnit = unit.trim() ? measurementUnit : undefined;
+  download("search.jsonl", writeLog(state, { ...currentSettings(search), metricUnit }));
+  const metric = result && !kept.metric ? " --metric last-line" : "";
+  const test = kept.command
+    ? [kept.command].flat().map(String).map(quoted).join(" ")
+    : "COMMAND {}";
+  const command = `eggladder search --log search.jsonl${metric} -- ${test}`;
+  const lost =
+    result && unit.trim() && !metricUnit
+      ? ` The log leaves out “${unit}”, as it is no size or time.`
+      : "";
+  show(
+    "search-then",
+    `Saved.${lost} To go on at a terminal${kept.command ? "" : ", with your test as COMMAND"}:`,
+    html("pre", {}, command),
+  );
 }
 
 for (const choice of all(search.root, "[data-outcome]"))
   choice.onclick = () => record({ outcome: choice.dataset.outcome ?? "" });
-byId("outcome").onsubmit = () =>
-  search.jobs.act("record", async () => {
-    const measurements = typedMeasurements(search.fields.text("measured") ?? "", search.state);
-    record({ outcome: "measured", measurements });
-  });
-byId("search-reset").onclick = () => search.change({ probes: [], pending: [] });
+byId("outcome").onsubmit = () => search.jobs.ask("record", recordMeasured);
+byId("search-reset").onclick = () => search.change({ probes: [], pending: [], earlier: {} });
 byId("search-save").onclick = () => search.jobs.act("save", saveLog);
-search.root.addEventListener("opened", clearMeasured);
+search.root.addEventListener("opened", () => {
+  clearMeasured();
+  ask("");
+  byId("search-card").classList.toggle("first", search.state.probes.length > 0);
+});
 onFile("search-file", "search-card", (file) =>
   search.jobs.act("open", async () => {
     const { state, isTorn } = await readLog(file);
-    search.create(state);
     const torn = isTorn ? " Its last line was cut short, and is left out." : "";
-    tell(`Opened ${file.name} as a new search.${torn}`);
+    search.openBeside(state, `Opened ${file.name} as a new search.${torn}`);
   }),
 );

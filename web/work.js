@@ -3,7 +3,7 @@
 // Each has a key of its own, "<screen>/<id>", and holds {savedAt, state, past}. A state of version 1
 // has no `version`, and is stored bare under the screen's name. Links hold a bare state.
 
-const VERSION = 2;
+const VERSION = 3;
 /** How much undo is stored, in characters. A site may store about 5 million in all. */
 const MOST_STORED_UNDO = 50_000;
 
@@ -13,7 +13,8 @@ const MOST_STORED_UNDO = 50_000;
  * @property {string} name
  * @property {State} blank
  * @property {string} [untouched] What version 1 stored before any edit, which is no one's work.
- * @property {(old: Record<string, any>) => Record<string, any>} upgrade From version 1.
+ * @property {string} [secret] The part of the state that a link leaves out.
+ * @property {((old: Record<string, any>) => Record<string, any>)[]} upgrades From version 1 to 2, and so on.
  * @property {(state: State) => boolean} isSound Checks what lists and objects hold.
  */
 
@@ -57,7 +58,10 @@ export class Work {
         const work = new Work(format, stateFrom(format, stored.state));
         work.key = key;
         work.savedAt = stored.savedAt ?? 0;
-        work.past = stored.past ?? [];
+        work.past = (stored.past ?? []).map((/** @type {Partial<State>} */ edit) => {
+          const earlier = upgraded(format, { ...stored.state, ...edit });
+          return Object.fromEntries(Object.keys(edit).map((key) => [key, earlier[key]]));
+        });
         work.#stored = text;
         works.push(work);
       } catch {
@@ -69,9 +73,13 @@ export class Work {
 
   get link() {
     const isUnset = (/** @type {[string, unknown]} */ [key, value]) =>
-      !value && value === this.format.blank[key];
+      key === this.format.secret || (!value && value === this.format.blank[key]);
     const set = Object.entries(this.state).filter((entry) => !isUnset(entry));
     return encodeURIComponent(JSON.stringify({ version: VERSION, ...Object.fromEntries(set) }));
+  }
+
+  get isBlank() {
+    return this.link === new Work(this.format).link;
   }
 
   /**
@@ -89,11 +97,11 @@ export class Work {
   }
 
   undo() {
-    this.#move(this.past, this.future);
+    return this.#move(this.past, this.future);
   }
 
   redo() {
-    this.#move(this.future, this.past);
+    return this.#move(this.future, this.past);
   }
 
   /**
@@ -126,11 +134,12 @@ export class Work {
     this.key = "";
   }
 
-  /** @param {Partial<State>[]} from @param {Partial<State>[]} to */
+  /** Gives the keys that it changed. @param {Partial<State>[]} from @param {Partial<State>[]} to */
   #move(from, to) {
     const edit = from.pop();
     if (edit) to.push(this.#swap(edit));
     this.#step = undefined;
+    return Object.keys(edit ?? {});
   }
 
   /** Applies an edit, and gives the values that it changed. @param {Partial<State>} edit */
@@ -146,17 +155,23 @@ export class Work {
 }
 
 /** Throws unless all of it can be used. @template {Record<string, any>} State @param {Format<State>} format @param {Record<string, any>} given */
-function stateFrom({ blank, upgrade, isSound }, given) {
+function stateFrom(format, given) {
+  const { blank, isSound } = format;
   const typeOf = (/** @type {unknown} */ value) => Object.prototype.toString.call(value);
   const keys = Object.keys(blank);
-  const isKnown = keys.some((key) => key in given) && [undefined, VERSION].includes(given.version);
-  const current = given.version === VERSION ? given : upgrade(given);
+  const isKnown =
+    keys.some((key) => key in given) && [undefined, 2, VERSION].includes(given.version);
+  const current = upgraded(format, given);
   const entries = keys.map((key) => [key, current[key] ?? structuredClone(blank[key])]);
   const state = /** @type {State} */ (Object.fromEntries(entries));
   const hasTypes = keys.every((key) => typeOf(state[key]) === typeOf(blank[key]));
   if (!(isKnown && hasTypes && isSound(state))) throw new TypeError("not a state of this screen");
   return state;
 }
+
+/** @param {Pick<Format<unknown>, "upgrades">} format @param {Record<string, any>} given */
+const upgraded = ({ upgrades }, given) =>
+  upgrades.slice((given.version ?? 1) - 1).reduce((old, upgrade) => upgrade(old), given);
 
 /** @returns {[string, string][]} */
 function storedEntries() {

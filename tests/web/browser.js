@@ -35,7 +35,7 @@ after(async () => {
 
 /** The part of an address that opens a screen with this state. */
 export const link = (screen, state) =>
-  `#${screen}?${encodeURIComponent(JSON.stringify({ version: 2, ...state }))}`;
+  `#${screen}?${encodeURIComponent(JSON.stringify({ version: 3, ...state }))}`;
 
 let files = 0;
 const newPath = (name) => join(folder, `${++files}-${name}`);
@@ -66,10 +66,25 @@ function userOf(page, proxy) {
   const screen = page.locator("section:not([hidden])");
   const field = (name) => screen.locator(`[name=${name}]`);
   const button = (name) => page.getByRole("button", { name, exact: true });
+  /** Opens the fold that a control is in. */
+  const unfold = async (control) => {
+    await control.evaluate((element) => {
+      const fold = element.closest("details");
+      if (fold && !fold.open) fold.querySelector("summary").click();
+    });
+    return control;
+  };
+  const press = async (name) => {
+    const anywhere = page.getByRole("button", { name, exact: true, includeHidden: true });
+    const folded = anywhere.and(screen.locator("details button"));
+    if (await folded.count()) await unfold(folded);
+    await button(name).click();
+  };
   const shows = async (selector, text) => {
     const current = page.locator(selector).and(page.locator(":not([aria-busy])"));
     try {
-      await current.filter({ hasText: text }).first().waitFor();
+      await current.filter({ hasText: text }).first().waitFor({ state: "attached" });
+      await (await unfold(current.first())).waitFor();
     } catch (cause) {
       const texts = await page.locator(`${selector}, .refusal`).allTextContents();
       throw new Error(`${selector} does not show ${text}: ${JSON.stringify(texts)}`, { cause });
@@ -81,25 +96,32 @@ function userOf(page, proxy) {
     button,
     shows,
     texts: (selector) => page.locator(selector).allTextContents(),
-    press: (name) => button(name).click(),
+    press,
+    unfold,
+    /** Waits until all of an element is in view, with nothing over it. */
+    sees: (selector) =>
+      page.waitForFunction((selector) => {
+        const element = document.querySelector(selector);
+        const { left, right, top, bottom } = element?.getBoundingClientRect() ?? {};
+        const isOnTop = (y) => element.contains(document.elementFromPoint((left + right) / 2, y));
+        return bottom > top && isOnTop(top + 2) && isOnTop(bottom - 2);
+      }, selector),
     /** Waits for a refusal beside a field, and gives its words. */
     refusalAt: (name) => screen.locator(`label:has([name=${name}]) .refusal`).textContent(),
     async fill(values) {
       for (const [name, value] of Object.entries(values)) {
-        const input = field(name);
+        const input = await unfold(field(name));
         await input.focus();
         const type = await input.evaluate((element) => element.type);
-        // BiDi adds to a number's field, where it should replace what is there.
-        if (isFirefox && type === "number") await input.clear();
         if (type === "checkbox") await input.setChecked(value);
-        else if (type === "select-one") await input.selectOption(value);
+        else if (type === "select-one") await input.selectOption(String(value));
         else await input.fill(value);
       }
     },
     /** Presses a button, and gives the path of the file that it saves. */
     async saved(name) {
       assert.deepEqual(await readdir(downloadsPath), [], "nothing else was saved");
-      await button(name).click();
+      await press(name);
       return takeDownload();
     },
     /** Runs the command that is shown for curl or grpcurl, but past the proxy, which has no HTTP/2. */

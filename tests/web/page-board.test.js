@@ -38,7 +38,7 @@ onBoard("an invalid jump is refused at its field, and not stored", async (user) 
     ["50", "", "target", "“To” is empty, but is needed."],
     ["50", "50", "target", "“To” is 50, but must differ from “Jump from”."],
     ["100", "3", "source", "“Jump from” is 100, but must be at most 99."],
-    ["2.5", "3", "source", "“Jump from” is 2.5, but must be a whole number."],
+    ["2.5", "3", "source", "“Jump from” is 2.5, but must be a whole number, in digits alone."],
   ]) {
     await user.fill({ source, target });
     await user.press("Add");
@@ -129,23 +129,61 @@ onBoard("a file with no size or rules takes those on screen", async (user) => {
   await user.shows("#board-status", "1 jump on 60 squares");
 });
 
-onBoard("each case of a file can be shown", async (user) => {
-  const cases = "2\n1\n3 22\n1\n17 4\n2\n5 55\n6 66\n1\n99 9\n";
+onBoard("each case of a file is listed with its answer, and can be shown", async (user) => {
+  const cases = "2\n1\n3 90\n1\n17 4\n2\n5 55\n56 99\n1\n98 9\n";
   await user.page.setInputFiles("#board-file", await fileOf("cases.txt", cases));
-  await user.shows("#board-status", "case 1 of 2");
-  await user.page.getByLabel("Case").selectOption("2");
+  await user.shows("#cases", "throws");
+  assert.deepEqual(await user.texts("#cases button"), ["Case 1: 3 throws", "Case 2: 3 throws"]);
+  await user.fill({ sides: "4" });
+  await user.shows("#cases", "Case 1: 4 throws");
+  await user.press("Case 2: 3 throws");
   await user.shows("#effects", "Ladder 5 to 55");
-  for (const chosen of ["1", ""]) {
-    await user.press("Undo");
-    assert.equal(await user.page.getByLabel("Case").inputValue(), chosen);
+  await user.shows("#cases [aria-pressed=true]", "Case 2");
+  await user.press("Undo");
+  await user.shows("#cases [aria-pressed=true]", "Case 1");
+});
+
+onBoard("a file opens beside the saved board, and takes nothing of it but rules", async (user) => {
+  await user.fill({ title: "Mine", pieces: "5, 7" });
+  const [mine] = await user.stored();
+  await user.page.setInputFiles("#board-file", await fileOf("other.py", "ladders = {3: 22}"));
+  await user.shows("#board-status", "1 jump");
+  for (const name of ["title", "pieces"]) assert.equal(await user.field(name).inputValue(), "");
+  const stored = await user.stored();
+  assert.equal(stored.length, 2);
+  assert.deepEqual(
+    stored.find(([key]) => key === mine[0]),
+    mine,
+  );
+  await user.press("Back to your board");
+  assert.equal(await user.field("title").inputValue(), "Mine");
+});
+
+onBoard("Enter in a setting reads no old paste", async (user) => {
+  await user.fill({ content: "ladders = {3: 22}" });
+  for (const [name, value] of Object.entries({ title: "Mine", players: "3", enterOn: "6" })) {
+    await user.fill({ [name]: value });
+    await user.field(name).press("Enter");
+    await user.shows("#length", "rounds");
   }
+  assert.equal((await jumpsOf(user)).length, PRESET_JUMPS);
+  assert.deepEqual(
+    user.proxy.calls.filter((call) => call.includes("defaultSquares")),
+    [],
+  );
+});
+
+onBoard("one player has no table of who wins, and Design says so too", async (user) => {
+  await user.shows("#figures", "Who wins");
+  await user.fill({ players: "1", squares: "120" });
+  await user.shows("#design-for", "For 120 squares and 1 player,");
+  await user.shows("#figures", "Half of all games");
+  assert.deepEqual(await user.texts("#figures table"), []);
 });
 
 onBoard("a new layout says which other entries it changed", async (user) => {
-  await user.fill({ content: "ladders = {3: 22}" });
   for (const [button, status] of [
-    ["Read", /“Start on” is now 0\. The pieces are back/],
-    ["Preset", /“Start on” is now 0\.$/],
+    ["Classic board", /“Start on” is now 0\.$/],
     ["Design", /(brief|board)\. The pieces are back/],
   ]) {
     await user.fill({ start: "2", pieces: "5, 7" });
@@ -162,10 +200,20 @@ onBoard("a new board does not list the last one's jumps while the server is away
   assert.deepEqual(await jumpsOf(user), []);
 });
 
+onBoard("a server that stops during a design leaves no figures of the last board", async (user) => {
+  const held = user.proxy.hold("DesignBoard", { afterFirstMessage: true });
+  await user.press("Design");
+  await user.shows("#length", "best board so far");
+  user.proxy.isDown = true;
+  held.release();
+  await user.shows("#offline", "gone away");
+  assert.doesNotMatch(String(await user.texts("#length, #figures")), /average|Half/);
+});
+
 onBoard("a design that is refused during another leaves current figures", async (user) => {
   const held = user.proxy.hold("DesignBoard", { afterFirstMessage: true });
   await user.press("Design");
-  await user.shows("#board-status", "best board so far");
+  await user.shows("#length", "best board so far");
   held.letNewCallsPass();
   await user.fill({ ladders: "500" });
   await user.press("Design");
@@ -177,10 +225,12 @@ onBoard("a file that cannot be read names no flag, and changes nothing", async (
   for (const content of ["3,122\n17,4\n40,50", "[3, 22, 17, 4, 40, 50]"]) {
     await user.fill({ content });
     await user.press("Read");
-    await user.shows("#files .refusal", content.startsWith("[") ? "“Read as”" : "“Squares”");
-    assert.doesNotMatch(await user.page.textContent("#files .refusal"), /--|_|sets it/);
+    await user.shows("#paste .refusal", content.startsWith("[") ? "“Read as”" : "“Squares”");
+    assert.doesNotMatch(await user.page.textContent("#paste .refusal"), /--|_|sets it/);
   }
   assert.deepEqual(await user.stored(), []);
+  await user.fill({ form: "pairs" });
+  await user.shows("#board-status", "Read as pairs: 3 jumps");
 });
 
 for (const [what, interrupt] of Object.entries({
@@ -194,7 +244,7 @@ for (const [what, interrupt] of Object.entries({
     const held = user.proxy.hold("DesignBoard", { afterFirstMessage: true });
     await user.fill({ ladders: "3", snakes: "2" });
     await user.press("Design");
-    await user.shows("#board-status", "best board so far");
+    await user.shows("#length", "best board so far");
     const designed = (await jumpsOf(user)).sort();
     assert.equal(designed.length, 5);
     const file = await interrupt(user);
@@ -216,7 +266,7 @@ onBoard("a design is said to be kept only while it is the board", async (user) =
     ["Stop", /is kept/],
   ]) {
     await user.press("Design");
-    await user.shows("#board-status", "best board so far lasts");
+    await user.shows("#length", "best board so far lasts");
     await user.press(stop);
     assert.match(await user.page.textContent("#board-status"), status);
   }
@@ -240,7 +290,8 @@ onBoard("the browser never prints an old board", async (user) => {
 onBoard("the shortest game starts from the piece, and says what it leaves out", async (user) => {
   await user.fill({ pieces: "79, 3", enterOn: "6" });
   await user.press("Watch the shortest game");
-  await user.shows("#board-status", /takes 1 throw: 1\..*from square 79.*leaves out “Enter on”/);
+  await user.shows("#shortest", "It takes 1 throw: 1.");
+  await user.shows("#board-status", /from square 79.*leaves out “Enter on”/);
 });
 
 onPage(
@@ -314,10 +365,20 @@ onBoard(
     await user.press("Read");
     await user.shows("#board-status", "1 jump");
     await user.shows("#length", "rounds");
-    for (const id of ["#length", "#board-status"]) {
-      const { y, height } = await user.page.locator(id).boundingBox();
-      assert.ok(y >= 0 && y + height <= PHONE.viewport.height, `${id} is at ${y}`);
-    }
+    for (const id of ["#length", "#board-status"]) await user.sees(id);
+  },
+  PHONE,
+);
+
+onBoard(
+  "on a phone, each answer is in view from where it is asked for",
+  async (user) => {
+    await user.press("Watch the shortest game");
+    await user.shows("#shortest", "It takes 7 throws");
+    await user.sees("#shortest");
+    await user.fill({ rollAgainOn: "6" });
+    await user.shows("#length", /lasts 2[0-5]/);
+    for (const selector of ["[name=rollAgainOn]", "#length"]) await user.sees(selector);
   },
   PHONE,
 );
@@ -331,11 +392,7 @@ onBoard(
     ]) {
       await user.fill({ [name]: value });
       await user.press(button);
-      await user.page.waitForFunction((name) => {
-        const note = document.querySelector(`label:has([name=${name}]) .refusal`);
-        const { top, bottom } = note?.getBoundingClientRect() ?? {};
-        return top > -1 && bottom < innerHeight + 1;
-      }, name);
+      await user.sees(`label:has([name=${name}]) .refusal`);
     }
   },
   PHONE,

@@ -13,6 +13,7 @@ onPage("a double click drops one egg, and the game outlasts a reload", "", async
   const game = await user.texts("#game-drops li, #game-text");
   assert.equal(game.length, 2);
   assert.deepEqual(await user.texts(".refusal"), []);
+  assert.doesNotMatch(await user.page.evaluate(() => location.href), /hidden/);
   await user.page.reload();
   await user.shows("#game-text", game[0]);
   assert.deepEqual(await user.texts("#game-drops li, #game-text"), game);
@@ -32,28 +33,54 @@ onPage("a drop that cannot be made is refused at its field, and not recorded", "
   assert.deepEqual(await user.texts("#game-drops li"), []);
 });
 
-onPage("Play, Stop and Replay stay in step", "", async ({ page, shows, press, button }) => {
-  const controls = async () => [
-    await page.textContent("#table-play"),
-    await button("Stop").isEnabled(),
-  ];
+onPage(
+  "a table can be stepped only until it is finished",
+  "",
+  async ({ page, shows, press, button }) => {
+    const filled = page.locator("#table td:not(:empty)");
+    await shows("#table-status", "Done");
+    assert.equal(await button("Step").isVisible(), false);
+    await page.fill("#table-speed", "0");
+    await press("Play");
+    await filled.first().waitFor();
+    await press("Pause");
+    await press("Step");
+    await filled.nth(1).waitFor();
+    assert.equal(await page.textContent("#table-play"), "Play");
+    assert.ok((await filled.count()) < 75);
+    await page.fill("#table-speed", "10");
+    await press("Play");
+    await shows("#table-status", "Done");
+    assert.equal(await filled.count(), 75);
+  },
+);
+
+onPage(
+  "the cell that is being filled stays in view",
+  link("eggs", { eggs: "1", floors: "150" }),
+  async ({ page, shows, press, sees }) => {
+    await shows("#table-status", "Done");
+    await page.fill("#table-speed", "5");
+    await press("Play");
+    await page.locator("#table td:not(:empty)").nth(40).waitFor();
+    await press("Pause");
+    await sees("#table td:empty");
+  },
+  PHONE,
+);
+
+onPage("only the corner of a huge table is streamed", "", async ({ fill, shows, proxy }) => {
   await shows("#table-status", "Done");
-  assert.deepEqual(await controls(), ["Play", false]);
-  await page.fill("#table-speed", "0");
-  for (const [pressed, expected] of [
-    ["Play", ["Pause", true]],
-    ["Pause", ["Play", true]],
-    ["Replay", ["Pause", true]],
-    ["Stop", ["Play", false]],
-    ["Step", ["Play", true]],
-    ["Play", ["Pause", true]],
-  ]) {
-    await press(pressed);
-    assert.deepEqual(await controls(), expected, `after ${pressed}`);
-  }
-  await page.fill("#table-speed", "10");
-  await shows("#table-status", "Done");
-  assert.deepEqual(await controls(), ["Play", false]);
+  await fill({ floors: "" });
+  await fill({ eggs: "900", floors: "2000000" });
+  await shows(
+    "#table-status",
+    "Done. Pick a cell to see why. Only the corner up to 12 eggs and 150 floors",
+  );
+  assert.match(
+    proxy.calls.findLast((call) => call.includes("StreamTable")),
+    /"eggs":12,"floors":150,/,
+  );
 });
 
 onPage(
@@ -61,6 +88,7 @@ onPage(
   link("eggs", { floors: "100" }),
   async ({ page, shows }) => {
     await shows("#table-status", "Done");
+    await page.locator("#table").evaluate((table) => table.scrollTo(0, 0));
     const label = page.locator("#table tbody th").first();
     const before = await label.boundingBox();
     await page.locator("#table").evaluate((table) => table.scrollTo(900, 0));

@@ -1,7 +1,7 @@
 // What every screen does to keep work, and to show only what is current.
 
 import assert from "node:assert/strict";
-import { isFirefox, link, onPage } from "./browser.js";
+import { isFirefox, link, onPage, PHONE } from "./browser.js";
 
 for (const { screen, name, mine, theirs, later, output, job } of [
   {
@@ -36,7 +36,7 @@ for (const { screen, name, mine, theirs, later, output, job } of [
   const holds = ({ page }, value) =>
     page.waitForFunction(
       ([selector, value]) => document.querySelector(selector).value === value,
-      [`#${screen} [name=${name}]`, value],
+      [`#${screen}-screen [name=${name}]`, value],
     );
   const emptied = ({ page }) => page.locator(`${output}:empty`).waitFor({ state: "attached" });
   const withMine = (title, body) =>
@@ -72,7 +72,7 @@ for (const { screen, name, mine, theirs, later, output, job } of [
     const before = await user.stored();
     for (const shown of [other, screen]) {
       await user.page.evaluate(() => history.back());
-      await user.page.locator(`#${shown}`).waitFor();
+      await user.page.locator(`#${shown}-screen`).waitFor();
     }
     await holds(user, later);
     assert.deepEqual(await user.stored(), before);
@@ -118,20 +118,51 @@ for (const { screen, name, mine, theirs, later, output, job } of [
       await user.button("Undo").press("Enter");
       await holds(user, mine);
       assert.equal(await user.page.evaluate(() => document.activeElement.textContent), "Undo");
+      await user.shows(`#${screen}-undone`, /^That changed “\w+”\.$/);
       await user.press("Redo");
       await holds(user, "12");
     },
   );
 
-  withMine("New keeps the old work, and Delete can be taken back", async (user) => {
+  withMine("New keeps the old work, and each Delete can be taken back", async (user) => {
     await user.press("New");
     await user.fill({ [name]: later });
     await user.press("Delete");
     await holds(user, mine);
-    await user.press("Bring it back");
-    await holds(user, later);
+    await user.press("Delete");
+    assert.deepEqual(await user.stored(), []);
+    for (const value of [later, mine]) {
+      await user.button("Bring it back").first().click();
+      await holds(user, value);
+    }
     assert.equal((await user.stored()).length, 2);
   });
+
+  withMine("what New began is still there after another screen, or a reload", async (user) => {
+    await user.press("New");
+    const blank = await user.field(name).inputValue();
+    assert.notEqual(blank, mine);
+    for (const shown of [screen === "eggs" ? "board" : "eggs", screen]) {
+      await user.page.click(`nav [href="#${shown}"]`);
+      await user.page.locator(`#${shown}-screen`).waitFor();
+    }
+    await holds(user, blank);
+    await user.page.reload();
+    await user.shows("#saved", "Saved once you edit it");
+    await holds(user, blank);
+  });
+
+  onPage(
+    `${screen}: a first visit on a phone shows the tabs, and at most eight controls`,
+    `#${screen}`,
+    async ({ page, shows }) => {
+      await shows(screen === "search" ? "#search-next" : output, /\w/);
+      assert.equal(await page.evaluate(() => scrollY), 0);
+      const controls = await page.locator(":is(input, select, textarea, button):visible").count();
+      assert.ok(controls >= 3 && controls <= 8, `${controls} controls`);
+    },
+    PHONE,
+  );
 
   withMine(
     "old figures are marked while it waits, and a hung call can be retried",
@@ -153,6 +184,7 @@ for (const { screen, name, mine, theirs, later, output, job } of [
     await user.fill({ [name]: later });
     await user.shows("#offline", "gone away");
     await emptied(user);
+    await user.sees("nav");
     user.proxy.isDown = false;
     await user.press("Retry");
     await user.shows(output, /\d/);
@@ -184,7 +216,7 @@ onPage("a full storage is reported, and the link still holds the work", "#board"
 
 onPage(
   "copying says that it worked",
-  "",
+  link("eggs", { floors: "30" }),
   async ({ page, shows, press }) => {
     await press("Copy link");
     await shows("#shelf", "Copied.");

@@ -7,24 +7,15 @@ import AxeBuilder from "@axe-core/playwright";
 import { isFirefox, link, onPage } from "./browser.js";
 import { serve } from "./server.js";
 
-onPage(
-  "the table pauses, steps, and explains a cell picked by keyboard",
-  "",
-  async ({ page, shows, press }) => {
-    await shows("#eggs-answer", "5 drops at worst");
-    await shows("#table-status", "Done: 75 cells");
-    await shows("#why-text", "2 eggs and 10 floors take 4 drops");
-    await page.locator("#table").press("ArrowRight");
-    await shows("#why-text", "2 eggs and 11 floors take 5 drops");
-    await shows("#tree", "Drop from 11");
-    await shows("#work", "too slow");
-    await press("Step");
-    await shows("#table-status", "Row 1 of 3");
-    await press("Step");
-    await shows("#table td", "1");
-    assert.equal(await page.locator("#table td:not(:empty)").count(), 2);
-  },
-);
+onPage("the table explains a cell picked by keyboard", "", async ({ page, shows }) => {
+  await shows("#eggs-answer", "5 drops at worst");
+  await shows("#table-status", "Done");
+  await shows("#why-text", "2 eggs and 10 floors take 4 drops");
+  await page.locator("#table").press("ArrowRight");
+  await shows("#why-text", "2 eggs and 11 floors take 5 drops");
+  await shows("#tree", "Drop from 11");
+  await shows("#work", "too slow");
+});
 
 onPage(
   "a game is scored against the best plan",
@@ -37,19 +28,6 @@ onPage(
   },
 );
 
-onPage(
-  "a huge table can be stopped, and a refusal is beside its field",
-  "",
-  async ({ fill, shows, press }) => {
-    await fill({ floors: "90000000" });
-    await shows("#table-status", "Only its corner");
-    await press("Stop");
-    await shows("#table-status", "Stopped");
-    await fill({ eggs: "0" });
-    await shows("label:has([name=eggs][aria-invalid])", "must be at least 1");
-  },
-);
-
 onPage("a late answer never overwrites a newer one", "", async ({ fill, shows, proxy }) => {
   const held = proxy.hold('"100"');
   await fill({ floors: "100" });
@@ -57,14 +35,14 @@ onPage("a late answer never overwrites a newer one", "", async ({ fill, shows, p
   await fill({ floors: "1" });
   await shows("#eggs-answer", "1 drop at worst");
   held.release();
-  await shows("#table-status", "Done: 6 cells");
+  await shows("#table-status", "Done");
   await shows("#eggs-answer", "1 drop at worst");
 });
 
 onPage(
   "the figures follow edits, drags and undo, and a link restores them",
   "#board",
-  async ({ page, shows, press }) => {
+  async ({ page, shows, press, fill }) => {
     const drag = (from, to) =>
       page.locator(from).dragTo(page.locator(`rect[data-square="${to}"]`), { force: true });
     await shows("#length", "26.33 rounds");
@@ -75,7 +53,7 @@ onPage(
     await shows("#length", "26.33 rounds");
     await drag('[data-seat="1"]', 67);
     assert.equal(await page.getByLabel("Pieces on").inputValue(), "0, 67");
-    await page.getByLabel("Pieces on").fill("42, 67");
+    await fill({ pieces: "42, 67" });
     await shows("#figures", "71.2%");
     const link = page.url();
     await page.evaluate(() => localStorage.clear());
@@ -83,10 +61,11 @@ onPage(
     await page.goto(link);
     await shows("#length", "13.97 rounds");
     await press("Watch the shortest game");
-    await shows("#board-status", /takes \d throws.*from square 42/);
+    await shows("#shortest", /takes \d throws/);
+    await shows("#board-status", "from square 42");
     await page.getByLabel("Pieces on").fill("");
     await press("Watch the shortest game");
-    await shows("#board-status", "takes 7 throws");
+    await shows("#shortest", "takes 7 throws");
     await page.getByLabel("Enter on").fill("9");
     await shows("label:has([name=enterOn])", "dice can show");
   },
@@ -95,11 +74,9 @@ onPage(
 onPage(
   "a board is pasted, designed, saved and printed, and text stays text",
   "#board",
-  async ({ page, shows, press, saved, runCopied }) => {
+  async ({ page, shows, press, saved, runCopied, fill }) => {
     await shows("#length", "26.33 rounds");
-    await page
-      .locator("#board textarea")
-      .fill(`{"name": "<img src=x>'$(id)", "squares": 60, "ladders": {"3": 22}}`);
+    await fill({ content: `{"name": "<img src=x>'$(id)", "squares": 60, "ladders": {"3": 22}}` });
     await press("Read");
     await shows("#effects", "Ladder 3 to 22");
     await press("Design");
@@ -120,25 +97,19 @@ onPage(
 onPage(
   "a search narrows, is undone and survives a reload",
   "#search",
-  async ({ page, shows, press }) => {
-    for (const [name, value] of [
-      ["from", "0.1"],
-      ["to", "0.7"],
-      ["step", "0.1"],
-      ["precision", ""],
-    ])
-      await page.locator(`#search [name=${name}]`).fill(value);
+  async ({ page, shows, press, fill }) => {
+    await fill({ from: "0.1", to: "0.7", step: "0.1", noise: "none" });
     for (const [value, outcome] of [
       ["0.4", "Passed"],
       ["0.6", "Passed"],
       ["0.7", "Undo"],
       ["0.6", "Failed"],
     ]) {
-      await shows("#search-next", `Test ${value} next`);
+      await shows("#search-next", `Probe ${value} next`);
       await press(outcome);
     }
     await page.reload();
-    await shows("#search-next", "Test 0.5 next");
+    await shows("#search-next", "Probe 0.5 next");
     await press("Passed");
     await shows("#search-range", "the highest value that passes is 0.5,");
   },
@@ -169,7 +140,7 @@ const LATENCIES = {
 for (const [screen, hash, ready, text] of [
   ["eggs", "#eggs", "#table-status", "Done"],
   ["board", "#board", "#effects", "+"],
-  ["search", link("search", LATENCIES), "#search-next", "Test"],
+  ["search", link("search", LATENCIES), "#search-next", "Probe"],
 ]) {
   for (const [width, colorScheme] of [
     [1280, "light"],
@@ -185,6 +156,10 @@ for (const [screen, hash, ready, text] of [
           const path = `${process.env.SCREENSHOTS}/${screen}-${width}.png`;
           await page.screenshot({ path, fullPage: true });
         }
+        for (const fold of await page
+          .locator(".card:not([open]) > summary:visible")
+          .elementHandles())
+          await fold.click();
         const { violations } = await new AxeBuilder({ page }).analyze();
         assert.deepEqual(
           violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),

@@ -43,7 +43,9 @@ export async function proxyTo(serverUrl) {
   }
   const proxy = {
     target: serverUrl,
-    /** Each call that the server refused. */
+    /** Each call's path and body. */
+    calls: [],
+    /** The same for those that the server refused. */
     refused: [],
     /** While this is set, every connection is dropped. */
     isDown: false,
@@ -55,6 +57,7 @@ export async function proxyTo(serverUrl) {
     if (proxy.isDown) return response.destroy();
     if (method === "GET" && process.env.FROM_DISK) return sendFromDisk(url, response, serverUrl);
     const body = await buffer(request);
+    proxy.calls.push(`${url} ${body}`);
     const hold = held && `${url} ${body}`.includes(held.text) ? held : undefined;
     hold?.arrive();
     if (!hold?.afterFirstMessage) await hold?.released;
@@ -70,6 +73,7 @@ export async function proxyTo(serverUrl) {
     const firstEnd = 5 + messages.readUInt32BE(1);
     response.write(messages.subarray(0, firstEnd));
     await hold.released;
+    if (proxy.isDown) return response.destroy();
     response.end(messages.subarray(firstEnd));
   }
 

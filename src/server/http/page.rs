@@ -44,10 +44,8 @@ const FILES: &[(&str, &[u8])] = files![
     "screen.js",
     "search-answer.js",
     "search-log.js",
-    "search-numbers.js",
-    "search-settings.js",
+    "search-request.js",
     "search-state.js",
-    "search-units.js",
     "search.js",
     "work.js",
 ];
