@@ -8,7 +8,7 @@ use super::project::{Project, suspects};
 /// Fails from the commit `t` on.
 const LACKS_T: &str = "[ ! -e t ]";
 /// Notes the subject of the commit that is being tested.
-const NOTE: &str = "git log -1 --format=%s >>$OUT/seen;";
+const NOTE: &str = "git log -1 --format=%s >>$OUT/seen 2>/dev/null;";
 
 #[test]
 fn the_culprit_on_a_side_branch_is_named() {
@@ -37,16 +37,43 @@ fn a_date_picks_the_good_end() {
     let project = Project::new(
         "for n in 1 2 3 4; do export GIT_COMMITTER_DATE=2020-0$n-15T12:00Z; add c$n; done",
     );
-    assert_eq!(project.culprit("--since 2020-03-01", &format!("{NOTE} [ ! -e c4 ]")), "c4");
+    let script = format!("{NOTE} [ ! -e c4 ]");
+    assert_eq!(project.culprit("--since 2020-03-01 --noise none", &script), "c4");
     assert_eq!(project.take_lines("seen"), ["c2", "c4", "c3"]);
+
+    let since = |date: &str| Run::of(project.bisect("next --log ../log --since").arg(date), "");
+    for (date, time, commit) in [
+        ("2020-02-15", "2020-02-15 00:00:00 UTC", "c1"),
+        ("2020-02-15 12:01", "2020-02-15 12:01:00 UTC", "c2"),
+        ("2020-02-15T13:00+02:00", "2020-02-15 11:00:00 UTC", "c1"),
+    ] {
+        let hash = project.hash(&format!("--short {commit}"));
+        since(date).tells(&format!("the last commit before {time}: {hash} {commit} ("));
+        project.sh("rm ../log");
+    }
+    for date in ["2020-03", "2020-13-45", "2020-02-30", "03/01/2020", "2020", "14:00:00", "soonish"]
+    {
+        since(date).fails(2, "is not a date");
+    }
+
+    project.sh("for days in 20 15 13 0; do
+                export GIT_COMMITTER_DATE=\"$(($(date +%s) - days * 86400)) +0000\"; add d$days; done");
+    for span in ["2w", "2 weeks ago", "14 days"] {
+        since(span).tells(" d15 (");
+        project.sh("rm ../log");
+    }
 }
 
 #[test]
 fn first_parents_and_paths_narrow_the_suspects() {
     let project = Project::with_branch();
     assert_eq!(project.culprit("a..main --first-parent", LACKS_T), "merge");
+    assert_eq!(project.culprit("a..main b s", "[ ! -e s ]"), "s");
     for narrowed in ["a..main s t", "--good a s t", "a..main --path s --path t"] {
-        assert_eq!(project.culprit(narrowed, &format!("{NOTE} {LACKS_T}")), "t");
+        assert_eq!(
+            project.culprit(&format!("{narrowed} --noise none"), &format!("{NOTE} {LACKS_T}")),
+            "t"
+        );
         assert_eq!(project.take_lines("seen"), ["a", "t", "s"], "{narrowed}");
     }
 }
@@ -72,7 +99,8 @@ fn a_wrong_end_is_named_and_no_commit_is_blamed() {
         ("c..side", "[ -e c ]", "The merge base of the two ends already fails", &["b"]),
         ("c..side --trust-ends", "[ -e c ]", "The merge base of the two ends", &["b"]),
     ] {
-        let ran = project.run(&format!("{flags} --require-found"), &format!("{NOTE} {script}"));
+        let ran = project
+            .run(&format!("{flags} --require-found --noise none"), &format!("{NOTE} {script}"));
         assert!(ran.code == Some(3) && ran.out.contains(words), "{flags}: {ran:?}");
         assert!(ran.out.lines().next().unwrap().ends_with(" none"), "{flags}: {ran:?}");
         assert_eq!(project.take_lines("seen"), tested, "{flags}");
@@ -82,7 +110,10 @@ fn a_wrong_end_is_named_and_no_commit_is_blamed() {
 #[test]
 fn trusted_ends_are_not_tested() {
     let project = Project::with_branch();
-    assert_eq!(project.culprit("a..main --trust-ends", &format!("{NOTE} {LACKS_T}")), "t");
+    assert_eq!(
+        project.culprit("a..main --trust-ends --noise none", &format!("{NOTE} {LACKS_T}")),
+        "t"
+    );
     let seen = project.take_lines("seen");
     assert!(!seen.is_empty() && seen.iter().all(|name| name != "a" && name != "d"), "{seen:?}");
 }
@@ -124,7 +155,7 @@ fn a_flaky_test_gives_the_culprit_with_its_chance() {
                   [ $(($(wc -l <$OUT/count) % 10 == 4)) != $has ]";
     assert_eq!(project.culprit("a..main --noise flaky --log ../log", script), "t");
     let out = Run::of(&mut project.bisect("status --log ../log"), "").ok();
-    assert!(out.contains("\nChance:       9"), "{out}");
+    assert!(out.contains("\nConfidence:   9"), "{out}");
 }
 
 #[test]
@@ -180,4 +211,50 @@ fn a_missing_git_repository_or_history_is_named() {
     let mut without_git = project.probing("a..main", "true");
     Run::of(without_git.env("PATH", project.path("tmp")), "")
         .fails(1, "bisect needs the git program, which is not on the PATH");
+}
+
+#[test]
+fn a_range_of_commits_may_be_skipped() {
+    let project = Project::new("add $(seq -f c%g 0 8)");
+    let report = project.report("c0.. --known-skip c2..c4", &format!("{NOTE} [ ! -e c4 ]"));
+    let mut expected = ["c3", "c4", "c5"].map(|name| project.hash(name));
+    expected.sort();
+    assert_eq!(suspects(&report), expected);
+    assert!(project.take_lines("seen").iter().all(|name| name != "c3" && name != "c4"));
+    project.run("c0.. --known-skip c4..c2", "true").fails(2, "the older commit comes first");
+
+    let step = |args: &str| Run::of(&mut project.bisect(&format!("{args} --log ../log")), "");
+    step("next c0.. --trust-ends --noise none").ok();
+    for outcome in ["c2..c4 skip", "c2 old", "c5 new"] {
+        step(&format!("record {outcome}")).ok();
+    }
+    assert_eq!(
+        suspects(&serde_json::from_str(&step("status --report json").ok()).unwrap()),
+        expected
+    );
+}
+
+#[test]
+fn the_habits_of_git_get_the_right_command_line() {
+    let project = Project::with_branch();
+    project.sh("git tag v1.0 a; touch test.sh; chmod +x test.sh");
+    for (typed, reply) in [
+        ("start", "eggladder bisect next GOOD..BAD --log FILE"),
+        ("start HEAD v1.0", "eggladder bisect v1.0..HEAD\n"),
+        ("HEAD v1.0 --jobs 2 -- make test", "eggladder bisect v1.0..HEAD --jobs 2 -- make test\n"),
+        ("v1.0 --fixed main -- true", "eggladder bisect v1.0..main --fixed -- true\n"),
+        ("run ./test.sh", "eggladder bisect GOOD..BAD -- ./test.sh\n"),
+        ("run sh -e test.sh", "eggladder bisect GOOD..BAD -- sh -e test.sh\n"),
+        ("log", "eggladder bisect status --log FILE"),
+        ("reset", "there is nothing to reset"),
+        ("bad", "eggladder bisect record HEAD bad --log FILE"),
+        ("skip v1.0..main", "eggladder bisect record v1.0..main skip --log FILE"),
+        ("v1.0..main ./test.sh", "eggladder bisect v1.0..main -- ./test.sh\n"),
+        ("v1.0.. --fixed sh test.sh", "eggladder bisect v1.0.. --fixed -- sh test.sh\n"),
+        ("v1.0.. git diff --quiet", "eggladder bisect v1.0.. -- git diff --quiet\n"),
+    ] {
+        Run::of(&mut project.bisect(typed), "").fails(2, reply);
+    }
+    project.sh("git tag start a");
+    assert_eq!(project.culprit("start", LACKS_T), "t");
 }

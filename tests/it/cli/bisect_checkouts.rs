@@ -1,6 +1,9 @@
 //! Where `eggladder bisect` runs its probes, and what it leaves behind.
 
-use std::collections::BTreeSet;
+mod harmless;
+mod in_place;
+mod submodules;
+
 use std::path::Path;
 use std::process::Child;
 
@@ -33,7 +36,8 @@ fn the_users_checkout_is_never_touched() {
     let project = Project::with_branch();
     project.sh("echo staged >a; git add a; echo unstaged >b; echo new >untracked
                 printf '#!/bin/sh\ntouch $OUT/repo/hooked' >.git/hooks/post-checkout
-                chmod +x .git/hooks/post-checkout");
+                chmod +x .git/hooks/post-checkout; git config hook.mine.event post-checkout
+                git config hook.mine.command 'touch $OUT/repo/configured; true'");
     let before = project.state();
     let script = format!("grep -qx a a || exit 127; echo spoilt >a; git add a; {LACKS_T}");
     assert_eq!(project.culprit("a..main --jobs 3", &script), "t");
@@ -113,22 +117,6 @@ async fn a_search_that_still_runs_keeps_its_worktrees() {
 }
 
 #[test]
-fn in_place_refuses_uncommitted_changes_and_puts_head_back() {
-    let project = Project::with_branch();
-    project.sh("echo more >>a");
-    project.run("a..main --in-place", "true").fails(2, "no uncommitted changes");
-    assert_eq!(project.sh("cat a; git checkout -q -- a"), "a\nmore");
-
-    for start in ["side", "--detach c"] {
-        project.sh(&format!("git checkout -q {start}; echo mine >untracked"));
-        let before = project.state();
-        let script = format!("[ -e untracked ] || exit 127; {LACKS_T}");
-        assert_eq!(project.culprit("a..main --in-place", &script), "t");
-        assert_eq!(project.state(), before, "{start}");
-    }
-}
-
-#[test]
 fn a_failed_checkout_is_no_verdict() {
     let project = Project::with_branch();
     // This loses the content of the file `t`.
@@ -137,13 +125,6 @@ fn a_failed_checkout_is_no_verdict() {
     let log = read(&project.folder, "log");
     assert_eq!(log.matches(r#""outcome""#).count(), 1, "only the good end has one: {log}");
     assert_eq!(project.sh("ls -A ../tmp; git worktree list | wc -l").trim(), "1");
-}
-
-#[test]
-fn in_place_never_overwrites_a_file_that_git_does_not_track() {
-    let project = Project::new("add a; git rm -q a; add b; echo mine >a");
-    project.run("a.. --in-place", "true").fails(1, "so it has no outcome");
-    assert_eq!(project.sh("cat a; git branch --show-current"), "mine\nmain");
 }
 
 #[test]
@@ -187,53 +168,6 @@ fn a_script_that_is_nowhere_stops_the_search() {
 }
 
 #[test]
-fn submodules_are_at_the_recorded_commit_however_deep() {
-    let project = Project::new(
-        "export GIT_ALLOW_PROTOCOL=file
-         git init -qb main ../inner; (cd ../inner; add one two)
-         git init -qb main ../outer; cd ../outer
-         git submodule -q add ../inner; git -C inner checkout -q one; add old
-         git -C inner checkout -q two; add new
-         cd ../repo; add a; git submodule -q add ../outer; git -C outer checkout -q old; add b c
-         git -C outer checkout -q new; add d e; git submodule -q update --init --recursive
-         rm -rf ../inner ../outer",
-    );
-    let before = project.state();
-    let script = "[ ! -e b ] || [ -e outer/inner/one ] || exit 127; [ ! -e outer/inner/two ]";
-    for args in ["a..", "a.. --jobs 2", "b.. --in-place"] {
-        assert_eq!(project.culprit(args, script), "d", "{args}");
-        assert_eq!(project.state(), before, "{args}");
-    }
-    project.run("a.. --in-place", script).tells("stays on disk at commits that lack it");
-    assert_eq!(project.state(), before);
-}
-
-#[test]
-fn a_folder_that_is_a_submodule_only_at_times_holds_just_the_commits_files() {
-    let project = Project::new(
-        "export GIT_ALLOW_PROTOCOL=file
-         git init -qb main ../lib; (cd ../lib; add shared)
-         add a; mkdir lib; touch lib/copied; add b
-         git rm -qr lib; git submodule -q add ../lib; add c d",
-    );
-    let script = "echo $(git log -1 --format=%s) $(ls lib 2>/dev/null) >>$OUT/seen
-                  touch lib/.built; [ ! -e $CULPRIT ]";
-    let mut seen = BTreeSet::new();
-    for (range, culprit) in [("a..", "c"), ("b..", "c"), ("a..", "b")] {
-        assert_eq!(project.culprit(range, &format!("CULPRIT={culprit}; {script}")), culprit);
-        seen.extend(project.take_lines("seen"));
-    }
-    assert_eq!(Vec::from_iter(seen), ["a", "b copied", "c shared", "d shared"]);
-}
-
-#[test]
-fn in_place_refuses_a_merge_that_is_unfinished() {
-    let project = Project::new("add a b; git checkout -qb other a; add o; git checkout -q main");
-    project.sh("git merge -q --no-commit -s ours other");
-    project.run("a..main --in-place", "true").fails(2, "MERGE_HEAD");
-}
-
-#[test]
 fn a_new_test_is_found_after_flags_keywords_and_quotes() {
     let project = Project::with_branch();
     project.sh("echo '[ ! -e t ]' >new.sh; git add new.sh; git commit -qm new");
@@ -246,4 +180,81 @@ fn a_new_test_is_found_after_flags_keywords_and_quotes() {
 fn with_noise_a_lone_suspect_is_tested_before_it_is_blamed() {
     let report = Project::new("add a b").report("a..main --noise auto", "true");
     assert_eq!(report["status"], "all-passed");
+}
+
+#[test]
+fn a_patch_in_the_setup_applies_at_every_commit() {
+    let project = Project::new(
+        "add $(seq -f c%g 0 9); mkdir new; echo new >new/test; git add new
+         git diff --cached >../adds; echo patched >>c0; git diff HEAD >../both; git reset -q --hard",
+    );
+    for (setup, check) in [
+        ("git apply $OUT/adds", "[ -e new/test ]"),
+        ("git apply $OUT/both || true", "grep -q patched c0"),
+    ] {
+        let mut command = project.bisect("c0.. --setup");
+        command.args([setup, "--", "sh", "-c", &format!("{check} || exit 127; [ ! -e c6 ]")]);
+        let out = Run::of(&mut command, "").ok();
+        assert!(out.contains(" c6 (2020-01-31)"), "{setup}: {out}");
+    }
+}
+
+#[test]
+fn a_leftover_metric_file_is_not_taken_for_a_script() {
+    let project = Project::with_branch();
+    project.sh("echo 1 >out.txt; echo 'if [ -e t ]; then echo 9; else echo 2; fi >>$1' >../bench");
+    let args =
+        "a..main --metric last-line --metric-file out.txt --at-most 5 -- sh ../bench out.txt";
+    let ran = Run::of(&mut project.bisect(args), "");
+    assert!(ran.out.contains(" t (2020-01-31)") && !ran.err.contains("lack out.txt"), "{ran:?}");
+    assert_eq!(project.sh("cat out.txt"), "1");
+}
+
+#[test]
+fn a_script_is_not_copied_through_a_link() {
+    let project = Project::new(
+        "mkdir ../outside; ln -s $OUT/outside ci; add a; rm ci; mkdir ci; echo true >ci/test.sh; add b",
+    );
+    Run::of(&mut project.bisect("a..b -- sh ci/test.sh"), "").fails(1, "ci is not a plain folder");
+}
+
+#[test]
+fn a_worktree_of_the_users_is_kept_whatever_its_name() {
+    let project = Project::with_branch();
+    project.sh("git worktree add -q ../eggladder-bisect-mine/slot-0/repo side");
+    let before = project.state();
+    assert_eq!(project.culprit("a..main", LACKS_T), "t");
+    assert_eq!(project.state(), before);
+    assert!(project.path("eggladder-bisect-mine/slot-0/repo/u").exists());
+}
+
+#[test]
+fn a_command_that_ignores_the_worktree_is_named() {
+    let project = Project::with_branch();
+    let test = "[ ! -e $OUT/repo/t ] || { echo Failed in 0.$$s; exit 1; }";
+    let numbers = "a..main --metric last-line --shift up";
+    for (args, script) in [("a..main", test), (numbers, "ls $OUT/repo | wc -l")] {
+        let ran = project.run(args, script);
+        assert!(ran.err.contains("give --in-place"), "{ran:?}");
+        ran.fails(2, "it behaves the same in a worktree with no files");
+    }
+    assert_eq!(project.culprit("a..main --in-place", test), "t");
+
+    // These use the worktree or the commit's hash, or say too little to tell.
+    for (args, script) in [
+        ("a..main", "[ ! -e $OUT/repo/t ]"),
+        ("a..main", "cat a; exit 1"),
+        ("a..main", "echo {}; exit 1"),
+        ("a..main", "git -C $OUT/repo show $EGGLADDER_VALUE:a; exit 1"),
+        (numbers, "echo $((100 + 50 * $(ls | grep -cx a)))"),
+    ] {
+        project.run(args, script).tells("may also be using your own checkout");
+    }
+}
+
+#[test]
+fn a_script_that_is_itself_what_changes_uses_the_worktree() {
+    let project = Project::new("echo 'echo fine' >test.sh; add a; echo '# b' >>test.sh; add b");
+    let out = Run::of(&mut project.bisect("a..b -- sh test.sh"), "").ok();
+    assert!(out.contains("passes too"), "{out}");
 }

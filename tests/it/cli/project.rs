@@ -104,7 +104,7 @@ impl Project {
     }
 
     /// Keeps out the settings of whoever runs the tests, and fixes all that a hash depends on.
-    fn inside<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+    pub(super) fn inside<'a>(&self, command: &'a mut Command) -> &'a mut Command {
         for (name, _) in std::env::vars_os() {
             if name.to_string_lossy().starts_with("GIT_") {
                 command.env_remove(name);
@@ -116,7 +116,10 @@ impl Project {
             command.env(format!("GIT_{role}_DATE"), "2020-01-31T12:00:00Z");
         }
         command.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1");
-        command.env("GIT_CEILING_DIRECTORIES", self.folder.path()).env("LC_ALL", "C");
+        command
+            .env("GIT_CEILING_DIRECTORIES", self.folder.path())
+            .env("LC_ALL", "C")
+            .env("TZ", "UTC");
         command.env("OUT", self.folder.path()).env("TMPDIR", self.path("tmp"));
         command.current_dir(self.path("repo"))
     }

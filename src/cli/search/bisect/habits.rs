@@ -1,6 +1,7 @@
 //! Answers what users of `git bisect` type from habit with the command line that they want.
 
 use std::env;
+use std::fs::Metadata;
 use std::path::Path;
 
 use anyhow::Result;
@@ -23,7 +24,7 @@ pub(super) fn check(repository: &Repository, words: &[String], has_command: bool
         "run" if is_step => {
             let command = after[1..].strip_prefix(&["--".into()]).unwrap_or(&after[1..]);
             refuse!(
-                "the command goes after --: {}",
+                "the command goes last: {}",
                 line(&[before, &["GOOD..BAD".into(), "--".into()], command])
             )
         }
@@ -47,7 +48,9 @@ pub(super) fn check(repository: &Repository, words: &[String], has_command: bool
         let [a, b] = [repository.resolve(one)?, repository.resolve(other)?];
         let is_older = repository.between(&b, &a)?.is_empty();
         let range = if is_older { format!("{one}..{other}") } else { format!("{other}..{one}") };
-        let rest = after.iter().skip(usize::from(is_start) + 2).cloned().collect::<Vec<_>>();
+        let mut replaced = words[..usize::from(is_start) + 2].iter().peekable();
+        let mut rest = after.to_vec();
+        rest.retain(|word| replaced.next_if_eq(&word).is_none());
         refuse!("the ends are one range, the older first: {}", line(&[before, &[range], &rest]));
     }
     if is_start {
@@ -60,7 +63,7 @@ pub(super) fn check(repository: &Repository, words: &[String], has_command: bool
     {
         let (flags, command) = split_at(program);
         refuse!(
-            "the command goes after --: {}; or if {program} is a path to suspect, give it with --path",
+            "a path like {program} goes after --path, and a command goes last: {}",
             line(&[flags, &["--".into()], command])
         );
     }
@@ -84,15 +87,20 @@ pub(in crate::cli) fn reply_to_unknown_flag() -> Result<()> {
 
 /// Whether a word is more like a program to run than a path of the project.
 fn is_program(word: &str) -> bool {
-    let folders = env::var_os("PATH").unwrap_or_default();
-    match Path::new(word) {
-        path if word.starts_with("./") || word.starts_with("../") || path.is_absolute() => {
-            path.is_file()
-        }
-        path => {
-            !path.exists() && env::split_paths(&folders).any(|folder| folder.join(word).is_file())
-        }
+    let path = Path::new(word);
+    if word.starts_with("./") || word.starts_with("../") || path.is_absolute() {
+        return is_executable(path);
     }
+    let folders = env::var_os("PATH").unwrap_or_default();
+    !path.exists() && env::split_paths(&folders).any(|folder| is_executable(&folder.join(word)))
+}
+
+fn is_executable(path: &Path) -> bool {
+    #[cfg(unix)]
+    let may_run = |it: Metadata| std::os::unix::fs::MetadataExt::mode(&it) & 0o111 != 0;
+    #[cfg(not(unix))]
+    let may_run = |_: Metadata| true;
+    path.is_file() && path.metadata().is_ok_and(may_run)
 }
 
 /// A command line of `bisect`, to paste into a shell.

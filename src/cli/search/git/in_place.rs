@@ -65,7 +65,7 @@ impl InPlace {
     /// Gives the tracked files that still have changes from before.
     pub(super) fn check_out(&self, commit: &str) -> Result<Option<String>> {
         for Place { folder, heads } in self.places()? {
-            if !heads.contains(&self.head(&folder)?) {
+            if heads.last() != Some(&self.head(&folder)?) {
                 bail!("something else has moved HEAD in {}", self.top.join(folder).display());
             }
         }
@@ -93,7 +93,9 @@ impl InPlace {
                 self.visit(&folder.join(path), &commit)?;
             } else if git()?.args(["config", &format!("submodule.{name}.url")]).answer()?.is_some()
             {
-                bail!("your checkout lacks its submodule {path}; leave out --in-place");
+                bail!(
+                    "your checkout lacks its submodule {path}; leave out --in-place, or first run `git submodule update` at that commit"
+                );
             }
         }
         Ok(())

@@ -7,7 +7,7 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
-use std::time::UNIX_EPOCH;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result, ensure};
 use tokio_util::sync::CancellationToken;
@@ -132,7 +132,10 @@ pub(super) fn is_folder_within(top: &Path, way: &Path) -> bool {
 /// Files that were added to a checkout, and the folders made for them. They are removed on drop,
 /// unless something has written to them since.
 #[derive(Default)]
-pub(crate) struct Copies(Vec<PathBuf>);
+pub(crate) struct Copies {
+    folders: Vec<PathBuf>,
+    files: Vec<(PathBuf, SystemTime)>,
+}
 
 impl Copies {
     /// Adds a script at `way` from `top`, where there must be nothing yet.
@@ -141,27 +144,30 @@ impl Copies {
         for folder in folders.into_iter().rev().filter(|folder| !is_folder_within(top, folder)) {
             fs::create_dir(top.join(folder))
                 .with_context(|| format!("{} is not a plain folder there", folder.display()))?;
-            self.0.push(top.join(folder));
+            self.folders.push(top.join(folder));
         }
         let mut options = File::options();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o755);
         let mut copy = options.write(true).create_new(true).open(top.join(way))?;
-        self.0.push(top.join(way));
         copy.write_all(content)?;
-        // The date marks it as ours. It may also be a built file, which a build must see as out of date.
-        Ok(copy.set_modified(UNIX_EPOCH)?)
+        // It may be a built file, which a build must then see as out of date.
+        copy.set_modified(UNIX_EPOCH)?;
+        self.files.push((top.join(way), copy.metadata()?.modified()?));
+        Ok(())
     }
 }
 
 impl Drop for Copies {
     fn drop(&mut self) {
-        for path in self.0.iter().rev() {
-            match path.symlink_metadata().and_then(|it| it.modified()) {
-                Ok(UNIX_EPOCH) => fs::remove_file(path).ok(),
-                // This takes only an empty folder.
-                _ => fs::remove_dir(path).ok(),
-            };
+        for (path, date) in &self.files {
+            if path.symlink_metadata().and_then(|it| it.modified()).is_ok_and(|it| it == *date) {
+                fs::remove_file(path).ok();
+            }
+        }
+        for folder in self.folders.iter().rev() {
+            // This takes only an empty one.
+            fs::remove_dir(folder).ok();
         }
     }
 }

@@ -99,12 +99,6 @@ impl Scripts {
         Ok(found)
     }
 
-    pub(crate) fn find(repository: &Repository, newest: &str, words: &[String]) -> Result<Self> {
-        let mut settings = Settings::default();
-        settings.new_end = Some(newest.into());
-        Self::of(repository, &settings, words)
-    }
-
     /// The command for `words`, which are those given to [`of`](Self::of) with any placeholder
     /// filled in. It runs in the checkout, with a copy of each script that is missing there by now.
     pub(crate) fn prepare(&self, checkout: &Checkout, words: &[String]) -> Result<Prepared> {

@@ -49,5 +49,7 @@ pub(super) fn fetch(git: impl Fn() -> Result<Git>, commit: &str) -> Result<Optio
     if git()?.args(["cat-file", "-e", commit]).answer()?.is_some() {
         return Ok(None);
     }
-    Ok(Some(git()?.without_hooks()?.args(["fetch", "--quiet", "--no-tags", "origin", commit])))
+    let fetch =
+        ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "origin"];
+    Ok(Some(git()?.without_hooks()?.args(fetch).arg(commit)))
 }
