@@ -1,6 +1,6 @@
-// Reads the search screen's fields as settings, which are what a log holds, and makes a request of those.
+// Reads the search screen's fields as settings, which are what a log holds, and puts those to Search.
 
-import { Refusal } from "./rpc.js";
+import { call, Refusal } from "./rpc.js";
 import { givenProbes, items, KNOWN } from "./search-state.js";
 
 /** @typedef {import("./rpc.js").Message} Message */
@@ -117,4 +117,40 @@ export function currentRequest(screen, probes = screen.state.probes) {
       ...probes.map((made) => ({ ...message(made), carriedOver: true })),
     ],
   };
+}
+
+/** Which of a request's probes a path is in. @param {string} path */
+export const indexIn = (path) => Number(/^probes\[(\d+)\]/.exec(path)?.[1]);
+
+/** The words and the action of a button that searches from the other end. @param {SearchScreen} screen @returns {[string, () => void]} */
+export function turnRound(screen) {
+  const { lowest } = screen.state;
+  return [
+    `Find the ${lowest ? "highest" : "lowest"} that passes`,
+    () => screen.change({ lowest: !lowest }),
+  ];
+}
+
+/** The same refusal of a probe, for the field that the probe came from. @param {Refusal} refusal @param {string} name */
+export const movedTo = ({ message, paths: [path, ...others] }, name) =>
+  new Refusal(message.replace(path, name), name, ...others);
+
+/** Calls Search, and points its refusals of probes at what can mend them. @param {SearchScreen} screen @param {Message} request @param {AbortSignal} signal */
+export async function plan(screen, request, signal) {
+  try {
+    return await call("EggDrop/Search", request, signal);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    if (error.reason === "CONTRADICTORY_HISTORY") {
+      const refusal = new Refusal(`${error.message}. Take back the wrong one, or:`);
+      const allow = () => screen.change({ noise: "" });
+      refusal.remedies = Object.fromEntries([
+        ["Allow that the test may vary", allow],
+        turnRound(screen),
+      ]);
+      throw refusal;
+    }
+    const given = givenProbes(screen.state)[indexIn(error.paths[0] ?? "")];
+    throw given ? movedTo(error, given.name) : error;
+  }
 }

@@ -1,12 +1,11 @@
 // The search screen. It records outcomes, and Search decides all else.
 
 import { all, button, byId, counted, enable, field, html, show } from "./dom.js";
-import { download, onFile } from "./hands.js";
-import { call, quoted, Refusal, showCall } from "./rpc.js";
+import { call, Refusal, showCall } from "./rpc.js";
 import { Screen } from "./screen.js";
 import { ending, looksReversed, paragraphs } from "./search-answer.js";
-import { readLog, writeLog } from "./search-log.js";
-import { currentRequest, currentSettings } from "./search-request.js";
+import { setUpLog } from "./search-files.js";
+import { currentRequest, indexIn, movedTo, plan, turnRound } from "./search-request.js";
 import { FORMAT, givenProbes, items, KNOWN } from "./search-state.js";
 
 /** @typedef {import("./rpc.js").Message} Message */
@@ -47,9 +46,6 @@ export const search = new Screen(FORMAT, {
     return probe && `The outcome for ${probe.value}`;
   },
 });
-
-/** Which of a request's probes a path is in. @param {string} path */
-const indexIn = (path) => Number(/^probes\[(\d+)\]/.exec(path)?.[1]);
 
 function clearMeasured() {
   field(byId("outcome"), "measured").value = "";
@@ -93,7 +89,7 @@ function refresh() {
     }
     const request = currentRequest(search);
     showCall("EggDrop/Search", request);
-    showAnswer(await plan({ ...request, includeSvg: true }, signal));
+    showAnswer(await plan(search, { ...request, includeSvg: true }, signal));
   });
 }
 
@@ -121,36 +117,6 @@ function newSearchOffer() {
   );
 }
 
-/** The words and the action of a button that searches from the other end. @returns {[string, () => void]} */
-function turnRound() {
-  const { lowest } = search.state;
-  return [
-    `Find the ${lowest ? "highest" : "lowest"} that passes`,
-    () => search.change({ lowest: !lowest }),
-  ];
-}
-
-/** The same refusal of a probe, for the field that the probe came from. @param {Refusal} refusal @param {string} name */
-const movedTo = ({ message, paths: [path, ...others] }, name) =>
-  new Refusal(message.replace(path, name), name, ...others);
-
-/** Calls Search, and points its refusals of probes at what can mend them. @param {Message} request @param {AbortSignal} signal */
-async function plan(request, signal) {
-  try {
-    return await call("EggDrop/Search", request, signal);
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    if (error.reason === "CONTRADICTORY_HISTORY") {
-      const refusal = new Refusal(`${error.message}. Take back the wrong one, or:`);
-      const allow = () => search.change({ noise: "" });
-      refusal.remedies = Object.fromEntries([["Allow that the test may vary", allow], turnRound()]);
-      throw refusal;
-    }
-    const given = givenProbes(search.state)[indexIn(error.paths[0] ?? "")];
-    throw given ? movedTo(error, given.name) : error;
-  }
-}
-
 /** @param {Message} answer */
 function showAnswer(answer) {
   const { state } = search;
@@ -163,7 +129,7 @@ function showAnswer(answer) {
   const sentences = paragraphs(answer, state).map((text) => html("p", {}, text));
   if (looksReversed(answer, state)) {
     const text = `Is it the ${state.lowest ? "high" : "low"} values that fail? `;
-    sentences.unshift(html("p", { class: "warning" }, text, button(...turnRound())));
+    sentences.unshift(html("p", { class: "warning" }, text, button(...turnRound(search))));
   }
   show("search-range", ...sentences);
   showProbes(answer.pastLimit);
@@ -243,53 +209,13 @@ async function recordMeasured(signal) {
   record({ outcome: "measured", measurements });
 }
 
-/** Writes no log whose settings the command line would refuse, as it then opens none of it. @param {AbortSignal} signal */
-async function saveLog(signal) {
-  const { state } = search;
-  const { result, unit, kept } = state;
-  if ((kept.command || kept.metric) && Boolean(result) !== Boolean(kept.metric))
-    throw new Refusal("The log's command gives another kind of result. Press “Forget those”.");
-  const request = currentRequest(search, []);
-  const { measurementUnit } = await plan(request, signal);
-  // A log's known values must be candidates, unless a percentage picks those.
-  for (const { name, value } of request.precision?.endsWith("%") ? [] : givenProbes(state)) {
-    const probes = [{ value, outcome: "PROBE_OUTCOME_SKIP", given: true }];
-    const { skipped } = await call("EggDrop/Search", { ...request, probes }, signal);
-    if (!skipped)
-      throw new Refusal(`${name} has ${value}, but a log needs one of the search's values`, name);
-  }
-  const metricUnit = unit.trim() ? measurementUnit : undefined;
-  download("search.jsonl", writeLog(state, { ...currentSettings(search), metricUnit }));
-  const metric = result && !kept.metric ? " --metric last-line" : "";
-  const test = kept.command
-    ? [kept.command].flat().map(String).map(quoted).join(" ")
-    : "COMMAND {}";
-  const command = `eggladder search --log search.jsonl${metric} -- ${test}`;
-  const lost =
-    result && unit.trim() && !metricUnit
-      ? ` The log leaves out “${unit}”, as it is no size or time.`
-      : "";
-  show(
-    "search-then",
-    `Saved.${lost} To go on at a terminal${kept.command ? "" : ", with your test as COMMAND"}:`,
-    html("pre", {}, command),
-  );
-}
-
 for (const choice of all(search.root, "[data-outcome]"))
   choice.onclick = () => record({ outcome: choice.dataset.outcome ?? "" });
 byId("outcome").onsubmit = () => search.jobs.ask("record", recordMeasured);
 byId("search-reset").onclick = () => search.change({ probes: [], pending: [], earlier: {} });
-byId("search-save").onclick = () => search.jobs.act("save", saveLog);
 search.root.addEventListener("opened", () => {
   clearMeasured();
   ask("");
   byId("search-card").classList.toggle("first", search.state.probes.length > 0);
 });
-onFile("search-file", "search-card", (file) =>
-  search.jobs.act("open", async () => {
-    const { state, isTorn } = await readLog(file);
-    const torn = isTorn ? " Its last line was cut short, and is left out." : "";
-    search.openBeside(state, `Opened ${file.name} as a new search.${torn}`);
-  }),
-);
+setUpLog(search);

@@ -221,7 +221,7 @@ onPage("Start again can be undone, even after a reload", link("search", LOAD), a
 
 onPage("the lowest size that passes is found, with a margin", "#search", async (user) => {
   await user.fill({
-    from: "64Mi",
+    from: "64 Mi",
     to: "1Gi",
     step: "64Mi",
     lowest: true,

@@ -139,7 +139,7 @@ const LATENCIES = {
 
 for (const [screen, hash, ready, text] of [
   ["eggs", "#eggs", "#table-status", "Done"],
-  ["board", "#board", "#effects", "+"],
+  ["board", "#board", "#length", "rounds"],
   ["search", link("search", LATENCIES), "#search-next", "Probe"],
 ]) {
   for (const [width, colorScheme] of [
@@ -160,6 +160,7 @@ for (const [screen, hash, ready, text] of [
           .locator(".card:not([open]) > summary:visible")
           .elementHandles())
           await fold.click();
+        if (screen === "board") await shows("#effects", "+");
         const { violations } = await new AxeBuilder({ page }).analyze();
         assert.deepEqual(
           violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),

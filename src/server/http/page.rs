@@ -43,6 +43,7 @@ const FILES: &[(&str, &[u8])] = files![
     "rpc.js",
     "screen.js",
     "search-answer.js",
+    "search-files.js",
     "search-log.js",
     "search-request.js",
     "search-state.js",
