@@ -81,7 +81,7 @@ impl InPlace {
 
     fn visit(&self, folder: &Path, commit: &str) -> Result<()> {
         let git = || Ok(self.git(folder));
-        self.note_start(folder)?;
+        let start = self.start(folder)?;
         self.note(folder, commit)?;
         if let Some(fetch) = submodules::fetch(git, commit)? {
             fetch.bytes()?;
@@ -92,7 +92,9 @@ impl InPlace {
             if self.has_repository(&folder.join(&path)) {
                 self.visit(&folder.join(path), &commit)?;
             } else if git()?.args(["config", &format!("submodule.{name}.url")]).answer()?.is_some()
+                && !submodules::of(git, &start)?.iter().any(|it| it.path == path)
             {
+                // The user once had it, and has not chosen to leave it empty.
                 bail!(
                     "your checkout lacks its submodule {path}; leave out --in-place, or first run `git submodule update` at that commit"
                 );
@@ -147,14 +149,19 @@ impl InPlace {
         Ok(self.trail.clear()?)
     }
 
-    /// Notes where the user has a checkout and all its submodules, before a hook can move any.
-    fn note_start(&self, folder: &Path) -> Result<()> {
-        if !self.has_repository(folder) || self.places()?.iter().any(|it| it.folder == folder) {
-            return Ok(());
+    /// Where the user had it. The first call notes that of its submodules too, before a hook can move any.
+    fn start(&self, folder: &Path) -> Result<String> {
+        if let Some(place) = self.places()?.iter().find(|place| place.folder == folder) {
+            return Ok(place.heads[0].clone());
         }
-        self.note(folder, &self.head(folder)?)?;
-        let inner = submodules::of(|| Ok(self.git(folder)), "HEAD")?;
-        inner.iter().try_for_each(|submodule| self.note_start(&folder.join(&submodule.path)))
+        let start = self.head(folder)?;
+        self.note(folder, &start)?;
+        for Submodule { path, .. } in submodules::of(|| Ok(self.git(folder)), "HEAD")? {
+            if self.has_repository(&folder.join(&path)) {
+                self.start(&folder.join(path))?;
+            }
+        }
+        Ok(start)
     }
 
     fn note(&self, folder: &Path, head: &str) -> Result<()> {

@@ -159,3 +159,11 @@ fn in_place_stops_at_a_commit_whose_submodule_the_checkout_has_lost() {
     project.run("a..d --in-place", LACKS_TWO).fails(1, "your checkout lacks its submodule lib");
     assert_eq!(project.sh("git status -sb; ls"), before);
 }
+
+#[test]
+fn in_place_leaves_a_submodule_empty_that_the_user_has_empty() {
+    let project = with_lib();
+    project.sh("git worktree add -q ../clone");
+    let out = in_clone(&project, "a.. --in-place", "[ ! -e lib/one ] || exit 127; [ ! -e c ]").ok();
+    assert!(out.contains(" c (2020-01-31)"), "{out}");
+}
