@@ -10,7 +10,7 @@ use base64::engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD};
 use prost::encoding::{self, WireType};
 use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor};
 use serde::Deserialize;
-use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use crate::formats::decimal::decimal;
@@ -198,10 +198,10 @@ fn encode_scalar(json: &str, kind: &Kind, tag: u32, bytes: &mut Vec<u8>) -> Opti
         Kind::Uint32 => encoding::uint32::encode(tag, &integer(&text)?, bytes),
         Kind::Uint64 => encoding::uint64::encode(tag, &integer(&text)?, bytes),
         Kind::Double => {
-            // "NaN" and "Infinity" are strings, so a bare number that is not finite has overflowed.
-            let number =
-                text.parse().ok().filter(|number: &f64| is_quoted || number.is_finite())?;
-            encoding::double::encode(tag, &number, bytes);
+            let number: f64 = text.parse().ok()?;
+            let is_named = ["NaN", "Infinity", "-Infinity"].contains(&&*text);
+            (is_named || is_number(&text) && number.is_finite())
+                .then(|| encoding::double::encode(tag, &number, bytes))?;
         }
         Kind::Bool if !is_quoted => encoding::bool::encode(tag, &text.parse().ok()?, bytes),
         Kind::Enum(choices) if is_quoted => {
@@ -228,8 +228,8 @@ fn allowed(kind: &Kind) -> String {
             let names: Vec<_> = choices.values().map(|value| value.name().to_owned()).collect();
             format!("one of {}", names.join(", "))
         }
-        Kind::String => "a string".into(),
-        Kind::Bytes => "a string in base64".into(),
+        Kind::String => "a string, in quotes".into(),
+        Kind::Bytes => "a string of base64, in quotes".into(),
         other => format!("left out, since no {other:?} can be read from JSON"),
     }
 }
@@ -242,8 +242,17 @@ fn unquote(json: &str) -> Option<Cow<'_, str>> {
     Some(json.strip_prefix('"')?.strip_suffix('"')?.into())
 }
 
+/// Whether it is a number by JSON's grammar. Rust's parsers take more, such as `1_00` and `inf`.
+fn is_number(text: &str) -> bool {
+    text.bytes().all(|byte| b"0123456789+-.eE".contains(&byte))
+        && serde_json::from_str::<IgnoredAny>(text).is_ok()
+}
+
 /// Exactly the number that is written, such as `12`, `12.0` or `1e18`, if it is whole and fits.
 fn integer<T: TryFrom<i128>>(text: &str) -> Option<T> {
+    if !is_number(text) {
+        return None;
+    }
     if let Ok(plain) = text.parse::<i128>() {
         return plain.try_into().ok();
     }

@@ -80,7 +80,7 @@ fn canonical(name: &str, json: &str) -> Result<String, String> {
 
 #[test]
 fn a_whole_number_is_read_exactly_however_it_is_written() {
-    let floors = |text| canonical("MinDropsRequest", &format!(r#"{{"floors":{text}}}"#));
+    let floors = |text: &str| canonical("MinDropsRequest", &format!(r#"{{"floors":{text}}}"#));
     for (text, number) in [
         ("1e18", 10i64.pow(18)),
         (r#""1E+18""#, 10i64.pow(18)),
@@ -91,8 +91,9 @@ fn a_whole_number_is_read_exactly_however_it_is_written() {
     ] {
         assert_eq!(floors(text), Ok(format!(r#"{{"floors":"{number}"}}"#)));
     }
-    for text in ["1e19", "1e99999999999", "1e-99", "1.0000000000000000001", r#""""#, "true", "[1]"]
-    {
+    let quoted = ["", "1_00", "1_0e1", "+1", "01", "1.", " 1"].map(|text| format!("{text:?}"));
+    let bare = ["1e19", "1e99999999999", "1e-99", "1.0000000000000000001", "true", "[1]"];
+    for text in bare.into_iter().chain(quoted.iter().map(String::as_str)) {
         let error = floors(text).unwrap_err();
         assert!(error.starts_with("floors: it must be a whole number of 64 bits"), "{error}");
     }
@@ -117,6 +118,9 @@ fn an_error_names_the_field_and_the_cause() {
         ("Board", r#"{"jumps":[{},null]}"#, "jumps[1]: invalid type: null, expected an object"),
         ("Board", r#"{"jumps":{}}"#, "jumps: invalid type: map, expected a list"),
         ("LongGames", r#"{"probability":1e999}"#, "probability: it must be a number"),
+        ("LongGames", r#"{"probability":"inf"}"#, "probability: it must be a number"),
+        ("LongGames", r#"{"probability":"1e999"}"#, "probability: it must be a number"),
+        ("SearchRequest", r#"{"range":{"from":1}}"#, "range.from: it must be a string, in quotes"),
         ("HouseRules", r#"{"capture":"true"}"#, "capture: it must be true or false"),
         ("RenderMatchRequest", r#"{"title":"\ud800"}"#, "title: it must be a string"),
     ] {
