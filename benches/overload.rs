@@ -1,6 +1,6 @@
 //! The server's memory and latency under more load than it can take. It needs Linux.
 //!
-//! With the argument `beside`, it prints only its first table.
+//! With the argument `beside`, it prints only its first two tables.
 
 mod common;
 #[allow(dead_code)]
@@ -15,46 +15,29 @@ use eggladder::v1::egg_drop_client::EggDropClient;
 use eggladder::v1::snakes_ladders_client::SnakesLaddersClient;
 use eggladder::v1::*;
 use futures_util::future::join_all;
+use prost_reflect::DynamicMessage;
 use serde_json::json;
-use support::raw::{GZIP, RawClient, finish, frame, framed, gzipped};
-use support::server::{cheap_call, long_table, slow_analysis, slow_batch, small_heavy_calls};
+use support::raw::{GZIP, RawClient, descriptor, finish, frame, framed, gzipped};
+use support::server::{cheap_call, long_table, short_heavy_calls, slow_analysis, slow_batch};
 use support::{message, msg};
 use tokio::task::JoinSet;
 use tokio::time::sleep;
-use tonic::Code;
 use tonic::codec::CompressionEncoding::Gzip;
+use tonic::{Code, Status};
+
+/// The calls that take no more than this alone are the short ones.
+const SHORT_SECONDS: f64 = 0.02;
 
 #[tokio::main]
 async fn main() {
-    table(
-        "Beside long jobs",
-        "Load | Slowest small call | Its p50 | Worst of all | Refused | Server's peak memory",
-    );
-    let batch = ("SnakesLadders/BatchAnalyzeMatch", framed(&slow_batch()));
-    let design = ("SnakesLadders/DesignBoard", framed(&slow_design()));
-    beside_long_jobs("None", &[]).await;
-    beside_long_jobs("4 batches of 100 games with captures", &[(4, &batch)]).await;
-    beside_long_jobs("30 `DesignBoard` streams", &[(30, &design)]).await;
-    beside_long_jobs("16 such batches and 60 such streams", &[(16, &batch), (60, &design)]).await;
+    beside_long_calls().await;
     if std::env::args().any(|word| word == "beside") {
         return;
     }
     table("Overload", "Load | Server's peak memory | `MinDrops` p50 | p99");
     stalled_readers_and_huge_batches().await;
     saturated_cores().await;
-    table("Memory", "Load | Server's peak memory | Once idle again");
-    memory("Four 4 MiB batches of empty items that do not decode", broken_batches).await;
-    memory("Four 4 MiB batches of `{},` in JSON", json_batches).await;
-    memory("Every bound at once, with small unread tables", async |server| {
-        everything(server, message(json!({"eggs": 16, "floors": 1_000})), 0).await;
-    })
-    .await;
-    memory("The same with long tables", async |server| everything(server, long_table(), 0).await)
-        .await;
-    memory("The same with small tables, and three large calls", async |server| {
-        everything(server, message(json!({"eggs": 8, "floors": 1_000})), 3).await;
-    })
-    .await;
+    memory().await;
 }
 
 /// A stream that works for seconds, since no board can meet its brief.
@@ -65,30 +48,99 @@ fn slow_design() -> DesignBoardRequest {
     )
 }
 
+/// A request of 72 KB with the most probes that a search for a shift may have.
+fn slow_search() -> SearchRequest {
+    let probe = |index: u32| {
+        let numbers = [1, 2, 3].map(|run| 100 + index * run % 7 + index / 200);
+        json!({"value": (100_000 + 400 * index).to_string(), "outcome": 3, "measurements": numbers})
+    };
+    let probes: Vec<_> = (0..2_000).map(probe).collect();
+    msg!("range": {"from": "1", "to": "1000000"}, "shift": {}, "probes": probes)
+}
+
 /// A method, and its request as it is sent.
 type Call = (&'static str, Vec<u8>);
 
-/// Times a small call of each kind that needs the pool, while so many callers repeat long calls.
-async fn beside_long_jobs(name: &str, long_calls: &[(usize, &Call)]) {
-    const ROUNDS: usize = 20;
-    let server = Process::eggladder();
-    // These end when the set is dropped.
-    let mut load = JoinSet::new();
-    for &(callers, call) in long_calls {
-        for _ in 0..callers {
-            load.spawn(keep_calling(RawClient::connect(server.address).await, call.clone()));
-        }
-    }
-    sleep(Duration::from_secs(1)).await;
+/// A call of each kind that needs the pool, and two with large requests.
+fn quick_calls() -> Vec<Call> {
+    let encode = |(method, json)| {
+        (method, framed(&DynamicMessage::deserialize(descriptor(method).input(), json).unwrap()))
+    };
+    let mut calls: Vec<_> = short_heavy_calls().into_iter().map(encode).collect();
+    let skip = |floor| Observation { floor, outcome: Outcome::Skipped.into() };
+    let history = (1..=50_000).map(skip).collect();
+    let skips = NextDropRequest { eggs: 2, floors: Some(1 << 40), costs: None, history };
+    let jumps = (1..100_000).map(|at| Jump { source: 10 * at, target: 10 * at + 15 }).collect();
+    let board = Some(Board { squares: 2_000_000, jumps, ..Board::default() });
+    let game = MinThrowsRequest { board, rules: None, omit_moves: true };
+    calls
+        .extend([("EggDrop/NextDrop", framed(&skips)), ("SnakesLadders/MinThrows", framed(&game))]);
+    calls
+}
 
+async fn beside_long_calls() {
+    let calls = quick_calls();
+    let alone = time_calls(&Process::eggladder(), &calls).await.0;
+    table("Quick calls alone", "Call | Request | p50");
+    let mut is_short = Vec::new();
+    for ((method, request), mut times) in calls.iter().zip(alone) {
+        let median = quantile(&mut times, 0.5);
+        row(&[method, &bytes(request.len()), &seconds(median)]);
+        is_short.push(median <= SHORT_SECONDS);
+    }
+
+    let search = ("EggDrop/Search", framed(&slow_search()));
+    let batch = ("SnakesLadders/BatchAnalyzeMatch", framed(&slow_batch()));
+    let design = ("SnakesLadders/DesignBoard", framed(&slow_design()));
+    let rows = ("EggDrop/StreamTable", framed(&long_table()));
+    let content = "1,".repeat(500_000).into();
+    let file =
+        ("SnakesLadders/ReadBoard", framed(&ReadBoardRequest { content, ..Default::default() }));
+    table(
+        "Beside long calls",
+        "Load | Slowest of the calls of 20 ms or less | Slowest of all | Refused | Server's peak memory",
+    );
+    for (name, is_one_connection, load) in [
+        ("16 `Search` calls of 72 KB, on one connection", true, &[(16, &search)][..]),
+        ("200 batches of 100 games with captures, on one", true, &[(200, &batch)]),
+        ("200 `DesignBoard` streams, on one", true, &[(200, &design)]),
+        ("1,000 `StreamTable` streams, on one", true, &[(1_000, &rows)]),
+        ("100 `ReadBoard` calls of 1 MB, on one", true, &[(100, &file)]),
+        ("16 such batches and 60 such designs, on 76", false, &[(16, &batch), (60, &design)]),
+    ] {
+        let server = Process::eggladder();
+        let mut client = RawClient::connect(server.address).await;
+        // These end when the set is dropped.
+        let mut callers = JoinSet::new();
+        for &call in load.iter().flat_map(|(count, call)| std::iter::repeat_n(call, *count)) {
+            if !is_one_connection {
+                client = RawClient::connect(server.address).await;
+            }
+            callers.spawn(keep_calling(client.clone(), call.clone()));
+        }
+        sleep(Duration::from_secs(1)).await;
+        let (times, refused) = time_calls(&server, &calls).await;
+        assert!(callers.try_join_next().is_none(), "the load ended early");
+
+        let short = times.iter().zip(&is_short).filter(|(_, is_short)| **is_short);
+        let short = short.flat_map(|(times, _)| times.clone()).collect();
+        let refused = format!("{refused} of {}", times.concat().len());
+        let [short, all] =
+            [short, times.concat()].map(|mut times| seconds(quantile(&mut times, 1.0)));
+        row(&[name, &short, &all, &refused, &bytes(server.peak_bytes())]);
+        callers.shutdown().await;
+    }
+}
+
+/// Makes each call ten times, on a new connection. Gives the times of each, and the refusals.
+async fn time_calls(server: &Process, calls: &[Call]) -> (Vec<Vec<f64>>, usize) {
     let client = RawClient::connect(server.address).await;
-    let small_calls = small_heavy_calls();
-    let mut times = vec![Vec::new(); small_calls.len()];
+    let mut times = vec![Vec::new(); calls.len()];
     let mut refused = 0;
-    for _ in 0..ROUNDS {
-        for ((method, request), times) in small_calls.iter().zip(&mut times) {
+    for _ in 0..10 {
+        for ((method, request), times) in calls.iter().zip(&mut times) {
             let call = async {
-                let status = client.status_of(method, request).await;
+                let status = finish(client.send(method, &[], request.clone()).await).await.1;
                 match status.code() {
                     Code::Ok => {}
                     Code::Unavailable => refused += 1,
@@ -96,37 +148,47 @@ async fn beside_long_jobs(name: &str, long_calls: &[(usize, &Call)]) {
                 }
             };
             times.push(timed(call).await);
-            sleep(Duration::from_millis(20)).await;
+            sleep(Duration::from_millis(10)).await;
         }
     }
-    assert!(load.try_join_next().is_none(), "the load ended early");
-
-    let worst = quantile(&mut times.concat(), 1.0);
-    let medians = times.iter_mut().map(|times| quantile(times, 0.5)).zip(&small_calls);
-    let (median, (method, _)) = medians.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
-    let method = format!("`{}`", method.split_once('/').unwrap().1);
-    let refused = format!("{refused} of {}", ROUNDS * small_calls.len());
-    row(&[name, &method, &seconds(median), &seconds(worst), &refused, &bytes(server.peak_bytes())]);
+    (times, refused)
 }
 
-/// Makes a long call again whenever it ends, a bounded number of times.
+/// Makes a long call again whenever it ends, a bounded number of times, and drops what it reads.
 async fn keep_calling(client: RawClient, (method, request): Call) {
-    for _ in 0..1_000 {
-        let status = finish(client.send(method, &[], request.clone()).await).await.1;
-        match status.code() {
-            Code::Ok | Code::DeadlineExceeded => {}
-            // As the refusal advises.
-            Code::Unavailable => sleep(Duration::from_secs(1)).await,
-            _ => panic!("{method}: {status:?}"),
+    for _ in 0..10_000 {
+        let response = client.send(method, &[], request.clone()).await.await.unwrap();
+        let (head, mut body) = response.into_parts();
+        while let Some(Ok(data)) = body.data().await {
+            body.flow_control().release_capacity(data.len()).unwrap();
+        }
+        let last = body.trailers().await.ok().flatten().unwrap_or(head.headers);
+        if Status::from_header_map(&last).is_none_or(|status| status.code() == Code::Unavailable) {
+            // As a refusal advises.
+            sleep(Duration::from_secs(1)).await;
         }
     }
 }
 
-async fn memory(name: &str, load: impl AsyncFnOnce(&Process)) {
-    let server = Process::eggladder();
-    load(&server).await;
+async fn memory() {
+    let servers = [(); 5].map(|()| Process::eggladder());
+    broken_batches(&servers[0]).await;
+    json_batches(&servers[1]).await;
+    everything(&servers[2], message(json!({"eggs": 16, "floors": 1_000})), 0).await;
+    everything(&servers[3], long_table(), 0).await;
+    everything(&servers[4], message(json!({"eggs": 8, "floors": 1_000})), 3).await;
     sleep(Duration::from_secs(8)).await;
-    row(&[name, &bytes(server.peak_bytes()), &bytes(server.resident_bytes())]);
+    let names = [
+        "Four 4 MiB batches of empty items that do not decode",
+        "Four 4 MiB batches of `{},` in JSON",
+        "Every bound, with small tables",
+        "Every bound, with long tables",
+        "Every bound, with small tables and three searches of 75 million squares",
+    ];
+    table("Memory", "Load | Server's peak memory | Once idle again");
+    for (name, server) in names.into_iter().zip(servers) {
+        row(&[name, &bytes(server.peak_bytes()), &bytes(server.resident_bytes())]);
+    }
 }
 
 async fn broken_batches(server: &Process) {
@@ -171,7 +233,7 @@ async fn everything(server: &Process, table: StreamTableRequest, large: usize) {
         finish(client.send("SnakesLadders/MinThrows", &[], request).await).await.1.code()
     };
     let rounds = async {
-        for _ in 0..10 {
+        for _ in 0..5 {
             join_all(vec![growing.clone(); 40].into_iter().map(call)).await;
         }
     };

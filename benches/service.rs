@@ -1,4 +1,6 @@
 //! The server beside its peers. It needs Linux, h2load, and Python with grpcio and the stubs.
+//!
+//! `OTHER_BUILD` may name another eggladder program, which then has a row in the first table.
 
 #[path = "peers/bare.rs"]
 mod bare;
@@ -8,7 +10,7 @@ mod common;
 mod support;
 
 use std::io::Write;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use common::process::{Process, latency, timed};
 use common::{bytes, quantile, ratio, row, seconds, table};
@@ -88,12 +90,18 @@ fn load(
 async fn unary(ours: &Process, bare: &Process) {
     let python = Process::start(Command::new("python3").arg("benches/peers/with_grpcio.py"));
     let mut contenders =
-        vec![("Our health check", ours, "grpc.health.v1.Health/Check", frame(0, &[]), 200_000, 7)];
-    for (name, server, calls) in [
-        ("Ours", ours, 200_000),
-        ("Bare tonic, a constant", bare, 200_000),
-        ("Python grpcio, plain BFS", &python, 10_000),
-    ] {
+        vec![("Our health check", ours, "grpc.health.v1.Health/Check", frame(0, &[]), 100_000, 7)];
+    let other = std::env::var_os("OTHER_BUILD").map(|program| {
+        let args = ["serve", "--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0"];
+        Process::start(Command::new(program).args(args).stderr(Stdio::null()))
+    });
+    let servers = [
+        ("Ours", ours, 100_000),
+        ("Bare tonic, a constant", bare, 100_000),
+        ("Python grpcio, plain BFS", &python, 4_000),
+    ];
+    let other = other.as_ref().map(|other| ("The other build", other, 100_000));
+    for (name, server, calls) in servers.into_iter().chain(other) {
         let answer = SnakesLaddersClient::new(server.connect().await)
             .min_throws(preset())
             .await
@@ -119,7 +127,7 @@ async fn unary(ours: &Process, bare: &Process) {
     )
     .await
     .1;
-    contenders.insert(1, ("Ours in JSON", ours, MIN_THROWS, json.into(), 200_000, answer.len()));
+    contenders.insert(1, ("Ours in JSON", ours, MIN_THROWS, json.into(), 100_000, answer.len()));
     let round = |_| {
         contenders
             .iter()

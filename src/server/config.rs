@@ -11,10 +11,10 @@ use super::Tls;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Config {
-    /// Threads for connections, and as many again for heavy work. One a core by default.
+    /// Threads for connections, and as many again for a connection's heavy work. The pool has one
+    /// more, so that no connection can hold it all. One a core by default.
     pub threads: NonZeroUsize,
-    /// Heavy unary calls that run at once; more wait in the queue. Twice `threads` if `None`.
-    /// Half as many again, and at most `threads`, may be tried briefly while they wait.
+    /// Heavy unary calls that run at once; more wait in the queue. With `None`, memory alone limits them.
     pub max_jobs: Option<NonZeroU32>,
     /// MiB that heavy calls and streams may hold together; more wait in the queue.
     pub work_memory_mib: NonZeroU32,

@@ -1,12 +1,10 @@
 //! The server's own threads.
 
 use std::io;
-use std::num::NonZeroUsize;
 
 use tokio::runtime::{Builder, Handle, Runtime};
 
 /// A runtime that can be dropped anywhere, also inside another one. Dropping it ends its tasks.
-#[derive(Debug)]
 pub(crate) struct Threads {
     pub handle: Handle,
     /// Dropped to end the runtime.
@@ -20,9 +18,9 @@ impl Threads {
     }
 
     /// The pool for heavy work.
-    pub(crate) fn for_work(threads: NonZeroUsize) -> io::Result<Self> {
+    pub(crate) fn for_work(threads: usize) -> io::Result<Self> {
         let runtime = Builder::new_multi_thread()
-            .worker_threads(threads.get())
+            .worker_threads(threads)
             .thread_name("eggladder-work")
             .on_thread_start(lower_priority)
             // Each poll is a whole slice, so look for new tasks and timers far more often than usual.

@@ -219,6 +219,8 @@ async fn the_pages_origin_listed_ones_and_gzip_are_let_in() {
         ("origin: http://test", &request[..]),
         ("origin: https://good.example", request),
         ("content-encoding: gzip", &gzipped(request)[5..]),
+        ("content-encoding: GZIP", &gzipped(request)[5..]),
+        ("content-encoding: Identity", request),
     ] {
         assert_eq!(
             call(&server, "EggDrop/MinDrops", &[JSON, header], body).await.1["minDrops"],

@@ -17,13 +17,16 @@ use tonic_health::pb::health_client::HealthClient;
 
 use crate::support::raw::{GZIP, RawClient, finish, frame, framed, gzipped};
 use crate::support::server::{
-    TestServer, cheap_call, endpoint, long_table, slow_batch, small_heavy_calls,
+    TestServer, cheap_call, endpoint, long_table, padded, short_heavy_calls, slow_batch,
 };
-use crate::support::{FOREVER, PATIENCE, message, msg, read_all, reason};
+use crate::support::{FOREVER, eventually, message, msg, read_all, reason};
 
 const CONNECTIONS_OFFERED: &str = r#"resource_offered{resource="connections"}"#;
 const STALLS: &str = r#"refusals_total{bound="stall"}"#;
 const WORK_MEMORY_OFFERED: &str = r#"resource_offered{resource="work_memory"}"#;
+const WORK_MEMORY_REFUSALS: &str = r#"refusals_total{bound="work_memory"}"#;
+const WORK_MEMORY_WAITING: &str = r#"resource_waiting{resource="work_memory"}"#;
+const BATCH: &str = "SnakesLadders/BatchAnalyzeMatch";
 const MOMENT: Duration = Duration::from_millis(100);
 
 /// A server on which no call or connection runs out of time, however slow the machine is.
@@ -102,7 +105,7 @@ async fn small_unread_answers_count_against_memory() {
         [("EggDrop/Strategy", plan, 1_500.0), ("EggDrop/StreamTable", table, 12_000.0)]
     {
         let _unread = client.send(method, &[], request).await.await.unwrap();
-        assert!(server.metric(r#"resource_used{resource="reserve_memory"}"#).await > least);
+        assert!(server.metric(r#"resource_used{resource="work_memory"}"#).await > least);
     }
     server.until_idle().await;
 }
@@ -120,7 +123,7 @@ async fn a_large_call_that_waits_for_memory_blocks_no_small_one() {
         msg!("board": {"squares": 14_000_000}, "rules": {"dice": {"count": 2}});
     let holder = client.send("SnakesLadders/StreamLevels", &[], framed(&large)).await.await;
     let waiter = client.send("SnakesLadders/MinThrows", &[], framed(&large)).await;
-    server.until_metric(r#"resource_waiting{resource="work_memory"}"#, 1.0).await;
+    server.until_metric(WORK_MEMORY_WAITING, 1.0).await;
 
     let small: AnalyzeRequest = msg!("board": {"preset": "PRESET_CHUTES_AND_LADDERS"});
     assert_eq!(server.snakes().analyze(small).await.unwrap().get_ref().median_turns, Some(32));
@@ -128,48 +131,157 @@ async fn a_large_call_that_waits_for_memory_blocks_no_small_one() {
     assert_eq!(finish(waiter).await.1.code(), Code::Ok);
 }
 
-/// Makes a small call of each kind that needs the pool, and checks that each is answered.
-async fn assert_small_calls_are_answered(server: &TestServer) {
-    let client = RawClient::connect(server.address).await;
-    for (method, request) in small_heavy_calls() {
-        let answered = tokio::time::timeout(PATIENCE, client.status_of(method, &request)).await;
-        let status = answered.unwrap_or_else(|_| panic!("{method} did not finish in its trial"));
+/// Makes a short call of each kind that needs the pool, and checks that each is answered.
+async fn assert_short_calls_are_answered(client: &RawClient) {
+    for (method, request) in short_heavy_calls() {
+        let status = client.status_of(method, &request).await;
         assert_eq!(status.code(), Code::Ok, "{method}: {status:?}");
     }
 }
 
-#[tokio::test]
-async fn small_calls_are_answered_while_long_jobs_hold_every_slot() {
-    let server = patient_server(|config| config.threads = 1.try_into().unwrap()).await;
-    let client = RawClient::connect(server.address).await;
-    let batch =
-        async || client.send("SnakesLadders/BatchAnalyzeMatch", &[], framed(&slow_batch())).await;
-    let long = [batch().await, batch().await, batch().await];
-    // The third has had its trial, and waits on.
-    server.until_metric(r#"resource_lent_total{resource="trials"}"#, 1.0).await;
-    server.until_metric(r#"resource_used{resource="trials"}"#, 0.0).await;
+/// Has one connection make `count` calls that do not end, until some wait for `resource`. Then
+/// checks that another connection's short calls are answered, and that none of the long ones was.
+async fn assert_no_lock_out(
+    configure: impl FnOnce(&mut Config),
+    (count, method, request): (usize, &str, Vec<u8>),
+    resource: &str,
+) {
+    let server = patient_server(|config| {
+        config.threads = 1.try_into().unwrap();
+        config.stall_timeout = FOREVER;
+        configure(config);
+    })
+    .await;
+    let greedy = RawClient::connect(server.address).await;
+    let mut long = Vec::new();
+    for _ in 0..count {
+        long.push(greedy.send(method, &[], request.clone()).await);
+    }
+    let waiting = format!(r#"resource_waiting{{resource="{resource}"}}"#);
+    eventually(&waiting, async || server.metric(&waiting).await > 0.0).await;
 
-    assert_small_calls_are_answered(&server).await;
-    assert_eq!(server.metric(r#"resource_lent_total{resource="jobs"}"#).await, 2.0);
+    assert_short_calls_are_answered(&RawClient::connect(server.address).await).await;
+    // Only one call of this method is among the short ones.
+    let answered = format!(r#"calls_total{{method="eggladder.v1.{method}",code="OK"}}"#);
+    server.until_metric(&answered, 1.0).await;
     drop(long);
     server.until_idle().await;
 }
 
 #[tokio::test]
-async fn small_calls_are_answered_while_streams_hold_all_the_memory() {
+async fn a_large_short_call_is_answered_beside_large_long_ones() {
+    assert_no_lock_out(|_| {}, (16, BATCH, padded(&slow_batch(), 72_000)), "work_memory").await;
+}
+
+#[tokio::test]
+async fn one_connection_cannot_keep_all_the_work_memory_or_the_queue() {
+    assert_no_lock_out(|_| {}, (200, BATCH, framed(&slow_batch())), "work_memory").await;
+}
+
+#[tokio::test]
+async fn one_connections_streams_cannot_keep_all_the_work_memory() {
+    let streams = (320, "EggDrop/StreamTable", framed(&long_table()));
+    let configure = |config: &mut Config| config.work_memory_mib = 72.try_into().unwrap();
+    assert_no_lock_out(configure, streams, "work_memory").await;
+}
+
+#[tokio::test]
+async fn one_connection_cannot_keep_all_the_request_memory() {
+    let large = (100, BATCH, padded(&slow_batch(), 200_000));
+    let configure = |config: &mut Config| config.request_memory_mib = 8.try_into().unwrap();
+    assert_no_lock_out(configure, large, "request_memory").await;
+}
+
+#[tokio::test]
+async fn one_connection_cannot_keep_all_the_job_slots() {
+    let configure = |config: &mut Config| config.max_jobs = 4.try_into().ok();
+    assert_no_lock_out(configure, (8, BATCH, framed(&slow_batch())), "jobs").await;
+}
+
+#[tokio::test]
+async fn short_calls_are_answered_beside_their_own_connections_long_ones() {
+    let server = patient_server(|config| config.threads = 1.try_into().unwrap()).await;
+    let client = RawClient::connect(server.address).await;
+    let batch = async || client.send(BATCH, &[], framed(&slow_batch())).await;
+    let _long = [batch().await, batch().await, batch().await];
+    assert_short_calls_are_answered(&client).await;
+    server.until_metric("calls_in_flight", 3.0).await;
+}
+
+#[tokio::test]
+async fn the_newest_long_call_gives_way_and_its_connection_is_then_held_back() {
+    let server = patient_server(|config| {
+        config.threads = 1.try_into().unwrap();
+        config.max_jobs = 4.try_into().ok();
+    })
+    .await;
+    let mut long = Vec::new();
+    for running in 1..=4 {
+        let client = RawClient::connect(server.address).await;
+        long.push((client.send(BATCH, &[], framed(&slow_batch())).await, client));
+        server.until_metric(r#"resource_used{resource="jobs"}"#, running.into()).await;
+    }
+    let short: AnalyzeRequest = msg!("board": {"squares": 10});
+    server.snakes().analyze(short.clone()).await.unwrap();
+    let (newest, its_client) = long.pop().unwrap();
+    assert_eq!(reason(&finish(newest).await.1), "OVERLOADED");
+
+    // The free slot is not for the retry, so the next short call ends no work.
+    let _retry = its_client.send(BATCH, &[], framed(&slow_batch())).await;
+    server.until_metric(r#"resource_waiting{resource="jobs"}"#, 1.0).await;
+    server.snakes().analyze(short).await.unwrap();
+    assert_eq!(server.metric(r#"refusals_total{bound="jobs"}"#).await, 1.0);
+}
+
+#[tokio::test]
+async fn the_oldest_call_never_gives_way_but_a_full_queue_does() {
+    let server = patient_server(|config| {
+        config.work_memory_mib = 1.try_into().unwrap();
+        config.queue_length = 1;
+    })
+    .await;
+    let greedy = RawClient::connect(server.address).await;
+    let oldest = greedy.send(BATCH, &[], framed(&slow_batch())).await;
+    server.until_metric(r#"resource_used{resource="jobs"}"#, 1.0).await;
+    let queued = greedy.send(BATCH, &[], framed(&slow_batch())).await;
+    server.until_metric(WORK_MEMORY_WAITING, 1.0).await;
+
+    let other = RawClient::connect(server.address).await;
+    let short = framed(&message::<AnalyzeRequest>(json!({"board": {"squares": 10}})));
+    let hurried =
+        other.send("SnakesLadders/Analyze", &[("grpc-timeout", "1S")], short.clone()).await;
+    assert_eq!(reason(&finish(queued).await.1), "OVERLOADED");
+    assert_eq!(finish(hurried).await.1.code(), Code::DeadlineExceeded);
+    let patient = other.send("SnakesLadders/Analyze", &[], short).await;
+    drop(oldest);
+    assert_eq!(finish(patient).await.1.code(), Code::Ok);
+    assert_eq!(server.metric(WORK_MEMORY_REFUSALS).await, 1.0);
+}
+
+#[tokio::test]
+async fn a_burst_of_short_calls_past_the_memory_only_waits() {
+    let server = patient_server(|config| config.work_memory_mib = 16.try_into().unwrap()).await;
+    let call = async |_| {
+        let client = RawClient::connect(server.address).await;
+        let request = json!({"board": {"preset": "PRESET_CHUTES_AND_LADDERS"}});
+        client.status_of("SnakesLadders/Analyze", &request).await.code()
+    };
+    assert_eq!(join_all((0..60).map(call)).await, [Code::Ok; 60]);
+}
+
+#[tokio::test]
+async fn cheap_calls_go_on_while_their_own_connection_holds_all_the_memory() {
     let server = patient_server(|config| {
         config.work_memory_mib = 1.try_into().unwrap();
         config.stall_timeout = FOREVER;
     })
     .await;
-    let mut streams = Vec::new();
-    for _ in 0..4 {
-        streams.push(server.long_stream().await.unwrap());
-    }
-    assert_small_calls_are_answered(&server).await;
-    assert_eq!(server.metric(r#"resource_lent_total{resource="work_memory"}"#).await, 1_048_576.0);
-    streams.clear();
-    server.until_idle().await;
+    let client = RawClient::connect(server.address).await;
+    let stream = async |_| client.send("EggDrop/StreamTable", &[], framed(&long_table())).await;
+    let _streams = join_all((0..5).map(stream)).await;
+    server.until_metric(WORK_MEMORY_WAITING, 1.0).await;
+    let plan = client.status_of("EggDrop/Strategy", &json!({"eggs": 2, "floors": 190})).await;
+    assert_eq!(plan.code(), Code::Ok);
 }
 
 #[tokio::test]

@@ -82,7 +82,9 @@ async fn heavy_work_past_the_queue_is_refused_while_cheap_calls_go_on() {
     let queued = client.send("SnakesLadders/Analyze", &[], framed(&brief)).await;
     server.until_metric(QUEUED, 1.0).await;
 
-    assert_overloaded(&server.snakes().analyze(brief).await.unwrap_err());
+    assert_overloaded(
+        &finish(client.send("SnakesLadders/Analyze", &[], framed(&brief)).await).await.1,
+    );
     assert_eq!(server.metric(r#"refusals_total{bound="jobs"}"#).await, 1.0);
     server.assert_serving().await;
     assert_healthy(&server).await;

@@ -1,22 +1,31 @@
 //! The server's logs, and the export of its spans.
 
 use std::io::{IsTerminal, stderr};
+use std::sync::{OnceLock, mpsc};
 use std::time::Duration;
 
 use anyhow::Result;
 use opentelemetry::trace::TracerProvider;
 use opentelemetry_sdk::trace::SdkTracerProvider;
 use tracing::Level;
+use tracing_appender::non_blocking::{ErrorCounter, NonBlockingBuilder, WorkerGuard};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use super::log_queue::LogQueue;
 use super::otlp;
 
 /// The longest that an absent collector can delay the exit.
 const FLUSH_TIME: Duration = Duration::from_secs(2);
 /// The longest that an unread standard error can delay it.
 const DRAIN_TIME: Duration = Duration::from_millis(500);
+/// The most lines that wait for standard error. Further ones are dropped, so logging holds up no call.
+const WAITING_LINES: usize = 8_192;
+
+static DROPPED: OnceLock<ErrorCounter> = OnceLock::new();
+
+pub(super) fn dropped_lines() -> usize {
+    DROPPED.get().map_or(0, ErrorCounter::dropped_lines)
+}
 
 #[derive(clap::Args)]
 pub(super) struct LogArgs {
@@ -44,17 +53,16 @@ fn filter(text: &str) -> Result<Targets> {
 
 /// Where the installed subscriber's logs and spans go. Dropping it sends the last of them.
 pub(super) struct Telemetry {
-    pub queue: LogQueue,
+    log_thread: Option<WorkerGuard>,
     provider: Option<SdkTracerProvider>,
 }
 
 impl Telemetry {
     pub(super) fn install(args: &LogArgs) -> Result<Self> {
-        let queue = LogQueue::start()?;
-        let writer = queue.clone();
-        let logs = tracing_subscriber::fmt::layer()
-            .with_writer(move || writer.clone())
-            .log_internal_errors(false);
+        let (writer, log_thread) =
+            NonBlockingBuilder::default().buffered_lines_limit(WAITING_LINES).finish(stderr());
+        DROPPED.get_or_init(|| writer.error_counter());
+        let logs = tracing_subscriber::fmt::layer().with_writer(writer).log_internal_errors(false);
         let logs = match args.log_format {
             Format::Text => logs.with_ansi(stderr().is_terminal()).boxed(),
             Format::Json => logs.json().flatten_event(true).with_span_list(false).boxed(),
@@ -73,7 +81,7 @@ impl Telemetry {
             .try_init()?;
         // The default hook writes plain text, which would break a JSON log.
         std::panic::set_hook(Box::new(|panic| tracing::error!(%panic, "a bug")));
-        Ok(Self { queue, provider })
+        Ok(Self { log_thread: Some(log_thread), provider })
     }
 }
 
@@ -84,6 +92,10 @@ impl Drop for Telemetry {
         {
             tracing::warn!(%error, "the last spans were not exported");
         }
-        self.queue.drain(DRAIN_TIME);
+        // A guard whose queue is full says so on standard output, which may be just as stuck.
+        let (done, drained) = mpsc::channel::<()>();
+        let log_thread = self.log_thread.take();
+        std::thread::spawn(move || drop((log_thread, done)));
+        drained.recv_timeout(DRAIN_TIME).ok();
     }
 }

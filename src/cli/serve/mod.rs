@@ -1,6 +1,5 @@
 //! `eggladder serve`.
 
-mod log_queue;
 mod logs;
 mod open_files;
 mod otlp;
@@ -72,10 +71,10 @@ pub(super) struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Limits")]
 struct Limits {
-    /// Threads for connections, and as many for heavy work [default: one a core]
+    /// Threads for connections, and as many for a connection's heavy work [default: one a core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// Heavy unary calls that run at once [default: twice the threads]
+    /// Heavy unary calls that run at once [default: as many as memory allows]
     #[arg(long, value_name = "N")]
     max_jobs: Option<NonZeroU32>,
     /// Memory for heavy calls and streams
@@ -179,7 +178,7 @@ pub(super) async fn run(args: Args) -> Result<()> {
     // Each of these sees every signal. The first signal drains, and the second stops at once.
     let mut first = StopSignals::new()?;
     let mut second = StopSignals::new()?;
-    let telemetry = Telemetry::install(&args.logs)?;
+    let _telemetry = Telemetry::install(&args.logs)?;
     tokio::spawn(reload_on(Hangups::new()?, config.tls.clone()));
 
     let listener = bind(&args.listen).await?;
@@ -188,8 +187,9 @@ pub(super) async fn run(args: Args) -> Result<()> {
         format!("listening on {address}{}", if config.tls.is_some() { " (TLS)" } else { "" });
     let scheme = if config.tls.is_some() { "https" } else { "http" };
     open_files::make_room_for(config.max_connections.get());
-    let mut server = Server::new(listener, config).with_process(Process {
-        dropped_log_lines: telemetry.queue.dropped.clone(),
+    let mut server = Server::new(listener, config);
+    server.process = Some(Process {
+        dropped_log_lines: logs::dropped_lines,
         release_memory: || mimalloc::collect(true),
     });
     if let Some(address) = &args.metrics_listen {

@@ -1,391 +1,353 @@
-//! A bound on a resource, with a short queue in front.
+//! A limit on places or bytes, with a short queue in front.
 //!
-//! Two rules keep one kind of caller from shutting out another:
-//!
-//! - A request that fits may pass one that waits, as long as all who have passed it leave it room.
-//!   So the waiting one starts, at the latest, when those who came before it have finished.
-//! - A holder that makes no progress can [offer](Lease::offer) its share. The gate takes back the
-//!   oldest offers, and only if that lets a request in.
+//! The least busy connection is first in the queue. Others may pass it, as long as they leave it
+//! room. When nothing is free, room is taken from those who are idle, and then from a connection that
+//! is over twice as busy, but only if that lets the newcomer in.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use tokio::sync::oneshot;
+use tokio::time::{Instant, timeout};
 
-use crate::server::Config;
-use crate::server::telemetry::metrics::{Counted, Metrics, Publish, ResourceMetrics};
+use super::caller::Holder;
+use crate::server::lock;
+use crate::server::telemetry::metrics::{Metrics, Usage};
 use crate::wire::{Reason, Refusal};
 
-/// Lends units of a resource.
-#[derive(Clone, Debug)]
-pub(crate) struct Gate(Arc<Bound>);
+/// A call waits this long before it takes from a busier one, so a queue that moves drops no work.
+const PATIENCE: Duration = Duration::from_millis(25);
+/// It then looks again, less and less often, but at least once in this time.
+const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 
-#[derive(Debug)]
-struct Bound {
-    name: &'static str,
-    /// The most that one lease takes. It leaves an eighth of the capacity, so small calls can pass.
-    largest: u64,
-    queue_slots: usize,
-    queue_timeout: Duration,
-    metrics: Arc<Metrics>,
+/// How a gate lends.
+pub(super) struct Terms {
+    pub name: &'static str,
+    pub capacity: u64,
+    /// The oldest leases, up to this much, never give way to a less busy connection. So however many
+    /// newcomers there are, long work still finishes.
+    pub safe: u64,
+    /// A holder who has been idle this long gives way to anyone, and is counted under `idle_name`.
+    pub idle_time: Duration,
+    pub idle_name: &'static str,
+    pub queue_length: usize,
+    pub queue_timeout: Duration,
+    pub metrics: Arc<Metrics>,
+}
+
+pub(crate) struct Gate {
+    terms: Terms,
     ledger: Mutex<Ledger>,
 }
 
-/// Who holds what, and who waits. Tickets number the requests and offers in order of arrival.
-#[derive(Debug)]
+/// Who holds what, and who waits. Each is under its ticket, which gives the order of arrival.
+#[derive(Default)]
 struct Ledger {
-    capacity: u64,
+    tickets: u64,
     used: u64,
-    next_ticket: u64,
-    queue: Vec<Waiter>,
-    offers: BTreeMap<u64, Offer>,
-    /// The sum of `offers`.
-    offered: u64,
-    /// The tickets of leases that were taken back, and so have nothing to return.
-    reclaimed: BTreeSet<u64>,
-    /// All that was lent since the metrics were last published.
-    unpublished_lent: u64,
-    /// `used` and `offered`, as they were last published.
-    published_used: u64,
-    published_offered: u64,
-    metrics: ResourceMetrics,
+    /// All that was ever lent.
+    lent: u64,
+    shares: BTreeMap<u64, Share>,
+    queue: BTreeMap<u64, Waiter>,
 }
 
-#[derive(Debug)]
+struct Share {
+    holder: Arc<Holder>,
+    amount: u64,
+}
+
 struct Waiter {
-    ticket: u64,
-    amount: u64,
-    /// The amount held by requests that came later, and were let past this one.
-    overtaken_by: u64,
-    /// Dropped to wake the waiter.
-    _admitted: oneshot::Sender<()>,
-    _counted: Counted,
+    share: Share,
+    /// How far past the capacity it may go.
+    reserve: u64,
+    /// Dropped unsent to refuse it.
+    admitted: oneshot::Sender<()>,
 }
 
-#[derive(Debug)]
-struct Offer {
-    lease_ticket: u64,
-    amount: u64,
-    /// Dropped to wake the holder.
-    _reclaimed: oneshot::Sender<()>,
+/// Whose room a newcomer may take.
+#[derive(Clone, Copy, PartialEq)]
+enum Take {
+    Free,
+    Idle,
+    IdleOrBusier,
 }
 
-/// A share of a resource, returned on drop.
-#[derive(Debug)]
+/// Why a holder may have to give way, in the order in which they do.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Cause {
+    Idle { since: Instant },
+    Busier { load_and_ticket: Reverse<(i32, u64)> },
+}
+
+/// A share of a gate, or a place in its queue. It is returned on drop.
 pub(crate) struct Lease {
-    gate: Gate,
+    gate: Arc<Gate>,
     ticket: u64,
-    amount: u64,
+}
+
+/// The part of a capacity that is not kept for newcomers.
+pub(super) fn three_quarters(capacity: u64) -> u64 {
+    capacity - capacity / 4
 }
 
 impl Gate {
-    pub(crate) fn new(
-        name: &'static str,
-        capacity: u64,
-        config: &Config,
-        metrics: &Arc<Metrics>,
-    ) -> Self {
-        let ledger = Ledger {
-            capacity,
-            used: 0,
-            next_ticket: 0,
-            queue: Vec::new(),
-            offers: BTreeMap::new(),
-            offered: 0,
-            reclaimed: BTreeSet::new(),
-            unpublished_lent: 0,
-            published_used: 0,
-            published_offered: 0,
-            metrics: metrics.resource(name),
-        };
-        let bound = Arc::new(Bound {
-            name,
-            largest: capacity - capacity / 8,
-            queue_slots: config.queue_length as usize,
-            queue_timeout: config.queue_timeout,
-            metrics: Arc::clone(metrics),
-            ledger: Mutex::new(ledger),
-        });
-        metrics.add_source(Arc::downgrade(&bound) as _);
-        Self(bound)
+    pub(super) fn new(terms: Terms) -> Arc<Self> {
+        Arc::new(Self { terms, ledger: Mutex::default() })
     }
 
-    /// Lends `amount` if that much is free, at no other holder's expense.
-    pub(crate) fn lease_if_free(&self, amount: u64) -> Option<Lease> {
-        let mut ledger = self.ledger();
-        if ledger.used + amount > ledger.capacity {
-            return None;
+    /// Lends one place, with no wait.
+    pub(crate) fn place(self: &Arc<Self>, holder: &Arc<Holder>) -> Result<Lease, Refusal> {
+        let share = Share { holder: Arc::clone(holder), amount: 1 };
+        let ledger = &mut *lock(&self.ledger);
+        let losers = self.losers(ledger, &share, self.terms.capacity, Take::Idle);
+        let losers = losers.ok_or_else(|| self.refuse())?;
+        let lease = self.next_lease(ledger);
+        self.lend(ledger, lease.ticket, share, losers);
+        Ok(lease)
+    }
+
+    /// Waits in the queue for `amount`, and may go past the capacity by `reserve`.
+    pub(crate) async fn lease(
+        self: &Arc<Self>,
+        call: &Arc<Holder>,
+        amount: u64,
+        reserve: u64,
+    ) -> Result<Lease, Refusal> {
+        let share = Share { holder: Arc::clone(call), amount: amount.min(self.largest()) };
+        let (admitted, mut answer) = oneshot::channel();
+        let lease = self.enqueue(Waiter { share, reserve, admitted });
+        let started = Instant::now();
+        loop {
+            let left = self.terms.queue_timeout.saturating_sub(started.elapsed());
+            let pause = (started.elapsed() / 4).clamp(PATIENCE, LONGEST_PAUSE);
+            match timeout(pause.min(left), &mut answer).await {
+                Ok(Ok(())) => return Ok(lease),
+                Err(_waiting) if pause < left => {
+                    self.admit(&mut lock(&self.ledger), lease.ticket, Take::IdleOrBusier);
+                }
+                _ => return Err(self.refuse()),
+            }
         }
-        self.admit(&mut ledger, amount)
     }
 
-    /// Lends `amount` if that needs no wait.
-    pub(crate) fn try_lease(&self, amount: u64) -> Option<Lease> {
-        self.admit(&mut self.ledger(), amount)
+    pub(crate) fn usage(&self) -> Usage {
+        let Ledger { used, lent, ref shares, ref queue, .. } = *lock(&self.ledger);
+        let idle = shares.values().filter(|share| self.idle_since(share, Instant::now()).is_some());
+        let offered = idle.map(|share| share.amount).sum();
+        Usage { name: self.terms.name, used, offered, lent, waiting: queue.len() }
     }
 
-    /// Waits in the queue for `amount`, or refuses.
-    pub(crate) async fn lease(&self, amount: u64) -> Result<Lease, Refusal> {
-        self.wait_for(amount).await.ok_or_else(|| self.refuse())
+    /// The most that one lease takes. A larger call runs nearly alone, and small ones still pass.
+    fn largest(&self) -> u64 {
+        self.terms.capacity - self.terms.capacity / 8
     }
 
-    /// Waits in the queue for `amount`, unless the queue is full or too slow. A huge amount takes
-    /// nearly all, and so runs alone.
-    pub(crate) async fn wait_for(&self, amount: u64) -> Option<Lease> {
-        let amount = amount.min(self.0.largest);
-        let (sender, admitted) = oneshot::channel();
-        let lease = {
-            let mut ledger = self.ledger();
-            if let Some(lease) = self.admit(&mut ledger, amount) {
-                return Some(lease);
-            }
-            if ledger.queue.len() >= self.0.queue_slots {
-                return None;
-            }
-            let ticket = ledger.ticket();
-            let _counted = Counted::new(&ledger.metrics.waiting);
-            let waiter = Waiter { ticket, amount, overtaken_by: 0, _admitted: sender, _counted };
-            ledger.queue.push(waiter);
-            // Dropping this also leaves the queue.
-            Lease { gate: self.clone(), ticket, amount }
-        };
-        let _dropped_sender = tokio::time::timeout(self.0.queue_timeout, admitted).await.ok()?;
-        Some(lease)
-    }
-
-    /// Whether one lease can ever be this large.
-    pub(crate) fn could_lend(&self, amount: u64) -> bool {
-        amount <= self.0.largest
-    }
-
-    /// The length of the queue.
-    pub(crate) fn waiting(&self) -> usize {
-        self.ledger().queue.len()
-    }
-
-    /// Counts a caller whom this bound turns away, and words the refusal.
-    pub(crate) fn refuse(&self) -> Refusal {
-        let name = self.0.name;
-        self.0.metrics.refused(name);
+    fn refuse(&self) -> Refusal {
+        let name = self.terms.name;
+        self.terms.metrics.refused(name);
         Refusal::new(Reason::Overloaded, format!("the server is busy (bound: {name}); try again"))
     }
 
-    fn admit(&self, ledger: &mut Ledger, amount: u64) -> Option<Lease> {
-        if !ledger.lend(amount, ledger.queue.len()) {
-            return None;
+    fn next_lease(self: &Arc<Self>, ledger: &mut Ledger) -> Lease {
+        ledger.tickets += 1;
+        Lease { gate: Arc::clone(self), ticket: ledger.tickets }
+    }
+
+    /// If the queue is then too long, whoever is last in it is refused.
+    fn enqueue(self: &Arc<Self>, waiter: Waiter) -> Lease {
+        let ledger = &mut *lock(&self.ledger);
+        let lease = self.next_lease(ledger);
+        ledger.queue.insert(lease.ticket, waiter);
+        self.admit(ledger, lease.ticket, Take::Idle);
+        if ledger.queue.len() > self.terms.queue_length
+            && let Some((_, last)) = ledger.line().max()
+        {
+            ledger.queue.remove(&last);
         }
-        Some(Lease { gate: self.clone(), ticket: ledger.ticket(), amount })
+        lease
     }
 
-    fn ledger(&self) -> MutexGuard<'_, Ledger> {
-        self.0.ledger.lock().unwrap_or_else(PoisonError::into_inner)
+    /// Lets a waiter in, if the rules allow.
+    fn admit(&self, ledger: &mut Ledger, ticket: u64, take: Take) -> Option<()> {
+        let Waiter { share, reserve, .. } = ledger.queue.get(&ticket)?;
+        let mut limit = self.terms.capacity + reserve;
+        if *reserve == 0 && share.holder.caller.is_held_back() {
+            limit = three_quarters(limit).max(share.amount);
+        }
+        let losers = self.losers(ledger, share, limit, take)?;
+        let (_, first) = ledger.line().min()?;
+        if first != ticket {
+            let passed: u64 = ledger.shares.range(first..).map(|(_, share)| share.amount).sum();
+            if ledger.queue[&first].share.amount + passed + share.amount > limit {
+                return None;
+            }
+        }
+        let waiter = ledger.queue.remove(&ticket)?;
+        self.lend(ledger, ticket, waiter.share, losers);
+        waiter.admitted.send(()).ok()
     }
-}
 
-impl Publish for Bound {
-    fn publish(&self) {
-        let ledger = &mut *self.ledger.lock().unwrap_or_else(PoisonError::into_inner);
-        ledger.metrics.lent.inc_by(std::mem::take(&mut ledger.unpublished_lent));
-        // The change and not the value, since two gates may share a series.
-        let change = |now: u64, before: u64| now.cast_signed() - before.cast_signed();
-        ledger.metrics.used.inc_by(change(ledger.used, ledger.published_used));
-        ledger.metrics.offered.inc_by(change(ledger.offered, ledger.published_offered));
-        ledger.published_used = ledger.used;
-        ledger.published_offered = ledger.offered;
+    fn admit_waiters(&self, ledger: &mut Ledger) {
+        let mut line: Vec<_> = ledger.line().collect();
+        line.sort_unstable();
+        for (_, ticket) in line {
+            self.admit(ledger, ticket, Take::Free);
+        }
+    }
+
+    fn idle_since(&self, share: &Share, now: Instant) -> Option<Instant> {
+        share.holder.idle_since().filter(|&since| now - since >= self.terms.idle_time)
+    }
+
+    /// Who must give way for `wanted` to fit within `limit`, or `None` if too few can be made to.
+    fn losers(
+        &self,
+        ledger: &Ledger,
+        wanted: &Share,
+        limit: u64,
+        take: Take,
+    ) -> Option<Vec<(Cause, u64)>> {
+        let lacking = (ledger.used + wanted.amount).saturating_sub(limit);
+        if lacking == 0 || take == Take::Free {
+            return (lacking == 0).then(Vec::new);
+        }
+        let (newcomer, now) = (&wanted.holder.caller, Instant::now());
+        let mut losers = Vec::new();
+        let (safe, mut older) = (self.terms.safe, 0);
+        for (&ticket, share) in ledger.shares.iter().filter(|(_, share)| share.amount > 0) {
+            // The very oldest is safe whatever its size.
+            let is_safe = if older == 0 { safe > 0 } else { older + share.amount <= safe };
+            older += share.amount;
+            let caller = &share.holder.caller;
+            if let Some(since) = self.idle_since(share, now) {
+                losers.push((Cause::Idle { since }, ticket));
+            } else if take == Take::IdleOrBusier
+                && !is_safe
+                && !Arc::ptr_eq(caller, newcomer)
+                && caller.load() > 2 * newcomer.load()
+            {
+                let load_and_ticket = Reverse((caller.load(), ticket));
+                losers.push((Cause::Busier { load_and_ticket }, ticket));
+            }
+        }
+        losers.sort_unstable();
+        let mut freed = 0;
+        let last = losers.iter().position(|(_, ticket)| {
+            freed += ledger.shares[ticket].amount;
+            freed >= lacking
+        })?;
+        losers.truncate(last + 1);
+        Some(losers)
+    }
+
+    fn lend(&self, ledger: &mut Ledger, ticket: u64, share: Share, losers: Vec<(Cause, u64)>) {
+        for (cause, loser) in losers {
+            let Some(Share { holder, .. }) = ledger.take_back(loser) else { continue };
+            let mut name = self.terms.idle_name;
+            if matches!(cause, Cause::Busier { .. }) {
+                holder.caller.hold_back();
+                name = self.terms.name;
+            }
+            if holder.evicted.set(()).is_ok() {
+                self.terms.metrics.refused(name);
+            }
+        }
+        ledger.used += share.amount;
+        ledger.lent += share.amount;
+        ledger.shares.insert(ticket, share);
     }
 }
 
 impl Ledger {
-    fn ticket(&mut self) -> u64 {
-        self.next_ticket += 1;
-        self.next_ticket
+    /// The load and the ticket of each waiter. The least of these is first in the queue.
+    fn line(&self) -> impl Iterator<Item = (i32, u64)> {
+        self.queue.iter().map(|(&ticket, waiter)| (waiter.share.holder.caller.load(), ticket))
     }
 
-    /// Lends `amount`, if the rules allow, to a request that has so many waiters `ahead` of it.
-    fn lend(&mut self, amount: u64, ahead: usize) -> bool {
-        let leaves_room =
-            |waiter: &Waiter| waiter.amount + waiter.overtaken_by + amount <= self.capacity;
-        if self.used - self.offered + amount > self.capacity
-            || !self.queue[..ahead].iter().all(leaves_room)
-        {
-            return false;
-        }
-        while self.used + amount > self.capacity
-            && let Some((_, offer)) = self.offers.pop_first()
-        {
-            self.offered -= offer.amount;
-            self.take_back(offer.lease_ticket, offer.amount);
-            self.reclaimed.insert(offer.lease_ticket);
-        }
-        self.hand_out(amount, ahead);
-        true
-    }
-
-    /// Counts `amount` as used, by a holder who has passed so many waiters `ahead` of it.
-    fn hand_out(&mut self, amount: u64, ahead: usize) {
-        for waiter in &mut self.queue[..ahead] {
-            waiter.overtaken_by += amount;
-        }
-        self.used += amount;
-        self.unpublished_lent += amount;
-    }
-
-    /// Frees `amount` of the lease with this `ticket`, which the waiters before it had let pass.
-    fn take_back(&mut self, ticket: u64, amount: u64) {
-        for waiter in self.queue.iter_mut().take_while(|waiter| waiter.ticket < ticket) {
-            waiter.overtaken_by -= amount;
-        }
-        self.used -= amount;
-    }
-
-    fn admit_waiters(&mut self) {
-        let mut place = 0;
-        while let Some(waiter) = self.queue.get(place) {
-            if self.lend(waiter.amount, place) {
-                self.queue.remove(place);
-            } else {
-                place += 1;
-            }
-        }
+    fn take_back(&mut self, ticket: u64) -> Option<Share> {
+        self.shares.remove(&ticket).inspect(|share| self.used -= share.amount)
     }
 }
 
 impl Lease {
-    /// Returns all but `amount` early.
-    pub(crate) fn keep(&mut self, amount: u64) {
-        let spare = self.amount.saturating_sub(amount);
-        self.amount -= spare;
-        let mut ledger = self.gate.ledger();
-        if !ledger.reclaimed.contains(&self.ticket) {
-            ledger.take_back(self.ticket, spare);
-            ledger.admit_waiters();
-        }
-    }
-
-    /// Takes more at once, up to `amount` in all, even past the capacity. Others then wait until
-    /// that is paid back. This is for finished work, which it would be wasteful to refuse.
-    pub(crate) fn grow_to(&mut self, amount: u64) {
-        let extra = amount.min(self.gate.0.largest).saturating_sub(self.amount);
-        self.amount += extra;
-        let mut ledger = self.gate.ledger();
-        if !ledger.reclaimed.contains(&self.ticket) {
-            let ahead = ledger.queue.partition_point(|waiter| waiter.ticket < self.ticket);
-            ledger.hand_out(extra, ahead);
-        }
-    }
-
-    /// Offers this share to others, and completes when the gate has taken it. The holder must then
-    /// free what the share stood for. Dropping the future withdraws the offer.
-    pub(crate) async fn offer(&self) {
-        struct Withdraw<'a>(&'a Gate, u64);
-        impl Drop for Withdraw<'_> {
-            fn drop(&mut self) {
-                let mut ledger = self.0.ledger();
-                ledger.offered -= ledger.offers.remove(&self.1).map_or(0, |offer| offer.amount);
-            }
-        }
-
-        let (sender, reclaimed) = oneshot::channel();
-        let _withdraw = {
-            let mut ledger = self.gate.ledger();
-            if ledger.reclaimed.contains(&self.ticket) {
-                return;
-            }
-            let ticket = ledger.ticket();
-            let offer =
-                Offer { lease_ticket: self.ticket, amount: self.amount, _reclaimed: sender };
-            ledger.offers.insert(ticket, offer);
-            ledger.offered += self.amount;
-            ledger.admit_waiters();
-            Withdraw(&self.gate, ticket)
-        };
-        reclaimed.await.ok();
+    /// Changes the amount at once, even past the capacity. Others then wait until that is paid back.
+    pub(crate) fn resize(&self, change: impl FnOnce(u64) -> u64) {
+        let ledger = &mut *lock(&self.gate.ledger);
+        let Some(Share { amount, .. }) = ledger.shares.get_mut(&self.ticket) else { return };
+        let before = std::mem::replace(amount, change(*amount).min(self.gate.largest()));
+        ledger.used = ledger.used + *amount - before;
+        ledger.lent += amount.saturating_sub(before);
+        self.gate.admit_waiters(ledger);
     }
 }
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        let mut ledger = self.gate.ledger();
-        if let Ok(place) = ledger.queue.binary_search_by_key(&self.ticket, |waiter| waiter.ticket) {
-            ledger.queue.remove(place);
-        } else if !ledger.reclaimed.remove(&self.ticket) {
-            ledger.take_back(self.ticket, self.amount);
+        let ledger = &mut *lock(&self.gate.ledger);
+        ledger.take_back(self.ticket);
+        if !ledger.queue.is_empty() {
+            ledger.queue.remove(&self.ticket);
+            self.gate.admit_waiters(ledger);
         }
-        ledger.admit_waiters();
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::pin::pin;
-
     use futures_util::FutureExt;
+    use futures_util::future::BoxFuture;
 
     use super::*;
+    use crate::server::Config;
 
-    fn gate(capacity: u64) -> Gate {
-        let config = Config { queue_timeout: Duration::MAX, ..Config::default() };
-        Gate::new("test", capacity, &config, &Arc::default())
+    fn gate() -> Arc<Gate> {
+        Gate::new(Terms {
+            name: "test",
+            capacity: 100,
+            safe: 75,
+            idle_time: Duration::MAX,
+            idle_name: "idle",
+            queue_length: 2,
+            queue_timeout: Duration::MAX,
+            metrics: Arc::default(),
+        })
+    }
+
+    type Asked = BoxFuture<'static, Result<Lease, Refusal>>;
+
+    /// Asks for `amount` from a new connection, and gives the lease, or else the wait for it.
+    fn ask(gate: &Arc<Gate>, amount: u64) -> Result<Lease, Asked> {
+        let (gate, call) = (Arc::clone(gate), Holder::connection(&Config::default()).call(false));
+        let mut asked = async move { gate.lease(&call, amount, 0).await }.boxed();
+        asked.as_mut().now_or_never().map(Result::unwrap).ok_or(asked)
     }
 
     #[tokio::test]
     async fn small_requests_pass_a_large_one_but_cannot_starve_it() {
-        let gate = gate(100);
-        let first = gate.try_lease(50);
-        let mut large = pin!(gate.lease(70));
-        assert!(large.as_mut().now_or_never().is_none());
-        let mut small: Vec<_> = std::iter::from_fn(|| gate.try_lease(10)).collect();
+        let gate = gate();
+        let first = ask(&gate, 50);
+        let large = ask(&gate, 70).err().unwrap();
+        let small: Vec<_> = std::iter::from_fn(|| ask(&gate, 10).ok()).collect();
         assert_eq!(small.len(), 3);
-        small.pop();
-        small.push(gate.try_lease(10).unwrap());
         drop(first);
-        assert!(large.now_or_never().unwrap().is_ok());
-    }
+        let large = large.now_or_never().unwrap();
+        assert!(large.is_ok());
 
-    #[tokio::test]
-    async fn only_the_oldest_offers_are_taken_and_only_to_let_a_request_in() {
-        let gate = gate(100);
-        let leases = [30, 30, 30].map(|amount| gate.try_lease(amount).unwrap());
-        let mut offers = [2, 0].map(|index| Box::pin(leases[index].offer().fuse()));
-        let mut taken = || offers.each_mut().map(|offer| offer.now_or_never().is_some());
-        assert_eq!(taken(), [false, false]);
-        assert!(gate.try_lease(71).is_none() && gate.lease_if_free(11).is_none());
-        assert_eq!(taken(), [false, false]);
-        let newcomer = gate.try_lease(40);
-        assert!(newcomer.is_some());
-        assert_eq!(taken(), [true, false]);
-
-        drop(offers);
-        assert!(gate.try_lease(1).is_none(), "a withdrawn offer is not taken");
-        drop((leases, newcomer));
-        assert_eq!(gate.ledger().used, 0);
+        drop(small);
+        let (largest, behind) = (ask(&gate, 80), ask(&gate, 25).err().unwrap());
+        drop(largest);
+        assert!(behind.now_or_never().unwrap().is_ok(), "a waiter who leaves lets the next in");
     }
 
     #[tokio::test]
     async fn a_lease_that_grows_past_the_capacity_keeps_others_out_until_it_ends() {
-        let gate = gate(100);
-        let first = gate.try_lease(50);
-        let mut large = pin!(gate.lease(70));
-        assert!(large.as_mut().now_or_never().is_none());
-        let mut growing = gate.try_lease(10).unwrap();
-        growing.grow_to(80);
-        assert_eq!(gate.ledger().used, 130);
-        drop(first);
-        assert!(large.as_mut().now_or_never().is_none() && gate.try_lease(1).is_none());
+        let gate = gate();
+        let (_first, growing) = (ask(&gate, 50), ask(&gate, 10).ok().unwrap());
+        growing.resize(|_| 80);
+        let next = ask(&gate, 1).err().unwrap();
         drop(growing);
-        assert!(large.now_or_never().unwrap().is_ok());
-        assert_eq!(gate.ledger().used, 0);
-    }
-
-    #[tokio::test]
-    async fn a_waiter_who_leaves_lets_the_next_in() {
-        let gate = gate(100);
-        let _first = gate.try_lease(50);
-        let mut large = Box::pin(gate.lease(80));
-        let mut next = pin!(gate.lease(40));
-        assert!(large.as_mut().now_or_never().is_none() && next.as_mut().now_or_never().is_none());
-        drop(large);
         assert!(next.now_or_never().unwrap().is_ok());
     }
 }

@@ -1,77 +1,115 @@
 //! The life of one call, around tonic's services.
 //!
-//! [`Shared::call`] records it, `supervise` gives it a place and a deadline, and `answer` reads its
-//! request and calls the handler. A response that holds memory or has no end is then produced by a
-//! task of its own, which the deadline or a shutdown can stop.
+//! [`Connection::call`] records it, `supervise` gives it a place and a deadline, and `answer` reads
+//! its request and calls the handler. A response that holds memory or has no end is then produced by
+//! a task of its own, which can be stopped whatever its reader does.
 
+use std::io;
+use std::num::NonZeroUsize;
 use std::pin::pin;
 use std::sync::Arc;
-use std::task::Poll;
+use std::time::Duration;
 
+use futures_util::FutureExt;
 use http::request::Parts;
-use tokio::runtime::Handle;
-use tokio_util::sync::CancellationToken;
+use http_body_util::BodyExt;
+use tokio::time::Instant;
 use tonic::Status;
 use tonic::body::Body;
 use tracing::Instrument;
 
-use super::body::{RecordedBody, SpawnedBody};
-use super::frame::{Dialect, Frame, in_json, uses_gzip};
-use super::intake::Received;
+use super::body::{pump, spawned};
+use super::frame::{Dialect, in_json, uses_gzip};
+use super::intake::discard;
 use super::method::{Kind, Method};
-use super::router::unknown_method;
+use super::router::route;
 use super::shared::Shared;
-use crate::server::admission::deadline::{Deadline, grpc_timeout};
+use crate::server::admission::caller::Holder;
+use crate::server::admission::deadline::Deadline;
 use crate::server::admission::gate::Lease;
-use crate::server::admission::scheduler::{Admitted, catching};
-use crate::server::admission::stall::{self, Holdings};
-use crate::server::admission::turns::poll_once;
+use crate::server::admission::scheduler::{Admitted, Runner};
+use crate::server::admission::stall;
 use crate::server::telemetry::record::Record;
-use crate::server::{Request, Response};
+use crate::server::{Config, Request, Response, Service, catching, shutting_down};
 use crate::wire::{Reason, Refusal};
 
-impl Shared {
+/// The server, as the calls of one connection see it.
+pub(crate) struct Connection {
+    pub shared: Arc<Shared>,
+    pub holder: Arc<Holder>,
+}
+
+/// A call, with its place and its memory, which it holds until its response is sent.
+type Holdings = (Arc<Holder>, Option<Lease>, Option<Arc<Lease>>);
+
+/// The same service with no network, for a caller in this process. Nothing times out.
+pub(crate) fn in_process() -> io::Result<Service> {
+    let (threads, max_call_time) = (NonZeroUsize::MIN, Duration::MAX);
+    let shared = Shared::new(Config { threads, max_call_time, ..Config::default() })?;
+    let connection = Arc::new(Connection { holder: Holder::connection(&shared.config), shared });
+    let call = move |request| Arc::clone(&connection).call(request).map(Ok);
+    Ok(Service::new(tower::service_fn(call)))
+}
+
+impl Connection {
     /// Answers one call.
     pub(crate) async fn call(self: Arc<Self>, request: Request) -> Response {
         let (head, mut body) = request.into_parts();
         let method = Method::at(head.uri.path());
         let name = method.map(|method| method.name.as_str());
-        let record = Record::begin(name, &head.headers, &self.metrics);
-        let mut holdings = Holdings::default();
+        let mut record = Record::begin(name, &head.headers, &self.shared.metrics);
         let Some(method) = method else {
-            self.discard(body).await;
-            return RecordedBody::wrap(unknown_method().into_http(), record, holdings);
+            discard(body).await;
+            let advice = "no such method; reflection lists those that exist";
+            return record.refuse(Status::unimplemented(advice));
         };
         // Large futures are pinned in place, here and below, or each wrapper would copy them.
-        let answer = pin!(self.supervise(method, head, &mut body, &record, &mut holdings))
+        let answer = pin!(self.supervise(method, head, &mut body, record.started))
             .instrument(record.span.clone())
             .await;
-        let refusal = match answer {
-            Ok(response) => return RecordedBody::wrap(response, record, holdings),
-            Err(refusal) => refusal,
+        let (response, holdings) = match answer {
+            Ok(answer) => answer,
+            Err(refusal) => {
+                // These cannot wait for the rest of the request.
+                let urgent = [Reason::DeadlineExceeded, Reason::ShuttingDown, Reason::Cancelled];
+                if !urgent.contains(&refusal.reason()) {
+                    discard(body).await;
+                }
+                return record.refuse(refusal.into());
+            }
         };
-        drop(holdings);
-        if !is_urgent(refusal.reason()) {
-            self.discard(body).await;
+        // An error before any message is all in the headers.
+        if record.note_status(response.headers()) {
+            return response;
         }
-        RecordedBody::wrap(Status::from(refusal).into_http(), record, Holdings::default())
+        let follow = move |frame: http_body::Frame<_>| {
+            // All of the holdings are captured, and so live as long as the body.
+            let (call, ..) = &holdings;
+            stall::waiting_for_reader(frame.is_data().then_some(call));
+            frame.trailers_ref().map(|trailers| record.note_status(trailers));
+            frame
+        };
+        response.map(|body| Body::new(body.map_frame(follow)))
     }
 
-    /// Answers within the call's bounds. What the call takes is put in `holdings`, for the response
-    /// to keep until it is sent.
+    /// Answers within the call's bounds.
     async fn supervise(
         self: &Arc<Self>,
         method: &'static Method,
         mut head: Parts,
         body: &mut Body,
-        record: &Record,
-        holdings: &mut Holdings,
-    ) -> Result<Response, Refusal> {
+        started: Instant,
+    ) -> Result<(Response, Holdings), Refusal> {
+        let Shared { scheduler, config, .. } = &*self.shared;
         let kind = method.kind;
-        if !kind.is_endless() {
-            stall::working();
-        }
-        holdings.slot = self.slot_for(kind)?;
+        let call = self.holder.call(kind.is_endless());
+        let places = match kind {
+            Kind::Probe => None,
+            Kind::Unary | Kind::Stream => Some(&scheduler.calls),
+            Kind::Watch => Some(&scheduler.watches),
+            Kind::Conversation => Some(&scheduler.conversations),
+        };
+        let place = places.map(|gate| gate.place(&call)).transpose()?;
         // Most clients accept gzip without having asked for it, and it costs more than solving.
         // So responses are compressed only for a caller who compresses.
         if !uses_gzip(&head.headers) {
@@ -79,18 +117,16 @@ impl Shared {
         }
         let is_json = Dialect::of(&head).is_json;
         // The caller's deadline covers the whole call. The server's ends when the response begins.
-        let caller = grpc_timeout(&head.headers)?;
-        let deadline = Deadline { started: record.started, caller, server: None };
-        let deadline_to_begin = Deadline { server: Some(self.config.max_call_time), ..deadline };
+        let deadline = Deadline::of(&head.headers, started)?;
+        let deadline_to_begin = deadline.within(config.max_call_time);
 
         let mut response = {
-            let answering = pin!(self.answer(method, head, body, holdings.slot.as_ref()));
-            let shutdown = self.shutdown_for(kind);
+            let answering = pin!(self.answer(&call, method, head, body));
             // Biased, so that a call that is answered at once never sets a timer.
             tokio::select! {
                 biased;
                 answer = catching(answering) => answer??,
-                refusal = deadline_to_begin.or_shutdown(shutdown) => return Err(refusal),
+                refusal = self.stopped(&call, kind, deadline_to_begin) => return Err(refusal),
             }
         };
         deadline_to_begin.check()?;
@@ -99,110 +135,67 @@ impl Shared {
             response = response.map(|body| in_json(body, &method.output));
         }
         let admitted = response.extensions_mut().remove::<Admitted>();
-        let has_failed = response.headers().contains_key("grpc-status");
-        let is_small_and_whole = admitted.is_none() && !kind.is_endless();
-        if has_failed || is_small_and_whole {
-            return Ok(response);
+        let has_failed = || response.headers().contains_key("grpc-status");
+        if admitted.is_some() || (kind.is_endless() && !has_failed()) {
+            let is_heavy = admitted.as_ref().is_some_and(|admitted| admitted.is_heavy);
+            let (this, call) = (Arc::clone(self), Arc::clone(&call));
+            let body = std::mem::take(response.body_mut());
+            *response.body_mut() = spawned(|sender| async move {
+                let (pool, call, pump) = (&this.shared.scheduler.pool, &call, pump(body, sender));
+                let pumping = async move {
+                    if is_heavy { pool.run(call, pump).await } else { catching(pump).await }
+                };
+                tokio::select! {
+                    biased;
+                    refusal = this.stopped(call, kind, deadline) => Err(refusal),
+                    trailers = pumping => trailers,
+                }
+            });
         }
-        let is_heavy = admitted.as_ref().is_some_and(|admitted| admitted.is_heavy);
-        holdings.memory = admitted.map(|admitted| admitted.memory);
-        let runtime = if is_heavy { self.scheduler.pool().clone() } else { Handle::current() };
-        let takes_turns = is_heavy && kind == Kind::Stream;
-        let turns = if takes_turns { Some(self.scheduler.stream_turns()) } else { None };
-        let slot_to_offer = if kind.is_endless() { holdings.slot.take() } else { None };
-        let stop = self.stop(kind, deadline, slot_to_offer);
-        Ok(response.map(|body| Body::new(SpawnedBody::spawn(&runtime, turns, body, stop))))
+        Ok((response, (call, place, admitted.map(|admitted| admitted.memory))))
     }
 
-    /// The stage of a shutdown that ends a call of this kind. A grace period is no use to an
-    /// endless one.
-    fn shutdown_for(&self, kind: Kind) -> &CancellationToken {
-        if kind.is_endless() { &self.closing } else { &self.ending }
-    }
-
-    /// Takes a place among the open calls of this kind. A health probe needs none.
-    fn slot_for(&self, kind: Kind) -> Result<Option<Lease>, Refusal> {
-        let gate = match kind {
-            Kind::Probe => return Ok(None),
-            Kind::Unary | Kind::Stream => &self.calls,
-            Kind::Watch => &self.watches,
-            Kind::Conversation => &self.conversations,
-        };
-        gate.try_lease(1).map(Some).ok_or_else(|| gate.refuse())
-    }
-
-    /// Waits until a response that has begun must end, and says why.
-    ///
-    /// A client may forget an endless call, and the server cannot tell. So an old one offers its
-    /// `slot`, and ends if a newcomer needs it.
-    fn stop(
-        &self,
-        kind: Kind,
-        deadline: Deadline,
-        slot: Option<Lease>,
-    ) -> impl Future<Output = Refusal> + use<> {
-        let shutdown = self.shutdown_for(kind).clone();
-        let least_age = self.config.min_idle_time;
-        let metrics = Arc::clone(&self.metrics);
-        async move {
-            let reclaimed = async {
-                tokio::time::sleep(least_age).await;
-                stall::offer([slot.as_ref(), None]).await;
-                metrics.refused("idle");
-                Refusal::new(
-                    Reason::Overloaded,
-                    "the server is busy, and ended its oldest endless call; try again",
-                )
-            };
-            tokio::select! {
-                refusal = deadline.or_shutdown(&shutdown) => refusal,
-                refusal = reclaimed, if kind.is_endless() => refusal,
-            }
+    /// Waits until a call must end, and says why.
+    async fn stopped(&self, call: &Holder, kind: Kind, deadline: Deadline) -> Refusal {
+        // A grace period is no use to an endless call.
+        let shutdown = if kind.is_endless() { &self.shared.closing } else { &self.shared.ending };
+        tokio::select! {
+            refusal = deadline.passed() => refusal,
+            () = shutdown.cancelled() => shutting_down(),
+            _ = call.evicted.wait() => Refusal::new(
+                Reason::Overloaded,
+                "the server is busy, and this call had to give way to another; try again",
+            ),
         }
     }
 
-    /// Reads the request, and has the handler answer it. A stream of requests, as in reflection, is left for
-    /// tonic to read.
+    /// Reads the request, and has the handler answer it. A stream of requests, as in reflection, is
+    /// left for tonic to read.
     async fn answer(
-        self: &Arc<Self>,
+        &self,
+        call: &Arc<Holder>,
         method: &'static Method,
         head: Parts,
         body: &mut Body,
-        slot: Option<&Lease>,
     ) -> Result<Response, Refusal> {
-        let body = match method.kind {
-            Kind::Conversation => std::mem::take(body),
-            _ => match self.intake.receive(body, &head, method, slot).await? {
-                Received::Small(body) => body,
-                Received::Large(frame, lease) => {
-                    let work = Box::pin(Arc::clone(self).answer_large(method, head, frame, lease));
-                    return self.scheduler.on_pool(work).await?;
-                }
-            },
-        };
-        Ok(self.router.answer(method, Request::from_parts(head, body)).await)
-    }
-
-    /// Decodes a large request, and then returns the part of `lease` that only decoding needed.
-    async fn answer_large(
-        self: Arc<Self>,
-        method: &'static Method,
-        head: Parts,
-        frame: Frame,
-        lease: Lease,
-    ) -> Result<Response, Refusal> {
-        let (body, mut lease, footprint) = self.intake.unpack(frame, lease, method).await?;
-        let mut answering = pin!(self.router.answer(method, Request::from_parts(head, body)));
-        // The whole request is at hand, so the first poll decodes and checks it.
-        if let Poll::Ready(response) = poll_once(answering.as_mut()).await {
-            return Ok(response);
+        let Shared { scheduler, serving, .. } = &*self.shared;
+        let (scheduler, is_json) = (Arc::clone(scheduler), Dialect::of(&head).is_json);
+        let mut runner = Runner { scheduler, call: Arc::clone(call), is_json, request: None };
+        if method.kind == Kind::Conversation {
+            let request = Request::from_parts(head, std::mem::take(body));
+            return Ok(route(method, request, runner, serving).await);
         }
-        lease.keep(footprint.checked);
-        Ok(answering.await)
+        let (mut frame, lease) = self.shared.receive(call, method, &head, body).await?;
+        let Some(lease) = lease else {
+            let request = Request::from_parts(head, frame.into_body());
+            return Ok(route(method, request, runner, serving).await);
+        };
+        let shared = Arc::clone(&self.shared);
+        let decoding = Box::pin(async move {
+            runner.request = Some(shared.unpack(&runner.call, method, &mut frame, lease).await?);
+            let request = Request::from_parts(head, frame.into_body());
+            Ok(route(method, request, runner, &shared.serving).await)
+        });
+        Box::pin(self.shared.scheduler.pool.run(call, decoding)).await?
     }
-}
-
-/// Whether a refusal must be sent at once, without first reading the rest of its request.
-fn is_urgent(reason: Reason) -> bool {
-    matches!(reason, Reason::DeadlineExceeded | Reason::ShuttingDown | Reason::Cancelled)
 }

@@ -12,7 +12,7 @@ use tonic::body::Body;
 use tower::BoxError;
 
 use crate::formats::proto_json::{self, JsonError};
-use crate::server::admission::scheduler::bug;
+use crate::server::bug;
 use crate::wire::limits::REQUEST_BYTES;
 use crate::wire::{Reason, Refusal};
 
@@ -162,7 +162,7 @@ pub(crate) fn in_json(body: Body, message: &'static MessageDescriptor) -> Body {
             Ok(json) => http_body::Frame::data(json),
             Err(error) => {
                 tracing::error!(%error, "a bug");
-                http_body::Frame::trailers(super::body::trailers(bug().into()))
+                http_body::Frame::trailers(super::body::trailers(bug()))
             }
         }
     }))

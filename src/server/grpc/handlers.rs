@@ -1,169 +1,73 @@
-//! The two services. Each handler checks its request and hands the job to the scheduler.
+//! The two services. Each method has a function of the same name in `wire`, which checks its request.
 
-use std::sync::Arc;
-
-use prost::Message;
 use tonic::codegen::BoxStream;
 use tonic::{Request, Response, Status};
 
-use self::egg_drop_server::EggDrop;
-use self::snakes_ladders_server::SnakesLadders;
-use super::frame::Dialect;
-use crate::server::admission::scheduler::{Call, Scheduler, Spare, bug};
-use crate::v1::*;
-use crate::wire::{Answer, Events, Job, Refusal};
-use crate::wire::{
-    analysis, design, eggs, next_drop, play, read_board, render_match, search, snakes, strategy,
-};
+use crate::server::admission::scheduler::Runner;
+use crate::{v1, wire};
 
 tonic::include_proto!("server/eggladder.v1");
 
 type Reply<T> = Result<Response<T>, Status>;
 
-/// A function of `wire`, which checks a request and gives the job that answers it.
-type Check<R, W> = fn(R) -> Result<Job<W>, Refusal>;
+/// Implements a service. The function of a method gives its answer `at_once`, or else a job that
+/// makes the `unary` answer or the `stream`.
+macro_rules! service {
+    (
+        $service:path,
+        at_once { $($a_file:ident::$a:ident($a_in:ident) -> $a_out:ident;)* }
+        unary { $($u_file:ident::$u:ident($u_in:ident) -> $u_out:ident;)* }
+        stream { $($s_file:ident::$s:ident($s_in:ident) -> $s_out:ident as $stream:ident;)* }
+    ) => {
+        #[tonic::async_trait]
+        impl $service for Runner {
+            $(async fn $a(&self, request: Request<v1::$a_in>) -> Reply<v1::$a_out> {
+                Ok(Response::new(wire::$a_file::$a(request.into_inner())?))
+            })*
+            $(async fn $u(&self, request: Request<v1::$u_in>) -> Reply<v1::$u_out> {
+                self.unary(wire::$u_file::$u(request.into_inner())?).await
+            })*
+            $(type $stream = BoxStream<v1::$s_out>;)*
+            $(async fn $s(&self, request: Request<v1::$s_in>) -> Reply<Self::$stream> {
+                self.stream(wire::$s_file::$s(request.into_inner())?).await
+            })*
+        }
+    };
+}
 
-/// A request up to this size is kept while its call waits, so that the call can get a trial.
-const KEPT_REQUEST_BYTES: usize = 16 << 10;
-
-pub(crate) struct Handlers(pub Arc<Scheduler>);
-
-impl Handlers {
-    async fn unary<R: Message + Default + 'static, T: Message + 'static>(
-        &self,
-        request: Request<R>,
-        check: Check<R, impl Answer<T>>,
-    ) -> Reply<T> {
-        self.0.unary(checked(request, check)?).await
+service! {
+    egg_drop_server::EggDrop,
+    at_once {
+        eggs::max_floors(MaxFloorsRequest) -> MaxFloorsResponse;
+        eggs::min_eggs(MinEggsRequest) -> MinEggsResponse;
     }
-
-    async fn stream<R: Message + Default + 'static, T: Message + 'static>(
-        &self,
-        request: Request<R>,
-        check: Check<R, impl Events<T>>,
-    ) -> Reply<BoxStream<T>> {
-        self.0.stream(checked(request, check)?).await
+    unary {
+        eggs::min_drops(MinDropsRequest) -> MinDropsResponse;
+        eggs::batch_min_drops(BatchMinDropsRequest) -> BatchMinDropsResponse;
+        next_drop::next_drop(NextDropRequest) -> NextDropResponse;
+        search::search(SearchRequest) -> SearchResponse;
+        strategy::strategy(StrategyRequest) -> StrategyResponse;
+    }
+    stream {
+        eggs::stream_table(StreamTableRequest) -> StreamTableResponse as StreamTableStream;
     }
 }
 
-fn checked<R: Message + Default + 'static, W: 'static>(
-    request: Request<R>,
-    check: Check<R, W>,
-) -> Result<Call<W, impl Spare<W>>, Refusal> {
-    let is_json = request.extensions().get::<Dialect>().is_some_and(|dialect| dialect.is_json);
-    let message = request.into_inner();
-    let mut spare = None;
-    if message.encoded_len() <= KEPT_REQUEST_BYTES {
-        // Kept encoded, since no bound counts it, and a clone can be a hundred times as large.
-        let kept = message.encode_to_vec();
-        spare = Some(move || Ok(check(R::decode(&kept[..]).map_err(|_| bug())?)?.work));
+service! {
+    snakes_ladders_server::SnakesLadders,
+    at_once {}
+    unary {
+        snakes::min_throws(MinThrowsRequest) -> MinThrowsResponse;
+        snakes::batch_min_throws(BatchMinThrowsRequest) -> BatchMinThrowsResponse;
+        analysis::analyze(AnalyzeRequest) -> AnalyzeResponse;
+        analysis::render(RenderRequest) -> RenderResponse;
+        play::analyze_match(AnalyzeMatchRequest) -> AnalyzeMatchResponse;
+        play::batch_analyze_match(BatchAnalyzeMatchRequest) -> BatchAnalyzeMatchResponse;
+        render_match::render_match(RenderMatchRequest) -> RenderMatchResponse;
+        read_board::read_board(ReadBoardRequest) -> ReadBoardResponse;
     }
-    Ok(Call { job: check(message)?, spare, is_json })
-}
-
-#[tonic::async_trait]
-impl EggDrop for Handlers {
-    type StreamTableStream = BoxStream<StreamTableResponse>;
-
-    async fn min_drops(&self, request: Request<MinDropsRequest>) -> Reply<MinDropsResponse> {
-        self.unary(request, eggs::min_drops).await
-    }
-
-    async fn max_floors(&self, request: Request<MaxFloorsRequest>) -> Reply<MaxFloorsResponse> {
-        Ok(Response::new(eggs::max_floors(request.into_inner())?))
-    }
-
-    async fn min_eggs(&self, request: Request<MinEggsRequest>) -> Reply<MinEggsResponse> {
-        Ok(Response::new(eggs::min_eggs(request.into_inner())?))
-    }
-
-    async fn batch_min_drops(
-        &self,
-        request: Request<BatchMinDropsRequest>,
-    ) -> Reply<BatchMinDropsResponse> {
-        self.unary(request, eggs::batch_min_drops).await
-    }
-
-    async fn stream_table(
-        &self,
-        request: Request<StreamTableRequest>,
-    ) -> Reply<Self::StreamTableStream> {
-        self.stream(request, eggs::stream_table).await
-    }
-
-    async fn next_drop(&self, request: Request<NextDropRequest>) -> Reply<NextDropResponse> {
-        self.unary(request, next_drop::next_drop).await
-    }
-
-    async fn search(&self, request: Request<SearchRequest>) -> Reply<SearchResponse> {
-        self.unary(request, search::search).await
-    }
-
-    async fn strategy(&self, request: Request<StrategyRequest>) -> Reply<StrategyResponse> {
-        self.unary(request, strategy::strategy).await
-    }
-}
-
-#[tonic::async_trait]
-impl SnakesLadders for Handlers {
-    type DesignBoardStream = BoxStream<DesignBoardResponse>;
-    type StreamLevelsStream = BoxStream<StreamLevelsResponse>;
-
-    async fn min_throws(&self, request: Request<MinThrowsRequest>) -> Reply<MinThrowsResponse> {
-        self.unary(request, snakes::min_throws).await
-    }
-
-    async fn batch_min_throws(
-        &self,
-        request: Request<BatchMinThrowsRequest>,
-    ) -> Reply<BatchMinThrowsResponse> {
-        self.unary(request, snakes::batch_min_throws).await
-    }
-
-    async fn stream_levels(
-        &self,
-        request: Request<StreamLevelsRequest>,
-    ) -> Reply<Self::StreamLevelsStream> {
-        self.stream(request, snakes::stream_levels).await
-    }
-
-    async fn analyze(&self, request: Request<AnalyzeRequest>) -> Reply<AnalyzeResponse> {
-        self.unary(request, analysis::analyze).await
-    }
-
-    async fn render(&self, request: Request<RenderRequest>) -> Reply<RenderResponse> {
-        self.unary(request, analysis::render).await
-    }
-
-    async fn analyze_match(
-        &self,
-        request: Request<AnalyzeMatchRequest>,
-    ) -> Reply<AnalyzeMatchResponse> {
-        self.unary(request, play::analyze_match).await
-    }
-
-    async fn batch_analyze_match(
-        &self,
-        request: Request<BatchAnalyzeMatchRequest>,
-    ) -> Reply<BatchAnalyzeMatchResponse> {
-        self.unary(request, play::batch_analyze_match).await
-    }
-
-    async fn design_board(
-        &self,
-        request: Request<DesignBoardRequest>,
-    ) -> Reply<Self::DesignBoardStream> {
-        self.stream(request, design::design_board).await
-    }
-
-    async fn render_match(
-        &self,
-        request: Request<RenderMatchRequest>,
-    ) -> Reply<RenderMatchResponse> {
-        self.unary(request, render_match::render_match).await
-    }
-
-    async fn read_board(&self, request: Request<ReadBoardRequest>) -> Reply<ReadBoardResponse> {
-        self.unary(request, read_board::read_board).await
+    stream {
+        snakes::stream_levels(StreamLevelsRequest) -> StreamLevelsResponse as StreamLevelsStream;
+        design::design_board(DesignBoardRequest) -> DesignBoardResponse as DesignBoardStream;
     }
 }

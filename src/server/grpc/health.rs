@@ -47,9 +47,8 @@ impl pb::health_server::Health for Health {
         _: Request<HealthListRequest>,
     ) -> Result<Response<HealthListResponse>, Status> {
         let status = answer(*self.0.borrow());
-        Ok(Response::new(HealthListResponse {
-            statuses: NAMES.map(|name| (name.into(), status)).into(),
-        }))
+        let statuses = NAMES.map(|name| (name.into(), status)).into();
+        Ok(Response::new(HealthListResponse { statuses }))
     }
 
     async fn watch(

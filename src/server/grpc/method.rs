@@ -59,14 +59,8 @@ impl Method {
             (false, false) => Kind::Unary,
         };
         let name = format!("{service}/{}", method.name());
-        Self {
-            name,
-            service,
-            kind,
-            request: Shape::of(&method.input()),
-            input: method.input(),
-            output: method.output(),
-        }
+        let (input, output) = (method.input(), method.output());
+        Self { name, service, kind, request: Shape::of(&input), input, output }
     }
 
     pub(crate) fn at(path: &str) -> Option<&'static Self> {

@@ -1,14 +1,14 @@
 //! The gRPC protocol: the path of a call, and the services that answer it.
 
 mod body;
-mod call;
+pub(crate) mod call;
 mod codec;
 pub(crate) mod descriptors;
 pub(crate) mod frame;
 mod handlers;
 mod health;
-mod intake;
+pub(crate) mod intake;
 pub(crate) mod method;
 mod reflection;
-pub(crate) mod router;
+mod router;
 pub(crate) mod shared;

@@ -33,15 +33,10 @@ fn respond(request: ServerReflectionRequest) -> Result<ServerReflectionResponse,
     let Some(question) = &request.message_request else {
         return Err(Status::invalid_argument("the request has no message_request"));
     };
-    let unknown = || {
-        let error_message = "the server knows no such file, symbol or extension".into();
-        MessageResponse::ErrorResponse(ErrorResponse {
-            error_code: Code::NotFound.into(),
-            error_message,
-        })
-    };
+    let error_message = "the server knows no such file, symbol or extension".into();
+    let unknown = ErrorResponse { error_code: Code::NotFound.into(), error_message };
     Ok(ServerReflectionResponse {
-        message_response: Some(answer(question).unwrap_or_else(unknown)),
+        message_response: Some(answer(question).unwrap_or(MessageResponse::ErrorResponse(unknown))),
         valid_host: request.host.clone(),
         original_request: Some(request),
     })
@@ -54,20 +49,14 @@ fn answer(question: &MessageRequest) -> Option<MessageResponse> {
         // None of these protos declares an extension.
         MessageRequest::FileContainingExtension(_) => None,
         MessageRequest::AllExtensionNumbersOfType(name) => {
-            POOL.get_message_by_name(name).map(|_| {
-                let numbers = ExtensionNumberResponse {
-                    base_type_name: name.clone(),
-                    extension_number: Vec::new(),
-                };
-                MessageResponse::AllExtensionNumbersResponse(numbers)
-            })
+            let base_type_name = POOL.get_message_by_name(name)?.full_name().into();
+            let numbers = ExtensionNumberResponse { base_type_name, extension_number: Vec::new() };
+            Some(MessageResponse::AllExtensionNumbersResponse(numbers))
         }
         MessageRequest::ListServices(_) => {
-            let service =
-                POOL.services().map(|service| ServiceResponse { name: service.full_name().into() });
-            Some(MessageResponse::ListServicesResponse(ListServiceResponse {
-                service: service.collect(),
-            }))
+            let names = POOL.services().map(|service| service.full_name().into());
+            let service = names.map(|name| ServiceResponse { name }).collect();
+            Some(MessageResponse::ListServicesResponse(ListServiceResponse { service }))
         }
     }
 }

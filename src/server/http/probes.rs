@@ -6,41 +6,37 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use http::header::CONTENT_TYPE;
-use http::{HeaderValue, Request, Response, StatusCode};
+use http::{Request, StatusCode};
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
 use tokio::net::TcpListener;
 use tokio::runtime::Handle;
-use tokio::sync::watch;
 use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
+use tonic::body::Body;
 
+use super::connect::with_type;
+use crate::server::Response;
 use crate::server::accept::accept;
-use crate::server::telemetry::metrics::Metrics;
+use crate::server::grpc::shared::Shared;
 
 /// One more connection closes the oldest. Each serves one quick request, so that one is idle.
 const MAX_CONNECTIONS: usize = 64;
-/// A connection that is still open after this long is closed.
-const TIME_LIMIT: Duration = Duration::from_secs(5);
 /// A connection thread that cannot run an empty task in this time is stuck.
 const STUCK_AFTER: Duration = Duration::from_secs(2);
 
 /// What the probes look at.
 pub(crate) struct Probes {
-    pub metrics: Arc<Metrics>,
-    pub serving: watch::Receiver<bool>,
-    pub connection_threads: Vec<Handle>,
+    pub shared: Arc<Shared>,
+    /// The threads for connections.
+    pub threads: Vec<Handle>,
+    pub dropped_log_lines: Option<fn() -> usize>,
 }
 
 impl Probes {
-    pub(crate) async fn serve(self, listener: TcpListener) {
-        self.serve_each_within(TIME_LIMIT, listener).await;
-    }
-
-    async fn serve_each_within(self, time_limit: Duration, listener: TcpListener) {
+    pub(crate) async fn serve(self, listener: TcpListener, time_limit: Duration) {
         let probes = Arc::new(self);
         let mut connections = VecDeque::<AbortOnDropHandle<_>>::new();
         loop {
@@ -63,13 +59,17 @@ impl Probes {
         }
     }
 
-    async fn answer(&self, path: &str) -> Response<String> {
+    async fn answer(&self, path: &str) -> Response {
         const PLAIN: &str = "text/plain; charset=utf-8";
         const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
         let failing = |why: &str| (StatusCode::SERVICE_UNAVAILABLE, PLAIN, format!("{why}\n"));
-        let serving = *self.serving.borrow();
+        let Shared { metrics, scheduler, serving, .. } = &*self.shared;
+        let serving = *serving.borrow();
+        let dropped = self.dropped_log_lines.map(|count| count());
         let (status, kind, text) = match path {
-            "/metrics" => (StatusCode::OK, OPEN_METRICS, self.metrics.encode()),
+            "/metrics" => {
+                (StatusCode::OK, OPEN_METRICS, metrics.encode(&scheduler.usage(), dropped))
+            }
             "/readyz" if !serving => failing("draining"),
             "/readyz" | "/livez" if self.is_stuck().await => {
                 failing("a connection thread is stuck")
@@ -77,14 +77,11 @@ impl Probes {
             "/readyz" | "/livez" => (StatusCode::OK, PLAIN, "ok\n".into()),
             _ => (StatusCode::NOT_FOUND, PLAIN, "try /metrics, /livez or /readyz\n".into()),
         };
-        let mut response = Response::new(text);
-        *response.status_mut() = status;
-        response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(kind));
-        response
+        with_type(status, kind, Body::new(text))
     }
 
     async fn is_stuck(&self) -> bool {
-        let pings = join_all(self.connection_threads.iter().map(|thread| thread.spawn(async {})));
+        let pings = join_all(self.threads.iter().map(|thread| thread.spawn(async {})));
         !timeout(STUCK_AFTER, pings).await.is_ok_and(|pings| pings.iter().all(Result::is_ok))
     }
 }
@@ -108,12 +105,12 @@ mod tests {
     }
 
     /// Serves probes of these threads on a free port, with no limit on a connection's time.
-    async fn start(connection_threads: Vec<Handle>) -> SocketAddr {
+    async fn start(threads: Vec<Handle>) -> SocketAddr {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = listener.local_addr().unwrap();
-        let serving = watch::channel(true).1;
-        let probes = Probes { metrics: Arc::default(), serving, connection_threads };
-        tokio::spawn(probes.serve_each_within(Duration::MAX, listener));
+        let shared = Shared::new(crate::server::Config::default()).unwrap();
+        let probes = Probes { shared, threads, dropped_log_lines: None };
+        tokio::spawn(probes.serve(listener, Duration::MAX));
         address
     }
 

@@ -1,98 +1,48 @@
 //! The Prometheus metrics.
 
-use std::sync::{Mutex, PoisonError, Weak};
 use std::time::Duration;
 
-use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::counter::{ConstCounter, Counter};
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
-use prometheus_client::registry::{Registry, Unit};
+use prometheus_client::registry::Registry;
 use tonic::Code;
 
 /// Values are static, so no caller can make a new series.
 type Labels<const N: usize> = [(&'static str, &'static str); N];
 
-#[derive(Debug)]
+/// What is counted as it happens.
 pub(crate) struct Metrics {
-    registry: Registry,
-    sources: Mutex<Vec<Weak<dyn Publish>>>,
     calls: Family<Labels<2>, Counter>,
-    durations: Family<Labels<1>, Histogram, fn() -> Histogram>,
+    durations: Family<Labels<1>, Histogram>,
     refusals: Family<Labels<1>, Counter>,
-    used: Family<Labels<1>, Gauge>,
-    offered: Family<Labels<1>, Gauge>,
-    lent: Family<Labels<1>, Counter>,
-    waiting: Family<Labels<1>, Gauge>,
     pub calls_in_flight: Gauge,
     pub connections: Gauge,
 }
 
-/// A source that updates its series only when they are scraped. Updating a shared series on every
-/// call would make the threads contend for it.
-pub(crate) trait Publish: Send + Sync {
-    fn publish(&self);
-}
-
-/// The series of one resource.
-#[derive(Debug)]
-pub(crate) struct ResourceMetrics {
-    pub used: Gauge,
-    pub offered: Gauge,
-    pub lent: Counter,
-    pub waiting: Gauge,
+/// The state of one resource. It is read at each scrape, since threads would contend for a series
+/// that every call updated.
+pub(crate) struct Usage {
+    pub name: &'static str,
+    pub used: u64,
+    pub offered: u64,
+    pub lent: u64,
+    pub waiting: usize,
 }
 
 impl Default for Metrics {
     fn default() -> Self {
-        let mut metrics = Self {
-            registry: Registry::with_prefix("eggladder"),
-            sources: Mutex::default(),
+        Self {
             calls: Family::default(),
             // From 25 microseconds to 105 seconds.
             durations: Family::new_with_constructor(|| {
                 Histogram::new(exponential_buckets(25e-6, 2.0, 23))
             }),
             refusals: Family::default(),
-            used: Family::default(),
-            offered: Family::default(),
-            lent: Family::default(),
-            waiting: Family::default(),
             calls_in_flight: Gauge::default(),
             connections: Gauge::default(),
-        };
-        let registry = &mut metrics.registry;
-        registry.register(
-            "calls",
-            "Finished calls, by method and final status",
-            metrics.calls.clone(),
-        );
-        registry.register_with_unit(
-            "call_duration",
-            "How long calls took",
-            Unit::Seconds,
-            metrics.durations.clone(),
-        );
-        registry.register(
-            "refusals",
-            "Calls and connections turned away or dropped, by bound",
-            metrics.refusals.clone(),
-        );
-        registry.register("resource_used", "Places or bytes in use", metrics.used.clone());
-        registry.register(
-            "resource_offered",
-            "Places or bytes in use that a newcomer may take, since their holders are stalled or idle",
-            metrics.offered.clone(),
-        );
-        registry.register(
-            "resource_waiting",
-            "Calls in the queue for a resource",
-            metrics.waiting.clone(),
-        );
-        registry.register("resource_lent", "Places or bytes ever lent", metrics.lent.clone());
-        registry.register("calls_in_flight", "Open calls", metrics.calls_in_flight.clone());
-        registry.register("connections", "Open connections", metrics.connections.clone());
-        metrics
+        }
     }
 }
 
@@ -106,55 +56,40 @@ impl Metrics {
         self.refusals.get_or_create(&[("bound", bound)]).inc();
     }
 
-    pub(crate) fn resource(&self, name: &'static str) -> ResourceMetrics {
-        let labels = [("resource", name)];
-        ResourceMetrics {
-            used: self.used.get_or_create_owned(&labels),
-            offered: self.offered.get_or_create_owned(&labels),
-            lent: self.lent.get_or_create_owned(&labels),
-            waiting: self.waiting.get_or_create_owned(&labels),
-        }
-    }
-
-    pub(crate) fn add_source(&self, source: Weak<dyn Publish>) {
-        self.sources.lock().unwrap_or_else(PoisonError::into_inner).push(source);
-    }
-
-    pub(crate) fn report_dropped_logs(&mut self, lines: Counter) {
-        self.registry.register(
-            "dropped_log_lines",
-            "Log lines lost because the log's reader was too slow",
-            lines,
-        );
-    }
-
     /// Everything, in the OpenMetrics text format.
-    pub(crate) fn encode(&self) -> String {
-        let sources = self.sources.lock().unwrap_or_else(PoisonError::into_inner);
-        sources.iter().filter_map(Weak::upgrade).for_each(|source| source.publish());
+    pub(crate) fn encode(&self, resources: &[Usage], dropped_log_lines: Option<usize>) -> String {
+        let [used, offered, waiting] = <[Family<Labels<1>, Gauge>; 3]>::default();
+        let lent = Family::<Labels<1>, Counter>::default();
+        for usage in resources {
+            // Added, since two gates may share a name.
+            let labels = [("resource", usage.name)];
+            used.get_or_create(&labels).inc_by(usage.used.cast_signed());
+            offered.get_or_create(&labels).inc_by(usage.offered.cast_signed());
+            waiting.get_or_create(&labels).inc_by(usage.waiting as i64);
+            lent.get_or_create(&labels).inc_by(usage.lent);
+        }
+        let mut all = Registry::with_prefix("eggladder");
+        all.register("calls", "Finished calls, by method and final status", self.calls.clone());
+        all.register("call_duration_seconds", "How long calls took", self.durations.clone());
+        all.register("refusals", "Those turned away or dropped, by bound", self.refusals.clone());
+        all.register("resource_used", "Places or bytes in use", used);
+        all.register(
+            "resource_offered",
+            "Those of them whose holders are stalled or idle",
+            offered,
+        );
+        all.register("resource_waiting", "Calls in the queue for a resource", waiting);
+        all.register("resource_lent", "Places or bytes ever lent", lent);
+        all.register("calls_in_flight", "Open calls", self.calls_in_flight.clone());
+        all.register("connections", "Open connections", self.connections.clone());
+        if let Some(lines) = dropped_log_lines {
+            let help = "Log lines lost because the log's reader was too slow";
+            all.register("dropped_log_lines", help, ConstCounter::new(lines as u64));
+        }
         let mut text = String::new();
-        prometheus_client::encoding::text::encode(&mut text, &self.registry)
+        prometheus_client::encoding::text::encode(&mut text, &all)
             .expect("writing to a string cannot fail");
         text
-    }
-}
-
-/// One thing, counted in a gauge for as long as this lives.
-#[derive(Debug)]
-pub(crate) struct Counted {
-    gauge: Gauge,
-}
-
-impl Counted {
-    pub(crate) fn new(gauge: &Gauge) -> Self {
-        gauge.inc();
-        Self { gauge: gauge.clone() }
-    }
-}
-
-impl Drop for Counted {
-    fn drop(&mut self) {
-        self.gauge.dec();
     }
 }
 

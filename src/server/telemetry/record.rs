@@ -1,28 +1,28 @@
 //! The span and the metrics of one call.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use http::HeaderMap;
-use opentelemetry::propagation::{Extractor, TextMapPropagator};
+use opentelemetry::propagation::TextMapPropagator;
 use opentelemetry::trace::TraceContextExt;
 use opentelemetry_sdk::propagation::TraceContextPropagator;
 use tokio::time::Instant;
-use tonic::Code;
+use tonic::{Code, Status};
 use tracing::Span;
 use tracing::field::{Empty, display};
 use tracing_opentelemetry::OpenTelemetrySpanExt;
 
-use super::metrics::{Counted, Metrics, code_name};
+use super::metrics::{Metrics, code_name};
+use crate::server::Response;
 
 /// Stands for every name that the server does not have, so that no caller can make a new series.
 const UNKNOWN: &str = "unknown";
 
 /// Lives as long as its call, response included, and reports the call when dropped.
-#[derive(Debug)]
 pub(crate) struct Record {
     pub span: Span,
     pub started: Instant,
-    _in_flight: Counted,
     /// `None` for a name that the server does not have.
     method: Option<&'static str>,
     /// A call that is dropped before it has a status was cancelled.
@@ -39,26 +39,27 @@ impl Record {
         let span = tracing::info_span!(
             parent: None,
             "call",
-            otel.name = method.unwrap_or(UNKNOWN),
+            otel.name = %method.unwrap_or(UNKNOWN),
             otel.kind = "server",
             trace_id = Empty,
         );
         if headers.contains_key("traceparent") {
-            let parent = TraceContextPropagator::new().extract(&Headers::new(headers));
+            let parent = TraceContextPropagator::new().extract(&trace_headers(headers));
             if parent.span().span_context().is_valid() {
                 span.record("trace_id", display(parent.span().span_context().trace_id()));
                 // This fails only when nothing exports spans.
                 span.set_parent(parent).ok();
             }
         }
-        Self {
-            span,
-            started: Instant::now(),
-            _in_flight: Counted::new(&metrics.calls_in_flight),
-            method,
-            code: Code::Cancelled,
-            metrics: Arc::clone(metrics),
-        }
+        metrics.calls_in_flight.inc();
+        let (started, metrics) = (Instant::now(), Arc::clone(metrics));
+        Self { span, started, method, code: Code::Cancelled, metrics }
+    }
+
+    /// Ends the call before any message.
+    pub(crate) fn refuse(mut self, status: Status) -> Response {
+        self.code = status.code();
+        status.into_http()
     }
 
     /// Notes the status, if these headers or trailers hold one, and says whether they did.
@@ -72,15 +73,13 @@ impl Record {
 impl Drop for Record {
     fn drop(&mut self) {
         let elapsed = self.started.elapsed();
+        self.metrics.calls_in_flight.dec();
         self.metrics.finished(self.method.unwrap_or(UNKNOWN), self.code, elapsed);
         tracing::debug!(parent: &self.span, code = code_name(self.code), ?elapsed, "finished");
         // Attributes reach the exporter and not the log. These follow OpenTelemetry's RPC conventions.
         self.span.set_attribute("rpc.system.name", "grpc");
         self.span.set_attribute("rpc.method", self.method.unwrap_or("_OTHER"));
         self.span.set_attribute("rpc.response.status_code", code_name(self.code));
-        // Many dashboards still read the older names.
-        self.span.set_attribute("rpc.system", "grpc");
-        self.span.set_attribute("rpc.grpc.status_code", self.code as i64);
         if matches!(
             self.code,
             Code::DeadlineExceeded | Code::Unimplemented | Code::Internal | Code::Unavailable
@@ -91,30 +90,12 @@ impl Drop for Record {
     }
 }
 
-/// A request's headers, as the propagator of W3C trace context reads them.
-struct Headers<'a> {
-    all: &'a HeaderMap,
-    /// W3C lets a caller split this list over several headers.
-    tracestate: String,
-}
-
-impl<'a> Headers<'a> {
-    fn new(all: &'a HeaderMap) -> Self {
-        let parts = all.get_all("tracestate").iter().filter_map(|part| part.to_str().ok());
+/// The two headers of W3C trace context. A caller may split the list in `tracestate` over several.
+fn trace_headers(headers: &HeaderMap) -> HashMap<String, String> {
+    let joined = |name: &str| {
+        let parts = headers.get_all(name).iter().filter_map(|part| part.to_str().ok());
         let members = parts.flat_map(|part| part.split(',')).map(str::trim);
-        Self {
-            all,
-            tracestate: members.filter(|member| !member.is_empty()).collect::<Vec<_>>().join(","),
-        }
-    }
-}
-
-impl Extractor for Headers<'_> {
-    fn get(&self, key: &str) -> Option<&str> {
-        if key == "tracestate" { Some(&self.tracestate) } else { self.all.get(key)?.to_str().ok() }
-    }
-
-    fn keys(&self) -> Vec<&str> {
-        self.all.keys().map(http::HeaderName::as_str).collect()
-    }
+        (name.into(), members.filter(|member| !member.is_empty()).collect::<Vec<_>>().join(","))
+    };
+    ["traceparent", "tracestate"].map(joined).into()
 }

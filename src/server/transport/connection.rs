@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 use std::future::pending;
 use std::io;
-use std::pin::pin;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -11,22 +11,17 @@ use futures_util::FutureExt;
 use hyper::body::Incoming;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::conn::auto;
-use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout};
-use tokio_rustls::TlsAcceptor;
-use tokio_rustls::server::TlsStream;
 use tokio_util::io::InspectReader;
-use tokio_util::sync::CancellationToken;
 use tonic::body::Body;
 
-use super::linger::Lingering;
-use super::peer::Peer;
-use crate::server::admission::gate::Lease;
-use crate::server::admission::idle::Activity;
+use super::peer::{Peer, Reader};
+use crate::server::Config;
 use crate::server::admission::stall::Watchdog;
-use crate::server::grpc::shared::Shared;
-use crate::server::http::front::Front;
+use crate::server::grpc::call::Connection;
+use crate::server::http::front;
 
 /// The length of HTTP/2's preface. Any useful HTTP/1 request is longer.
 const GREETING_BYTES: usize = 24;
@@ -39,143 +34,122 @@ const KEEP_ALIVE: Duration = Duration::from_secs(60);
 /// A connection that has given up its place has this long to close, once it is idle.
 const LEAVING_TIME: Duration = Duration::from_secs(1);
 
-/// Serves connections.
-pub(crate) struct Connections {
-    shared: Arc<Shared>,
-    front: Front,
-    speaks_http1: bool,
-}
-
-impl Connections {
-    pub(crate) fn new(shared: &Arc<Shared>) -> Self {
-        let speaks_http1 = !shared.config.grpc_only || !shared.config.grpc_web_origins.is_empty();
-        Self { shared: Arc::clone(shared), front: Front::new(shared), speaks_http1 }
-    }
-
-    fn builder(&self, watchdog: &Watchdog) -> auto::Builder<Watchdog> {
-        let config = &self.shared.config;
-        let streams = config.max_streams.get();
-        let mut builder = auto::Builder::new(watchdog.clone());
-        builder
-            .http1()
-            .max_buf_size(HTTP1_BUFFER)
-            // `Peer::until_gone` tells a client that has left from one that has only finished sending.
-            .half_close(true)
-            .timer(TokioTimer::new())
-            // This also ends a connection that is idle between requests.
-            .header_read_timeout(config.handshake_timeout);
-        builder
-            .http2()
-            .timer(TokioTimer::new())
-            .auto_date_header(false)
-            .max_concurrent_streams(streams)
-            // A client may cancel all its calls at once, and again, without losing its connection.
-            .max_pending_accept_reset_streams(4 * streams as usize)
-            .initial_stream_window_size(STREAM_WINDOW)
-            // Room for every stream's window, so that queued calls cannot starve admitted ones.
-            .initial_connection_window_size(
-                STREAM_WINDOW.saturating_mul(streams).min(i32::MAX as u32),
-            )
-            .keep_alive_interval(KEEP_ALIVE)
-            .keep_alive_timeout(KEEP_ALIVE);
-
-        if self.speaks_http1 { builder } else { builder.http2_only() }
-    }
-
-    /// Serves a connection on the current runtime. `place` is its place under the limit.
-    pub(crate) async fn serve(&self, socket: std::net::TcpStream, place: Lease) -> io::Result<()> {
-        let config = &self.shared.config;
-        let peer = Arc::new(Peer::new(adopt(socket)?));
-        let socket = Lingering::new(Arc::clone(&peer), config.peer_timeout());
-        match &config.tls {
-            Some(tls) => {
-                let tls = tls.acceptor(self.speaks_http1);
-                // Boxed, so that plain connections do not carry the state of TLS.
-                let socket =
-                    Box::pin(timeout(config.handshake_timeout, secure(&tls, socket))).await??;
-                self.speak(Box::new(socket), &peer, &place).await
+/// Serves a connection on the current runtime.
+pub(super) async fn serve(connection: Connection, socket: std::net::TcpStream) -> io::Result<()> {
+    let connection = Arc::new(connection);
+    let config = &connection.shared.config;
+    let (reading, writing) = adopt(socket)?.into_split();
+    let peer = Peer::new(reading);
+    let socket = tokio::io::join(Reader(Arc::clone(&peer)), writing);
+    let Some(tls) = &config.tls else { return speak(&connection, socket, &peer).await };
+    let handshake = async {
+        match tls.acceptor(speaks_http1(config)).accept(socket).into_fallible().await {
+            Ok(secured) => Ok(Box::new(secured)),
+            // So that a client who is refused gets the alert that says why.
+            Err((error, socket)) => {
+                drop(socket);
+                peer.linger(config.peer_timeout()).await;
+                Err(error)
             }
-            None => self.speak(socket, &peer, &place).await,
         }
-    }
-
-    /// Speaks HTTP until the connection closes, or the server has a reason to drop it.
-    async fn speak(
-        &self,
-        socket: impl AsyncRead + AsyncWrite + Send + Unpin + 'static,
-        peer: &Arc<Peer>,
-        place: &Lease,
-    ) -> io::Result<()> {
-        let config = &self.shared.config;
-        let sender = Arc::clone(peer);
-        let socket = InspectReader::new(socket, move |bytes| sender.note_received(bytes.len()));
-        let mute = async {
-            sleep(config.handshake_timeout).await;
-            if peer.received() >= GREETING_BYTES {
-                pending::<()>().await;
-            }
-        };
-        // A token of its own, so that connections do not contend for the shared one's lock.
-        let closing = self.shared.closing.child_token();
-        let age = config.max_connection_age.map_or(Duration::MAX, jittered);
-        let retired = timeout(age, closing.cancelled());
-        let watchdog = Watchdog {
-            limit: config.stall_limit(),
-            activity: Activity::new(),
-            metrics: Arc::clone(&self.shared.metrics),
-        };
-
-        let builder = self.builder(&watchdog);
-        // From its first request on, a drain waits for this connection.
-        let has_called = OnceLock::new();
-        let service = hyper::service::service_fn(|request: http::Request<Incoming>| {
-            has_called.get_or_init(|| self.shared.callers.token());
-            peer.note_request(&request);
-            self.front.answer(request.map(Body::new)).map(Ok::<_, Infallible>)
-        });
-        let mut outcome = Ok(());
-        let serving = async {
-            let mut connection = pin!(builder.serve_connection(TokioIo::new(socket), service));
-            let until_closed = async {
-                tokio::select! {
-                    biased;
-                    ended = &mut connection => return ended,
-                    _ = retired => connection.as_mut().graceful_shutdown(),
-                }
-                connection.await
-            };
-            let ended = tokio::select! {
-                biased;
-                ended = until_closed => ended,
-                () = peer.until_gone() => Ok(()),
-                () = displaced(&watchdog, place, config.min_idle_time, &closing) => Ok(()),
-                () = mute => Err("the client sent no greeting".into()),
-            };
-            outcome = ended.map_err(io::Error::other);
-        };
-        // HTTP/1 has no task for each call, so its readers are timed here.
-        watchdog.watch(serving).await;
-        outcome
-    }
+    };
+    // Boxed, so that plain connections do not carry the state of TLS.
+    let socket = Box::pin(timeout(config.handshake_timeout, handshake)).await??;
+    speak(&connection, socket, &peer).await
 }
 
-/// Offers the `place` of a connection that has been idle for `least_idle`. Once a newcomer takes
-/// it, this starts `closing`, and completes when the connection has had its time to close.
-async fn displaced(
-    watchdog: &Watchdog,
-    place: &Lease,
-    least_idle: Duration,
-    closing: &CancellationToken,
-) {
-    watchdog.activity.until_reclaimed(place, least_idle).await;
-    watchdog.metrics.refused("idle");
-    closing.cancel();
-    // A call that the client sent before it saw the GOAWAY may finish.
-    loop {
+fn speaks_http1(config: &Config) -> bool {
+    !config.grpc_only || !config.grpc_web_origins.is_empty()
+}
+
+fn builder(config: &Config, watchdog: Watchdog) -> auto::Builder<Watchdog> {
+    let streams = config.max_streams.get();
+    let mut builder = auto::Builder::new(watchdog);
+    builder
+        .http1()
+        .max_buf_size(HTTP1_BUFFER)
+        // `Peer::until_gone` tells a client that has left from one that has only finished sending.
+        .half_close(true)
+        .timer(TokioTimer::new())
+        // This also ends a connection that is idle between requests.
+        .header_read_timeout(config.handshake_timeout);
+    builder
+        .http2()
+        .timer(TokioTimer::new())
+        .auto_date_header(false)
+        .max_concurrent_streams(streams)
+        // A client may cancel all its calls at once, and again, without losing its connection.
+        .max_pending_accept_reset_streams(4 * streams as usize)
+        .initial_stream_window_size(STREAM_WINDOW)
+        // Room for every stream's window, so that queued calls cannot starve admitted ones.
+        .initial_connection_window_size(STREAM_WINDOW.saturating_mul(streams).min(i32::MAX as u32))
+        .keep_alive_interval(KEEP_ALIVE)
+        .keep_alive_timeout(KEEP_ALIVE);
+    if speaks_http1(config) { builder } else { builder.http2_only() }
+}
+
+/// Speaks HTTP until the connection closes, or the server has a reason to drop it.
+async fn speak(
+    connection: &Arc<Connection>,
+    socket: impl AsyncRead + AsyncWrite + Send + Unpin + 'static,
+    peer: &Arc<Peer>,
+) -> io::Result<()> {
+    let Connection { shared, holder } = &**connection;
+    let config = &shared.config;
+    let sender = Arc::clone(peer);
+    let socket = InspectReader::new(socket, move |bytes| {
+        _ = sender.received.fetch_add(bytes.len(), Relaxed)
+    });
+    let mute = async {
+        sleep(config.handshake_timeout).await;
+        if peer.received.load(Relaxed) >= GREETING_BYTES {
+            pending::<()>().await;
+        }
+    };
+    // A token of its own, so that connections do not contend for the shared one's lock.
+    let closing = shared.closing.child_token();
+    let age = config.max_connection_age.map_or(Duration::MAX, jittered);
+    let displaced = async {
+        holder.evicted.wait().await;
+        closing.cancel();
+        // A call that the client sent before it saw the GOAWAY may finish.
         sleep(LEAVING_TIME).await;
-        if watchdog.activity.idle_time().is_some_and(|idle| idle >= LEAVING_TIME) {
-            return;
+        while holder.idle_since().is_none_or(|since| since.elapsed() < LEAVING_TIME) {
+            sleep(LEAVING_TIME).await;
         }
+    };
+
+    let watchdog = Watchdog { limit: config.stall_limit(), metrics: Arc::clone(&shared.metrics) };
+    let builder = builder(config, watchdog.clone());
+    // From its first request on, a drain waits for this connection.
+    let has_called = OnceLock::new();
+    let service = hyper::service::service_fn(|request: http::Request<Incoming>| {
+        has_called.get_or_init(|| shared.callers.token());
+        peer.note_request(&request);
+        front::answer(Arc::clone(connection), request.map(Body::new)).map(Ok::<_, Infallible>)
+    });
+    // HTTP/1 has no task for each call, so its readers are timed here.
+    let until_closed = watchdog.watch(async {
+        let mut http = Box::pin(builder.serve_connection(TokioIo::new(socket), service));
+        let ended = tokio::select! {
+            biased;
+            ended = &mut http => ended,
+            _ = timeout(age, closing.cancelled()) => {
+                http.as_mut().graceful_shutdown();
+                http.as_mut().await
+            }
+        };
+        // This closes the sending side, if an error has left it open.
+        drop(http);
+        peer.linger(config.peer_timeout()).await;
+        ended
+    });
+    tokio::select! {
+        biased;
+        ended = until_closed => ended.unwrap_or(Ok(())).map_err(io::Error::other),
+        () = peer.until_gone() => Ok(()),
+        () = displaced => Ok(()),
+        () = mute => Err(io::Error::other("the client sent no greeting")),
     }
 }
 
@@ -189,17 +163,6 @@ fn adopt(socket: std::net::TcpStream) -> io::Result<TcpStream> {
     // Without this, the end of a response waits 40 ms for an acknowledgement.
     socket.set_nodelay(true)?;
     TcpStream::from_std(socket)
-}
-
-/// The TLS handshake. A client that is refused gets the alert that says why.
-async fn secure(tls: &TlsAcceptor, socket: Lingering) -> io::Result<TlsStream<Lingering>> {
-    match tls.accept(socket).into_fallible().await {
-        Ok(secured) => Ok(secured),
-        Err((error, mut socket)) => {
-            socket.shutdown().await.ok();
-            Err(error)
-        }
-    }
 }
 
 #[cfg(test)]

@@ -6,20 +6,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use prometheus_client::metrics::counter::Counter;
 use tokio::net::TcpListener;
 use tokio::runtime::Handle;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 use tokio_util::task::TaskTracker;
 
-use super::connection::Connections;
+use super::connection::serve;
 use crate::server::Config;
 use crate::server::accept::accept;
-use crate::server::admission::gate::Gate;
+use crate::server::admission::caller::Holder;
+use crate::server::grpc::call::Connection;
 use crate::server::grpc::shared::Shared;
 use crate::server::http::probes::Probes;
-use crate::server::telemetry::metrics::{Counted, Metrics};
 use crate::server::threads::Threads;
 
 /// How long a drain waits for a connection's first call, which may already be on its way.
@@ -28,6 +27,8 @@ const FIRST_CALL: Duration = Duration::from_millis(250);
 const LEAST_STATUS_TIME: Duration = Duration::from_millis(250);
 /// and at most this.
 const MOST_STATUS_TIME: Duration = Duration::from_secs(1);
+/// A connection to the metrics port that is still open after this long is closed.
+const PROBE_TIME: Duration = Duration::from_secs(5);
 /// How often free memory is returned to the system.
 const RELEASE_PERIOD: Duration = Duration::from_secs(2);
 
@@ -37,13 +38,13 @@ pub struct Server {
     listener: TcpListener,
     metrics_listener: Option<TcpListener>,
     config: Config,
-    process: Option<Process>,
+    pub(crate) process: Option<Process>,
 }
 
 /// What only the program that owns the process can provide.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Process {
-    pub dropped_log_lines: Counter,
+    pub dropped_log_lines: fn() -> usize,
     /// Returns the calling thread's free memory to the system.
     pub release_memory: fn(),
 }
@@ -60,10 +61,6 @@ impl Server {
         Self { metrics_listener: Some(listener), ..self }
     }
 
-    pub(crate) fn with_process(self, process: Process) -> Self {
-        Self { process: Some(process), ..self }
-    }
-
     /// Serves until `shutdown` completes, and then drains: health turns `NOT_SERVING`, and after
     /// the drain delay connections get GOAWAY. Calls have the grace period to finish, and the rest
     /// end with `UNAVAILABLE`. No client can make this take longer.
@@ -74,11 +71,7 @@ impl Server {
     ///
     /// If the server's threads cannot be started.
     pub async fn run(self, shutdown: impl Future<Output = ()>) -> io::Result<()> {
-        let mut metrics = Metrics::default();
-        if let Some(process) = &self.process {
-            metrics.report_dropped_logs(process.dropped_log_lines.clone());
-        }
-        let shared = Arc::new(Shared::new(self.config, metrics)?);
+        let shared = Shared::new(self.config)?;
         let config = &shared.config;
         let threads: Vec<_> = (0..config.threads.get())
             .map(|_| Threads::for_connections())
@@ -88,18 +81,18 @@ impl Server {
         // These end when the set is dropped.
         let mut chores = JoinSet::new();
         if let Some(listener) = self.metrics_listener {
-            let probes = Probes {
-                metrics: Arc::clone(&shared.metrics),
-                serving: shared.router.serving.subscribe(),
-                connection_threads: handles().collect(),
-            };
-            chores.spawn(probes.serve(listener));
+            let dropped_log_lines = self.process.map(|process| process.dropped_log_lines);
+            let (shared, threads) = (Arc::clone(&shared), handles().collect());
+            chores.spawn(Probes { shared, threads, dropped_log_lines }.serve(listener, PROBE_TIME));
         }
         if let Some(tls) = &config.tls {
             chores.spawn(tls.clone().follow_renewals());
         }
         if let Some(process) = self.process {
-            let workers = std::iter::repeat_n(shared.scheduler.pool().clone(), threads.len());
+            let workers = std::iter::repeat_n(
+                shared.scheduler.pool.threads.handle.clone(),
+                threads.len() + 1,
+            );
             chores
                 .spawn(release_memory(process.release_memory, handles().chain(workers).collect()));
         }
@@ -107,7 +100,7 @@ impl Server {
         let until_closing = async {
             shutdown.await;
             tracing::info!(delay = ?config.drain_delay, grace = ?config.shutdown_grace, "draining");
-            shared.router.serving.send_replace(false);
+            shared.serving.send_replace(false);
             sleep(config.drain_delay).await;
         };
         let connections = TaskTracker::new();
@@ -151,25 +144,22 @@ async fn accept_all(
     threads: &[Threads],
     tasks: &TaskTracker,
 ) {
-    let connections = Arc::new(Connections::new(shared));
-    let limit = shared.config.max_connections.get().into();
-    let places = Gate::new("connections", limit, &shared.config, &shared.metrics);
     for thread in threads.iter().cycle() {
         let (socket, peer) = accept(&listener).await;
-        let Some(place) = places.try_lease(1) else {
-            // Counted, though a closed socket can carry no refusal.
-            places.refuse();
-            continue;
-        };
-        let open = Counted::new(&shared.metrics.connections);
-        let connections = Arc::clone(&connections);
+        let holder = Holder::connection(&shared.config);
+        // A closed socket can carry no refusal.
+        let Ok(place) = shared.scheduler.connections.place(&holder) else { continue };
+        let open = shared.metrics.connections.clone();
+        let connection = Connection { shared: Arc::clone(shared), holder };
         // Detached from this runtime, so that the chosen thread can adopt it.
         let socket = socket.into_std();
         thread.handle.spawn(tasks.track_future(async move {
-            let _open = open;
-            if let Err(error) = async { connections.serve(socket?, place).await }.await {
+            open.inc();
+            if let Err(error) = async { serve(connection, socket?).await }.await {
                 tracing::debug!(%peer, %error, "a connection failed");
             }
+            drop(place);
+            open.dec();
         }));
     }
 }

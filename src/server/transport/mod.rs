@@ -1,7 +1,6 @@
 //! Sockets, TLS, connections, start and drain.
 
-pub(crate) mod connection;
+mod connection;
 pub(crate) mod lifecycle;
-mod linger;
 mod peer;
 pub(crate) mod tls;

@@ -1,54 +1,59 @@
 //! The other end of a connection: what it has sent, and whether it is still there.
 
 use std::future::pending;
+use std::io;
+use std::pin::Pin;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
+use std::task::{Context, Poll};
 use std::time::Duration;
 
 use futures_util::FutureExt;
 use http::header::ORIGIN;
 use http::{Request, Version};
-use tokio::io::Interest;
-use tokio::net::TcpStream;
+use tokio::io::{AsyncRead, AsyncReadExt, Interest, ReadBuf};
+use tokio::net::tcp::OwnedReadHalf;
 use tokio::sync::SetOnce;
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
+
+use crate::server::lock;
 
 /// How often an HTTP/1 connection is looked at. A client that closes its side within this time of
 /// sending has only finished its request. A shorter time would stop more abandoned calls, and
 /// mistake more such clients for ones that have left.
 const LOOK_PERIOD: Duration = Duration::from_millis(100);
+/// An HTTP/1 client that has sent nothing for this long has nothing more on its way. A shorter time
+/// would speed up a drain, and reset more slow uploads before their refusal is read.
+const HTTP1_SILENCE: Duration = Duration::from_millis(500);
 
 /// Shared by the parts of one connection, which all run in one task.
 pub(super) struct Peer {
-    socket: Mutex<TcpStream>,
+    socket: Mutex<OwnedReadHalf>,
     /// The bytes of HTTP that have been read.
-    received: AtomicUsize,
+    pub received: AtomicUsize,
     /// Set by the first request in HTTP/1.
     http1: SetOnce<()>,
     /// Whether a request in HTTP/1 has named an origin, as a browser's calls do.
     is_browser: AtomicBool,
 }
 
+/// Reads from a peer, who can still be looked at meanwhile.
+pub(super) struct Reader(pub Arc<Peer>);
+
+impl AsyncRead for Reader {
+    fn poll_read(
+        self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
+        Pin::new(&mut *lock(&self.0.socket)).poll_read(context, buffer)
+    }
+}
+
 impl Peer {
-    pub(super) fn new(socket: TcpStream) -> Self {
-        Self {
-            socket: Mutex::new(socket),
-            received: AtomicUsize::new(0),
-            http1: SetOnce::new(),
-            is_browser: AtomicBool::new(false),
-        }
-    }
-
-    pub(super) fn socket(&self) -> MutexGuard<'_, TcpStream> {
-        self.socket.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub(super) fn note_received(&self, bytes: usize) {
-        self.received.fetch_add(bytes, Relaxed);
-    }
-
-    pub(super) fn received(&self) -> usize {
-        self.received.load(Relaxed)
+    pub(super) fn new(socket: OwnedReadHalf) -> Arc<Self> {
+        let (socket, http1) = (Mutex::new(socket), SetOnce::new());
+        Arc::new(Self { socket, http1, received: 0.into(), is_browser: false.into() })
     }
 
     pub(super) fn note_request<B>(&self, request: &Request<B>) {
@@ -58,8 +63,17 @@ impl Peer {
         }
     }
 
-    pub(super) fn speaks_http1(&self) -> bool {
-        self.http1.initialized()
+    /// Reads until the peer has closed too, for at most `limit`, as section 9.6 of RFC 9112 advises.
+    ///
+    /// A closed socket answers whatever still arrives, such as a window update, with a TCP reset, and
+    /// that destroys what the peer has yet to receive. An HTTP/1 client may not look at an idle
+    /// connection for minutes, so from one of those a short silence is as good as a close.
+    pub(super) async fn linger(self: &Arc<Self>, limit: Duration) {
+        let silence = if self.http1.initialized() { HTTP1_SILENCE } else { limit };
+        let (mut reader, mut unwanted) = (Reader(Arc::clone(self)), vec![0; 8 << 10]);
+        let reading =
+            async { while let Ok(Ok(1..)) = timeout(silence, reader.read(&mut unwanted)).await {} };
+        timeout(limit, reading).await.ok();
     }
 
     /// Completes when an HTTP/1 client has left, so that its call can be stopped.
@@ -71,9 +85,9 @@ impl Peer {
         self.http1.wait().await;
         let mut had_paused = false;
         loop {
-            let before = self.received();
+            let before = self.received.load(Relaxed);
             sleep(LOOK_PERIOD).await;
-            let is_silent = self.received() == before;
+            let is_silent = self.received.load(Relaxed) == before;
             if self.has_closed() {
                 let has_left = self.is_browser.load(Relaxed) || (had_paused && is_silent);
                 if has_left {
@@ -86,7 +100,7 @@ impl Peer {
     }
 
     fn has_closed(&self) -> bool {
-        let readiness = self.socket().ready(Interest::READABLE).now_or_never();
+        let readiness = lock(&self.socket).ready(Interest::READABLE).now_or_never();
         readiness.is_some_and(|ready| ready.is_ok_and(|ready| ready.is_read_closed()))
     }
 }

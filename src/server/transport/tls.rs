@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use rustls::pki_types::pem::{self, PemObject};
@@ -15,6 +15,7 @@ use tokio::task::spawn_blocking;
 use tokio_rustls::TlsAcceptor;
 
 use crate::formats::file;
+use crate::server::lock;
 
 /// How often the files are looked at for a renewal.
 const RENEWAL_CHECK: Duration = Duration::from_secs(2);
@@ -26,7 +27,9 @@ const RENEWAL_CHECK: Duration = Duration::from_secs(2);
 #[derive(Clone, Debug)]
 pub struct Tls {
     files: Arc<Files>,
-    current: Arc<RwLock<ServerConfig>>,
+    current: Arc<Mutex<ServerConfig>>,
+    /// The files' fingerprint when they were first read.
+    first_seen: u64,
 }
 
 #[derive(Debug)]
@@ -50,7 +53,8 @@ impl Tls {
     ) -> Result<Self, TlsError> {
         let files =
             Files { cert: cert.into(), key: key.into(), client_ca: client_ca.map(Into::into) };
-        Ok(Self { current: Arc::new(RwLock::new(files.load()?)), files: Arc::new(files) })
+        let first_seen = files.fingerprint();
+        Ok(Self { current: Arc::new(Mutex::new(files.load()?)), files: files.into(), first_seen })
     }
 
     /// Reads the files again, and logs what came of it.
@@ -68,21 +72,17 @@ impl Tls {
             return Err(fault("file", path, "it is not a plain file, so it can be read only once"));
         }
         let config = self.files.load()?;
-        *self.current.write().unwrap_or_else(PoisonError::into_inner) = config;
+        *lock(&self.current) = config;
         Ok(())
     }
 
     /// Reloads the files whenever their content changes, for ever.
     pub(crate) async fn follow_renewals(self) {
-        let mut seen = None;
+        let mut seen = Some(self.first_seen);
         loop {
             let files = Arc::clone(&self.files);
             let now = spawn_blocking(move || files.fingerprint()).await.ok();
-            if seen.is_none() {
-                // They may have changed between the first reading and the server's start.
-                let tls = self.clone();
-                spawn_blocking(move || tls.try_reload()).await.ok();
-            } else if now != seen {
+            if now != seen {
                 self.reload().await;
             }
             seen = now;
@@ -91,11 +91,9 @@ impl Tls {
     }
 
     pub(crate) fn acceptor(&self, http1: bool) -> TlsAcceptor {
-        let mut config = self.current.read().unwrap_or_else(PoisonError::into_inner).clone();
+        let mut config = lock(&self.current).clone();
         config.alpn_protocols = vec![b"h2".to_vec()];
-        if http1 {
-            config.alpn_protocols.push(b"http/1.1".to_vec());
-        }
+        config.alpn_protocols.extend(http1.then(|| b"http/1.1".to_vec()));
         Arc::new(config).into()
     }
 }
@@ -116,7 +114,7 @@ impl Files {
 
     fn load(&self) -> Result<ServerConfig, TlsError> {
         let Self { cert, key, client_ca } = self;
-        let provider = Arc::new(crypto_provider());
+        let provider = || Arc::new(crypto_provider());
         let verifier = match client_ca {
             None => WebPkiClientVerifier::no_client_auth(),
             Some(path) => {
@@ -124,15 +122,13 @@ impl Files {
                 for authority in certificates("client CA", path)? {
                     roots.add(authority).map_err(|error| fault("client CA", path, error))?;
                 }
-                let verifier = WebPkiClientVerifier::builder_with_provider(
-                    roots.into(),
-                    Arc::clone(&provider),
-                );
+                let verifier =
+                    WebPkiClientVerifier::builder_with_provider(roots.into(), provider());
                 verifier.build().map_err(|error| fault("client CA", path, error))?
             }
         };
         let (chain, secret) = identity("", cert, key)?;
-        ServerConfig::builder_with_provider(provider)
+        ServerConfig::builder_with_provider(provider())
             .with_safe_default_protocol_versions()
             .and_then(|builder| {
                 builder.with_client_cert_verifier(verifier).with_single_cert(chain, secret)

@@ -132,8 +132,6 @@ async fn a_span_arrives_by_either_otlp_protocol() {
             (span.name.as_str(), &span.parent_span_id[..], span.kind),
             ("eggladder.v1.EggDrop/MinDrops", &[0x11; 8][..], 2)
         );
-        let code = span.attributes.iter().find(|pair| pair.key == "rpc.grpc.status_code");
-        assert!(format!("{code:?}").contains("IntValue(3)"));
         assert_eq!(span.trace_state, "a=1,b=2,c=3");
         for (key, value) in [
             ("rpc.system.name", "grpc"),

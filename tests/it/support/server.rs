@@ -8,6 +8,7 @@ use eggladder::server::{Config, Server};
 use eggladder::v1::egg_drop_client::EggDropClient;
 use eggladder::v1::snakes_ladders_client::SnakesLaddersClient;
 use eggladder::v1::*;
+use prost::Message;
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
@@ -16,6 +17,7 @@ use tokio_util::sync::CancellationToken;
 use tonic::transport::{Channel, Endpoint};
 use tonic::{Status, Streaming};
 
+use super::raw::frame;
 use super::{PATIENCE, eventually, msg};
 
 pub struct TestServer {
@@ -84,8 +86,7 @@ impl TestServer {
     /// Waits until no call is open, and all that calls held is back.
     pub async fn until_idle(&self) {
         self.until_metric("calls_in_flight", 0.0).await;
-        let memories = ["work_memory", "request_memory", "reserve_memory", "trial_memory"];
-        for resource in ["jobs", "trials", "calls"].into_iter().chain(memories) {
+        for resource in ["jobs", "calls", "work_memory", "request_memory"] {
             self.until_metric(&format!(r#"resource_used{{resource="{resource}"}}"#), 0.0).await;
         }
     }
@@ -126,13 +127,24 @@ pub fn slow_batch() -> BatchAnalyzeMatchRequest {
     let game: AnalyzeMatchRequest = msg!("match": {
         "board": {"preset": "PRESET_CHUTES_AND_LADDERS"}, "players": 4, "houseRules": {"capture": true},
     });
-    let mut batch = BatchAnalyzeMatchRequest::default();
-    batch.requests = vec![game; 100];
-    batch
+    BatchAnalyzeMatchRequest { requests: vec![game; 100] }
 }
 
-/// Small requests, in ProtoJSON, that are still too much for a connection's thread.
-pub fn small_heavy_calls() -> Vec<(&'static str, Value)> {
+/// The same request, made `bytes` longer by a field that the server does not know.
+pub fn padded(request: &impl Message, bytes: usize) -> Vec<u8> {
+    let mut message = request.encode_to_vec();
+    prost::encoding::bytes::encode(1_000, &vec![0; bytes], &mut message);
+    frame(0, &message)
+}
+
+/// A search of a history with no merges, in ProtoJSON.
+pub fn history(commits: usize) -> Value {
+    let commit = |index: usize| json!({"id": format!("{index:040x}"), "parents": Vec::from_iter(index.checked_sub(1))});
+    json!({"graph": {"commits": (0..commits).map(commit).collect::<Value>()}})
+}
+
+/// Short calls, in ProtoJSON, that are still too much for a connection's thread.
+pub fn short_heavy_calls() -> Vec<(&'static str, Value)> {
     let board = json!({"preset": "PRESET_CHUTES_AND_LADDERS"});
     let game = json!({"board": board, "players": 2});
     let blank = json!({"board": {"squares": 30}});
@@ -145,6 +157,7 @@ pub fn small_heavy_calls() -> Vec<(&'static str, Value)> {
             json!({"eggs": 2, "floors": 1_000, "algorithm": "ALGORITHM_TABLE"}),
         ),
         ("EggDrop/Search", json!({"range": {"from": "1", "to": "1000"}, "noise": {"kind": 3}})),
+        ("EggDrop/Search", history(3_000)),
         ("SnakesLadders/Render", json!({"board": board, "overlay": "OVERLAY_VISITS"})),
         ("SnakesLadders/ReadBoard", json!({"content": STANDARD.encode(jumps)})),
         ("SnakesLadders/Analyze", json!({"board": board})),

@@ -9,17 +9,16 @@ mod response;
 
 use std::sync::Arc;
 
-use http::header::{CONTENT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE};
+use http::header::CONTENT_TYPE;
 use http::{HeaderMap, HeaderValue, StatusCode};
-use http_body_util::Full;
 use tonic::Status;
 use tonic::body::Body;
 
-use self::query::Query;
 pub(super) use self::response::with_type;
+use crate::server::grpc::call::Connection;
 use crate::server::grpc::frame::Dialect;
+use crate::server::grpc::intake::discard;
 use crate::server::grpc::method::{Kind, Method};
-use crate::server::grpc::shared::Shared;
 use crate::server::{Request, Response};
 
 /// A content type of the protocol.
@@ -61,11 +60,23 @@ pub(super) fn kind_of(request: &Request) -> Option<Kind> {
     Method::at(request.uri().path()).map(|method| method.kind)
 }
 
+/// Turns away a request that is no call, in the form of Connect's errors.
+pub(super) async fn refuse(request: Request, status: StatusCode, message: &str) -> Response {
+    discard(request.into_body()).await;
+    let code = match status {
+        StatusCode::FORBIDDEN => "permission_denied",
+        StatusCode::BAD_REQUEST => "invalid_argument",
+        _ => "unimplemented",
+    };
+    let error = serde_json::json!({"code": code, "message": message});
+    with_type(status, "application/json", Body::new(error.to_string()))
+}
+
 /// Answers a POST that is not gRPC.
-pub(super) async fn post(shared: Arc<Shared>, request: Request) -> Response {
+pub(super) async fn post(connection: Arc<Connection>, request: Request) -> Response {
     let kind = kind_of(&request);
     if let Some(format) = Format::of(request.headers()).filter(|format| format.suits(kind)) {
-        return call(shared, request, format).await;
+        return call(connection, request, format).await;
     }
     let advice = match kind {
         Some(Kind::Conversation) => {
@@ -76,32 +87,27 @@ pub(super) async fn post(shared: Arc<Shared>, request: Request) -> Response {
         }
         _ => "the content type must be application/json, application/proto or application/grpc",
     };
-    shared.refuse(request, StatusCode::UNSUPPORTED_MEDIA_TYPE, advice).await
+    refuse(request, StatusCode::UNSUPPORTED_MEDIA_TYPE, advice).await
 }
 
 /// Answers a GET of a unary method, whose message is in the query, as if it were a POST.
-pub(super) async fn get(shared: Arc<Shared>, mut request: Request) -> Response {
-    let query = match Query::parse(request.uri().query().unwrap_or_default()) {
-        Ok(query) => query,
-        Err((status, why)) => return shared.refuse(request, status, why).await,
-    };
-    let headers = request.headers_mut();
-    headers.insert(CONTENT_LENGTH, query.message.len().into());
-    headers.insert(CONTENT_ENCODING, query.compression);
-    *request.body_mut() = Body::new(Full::new(query.message));
-    call(shared, request, query.format).await
+pub(super) async fn get(connection: Arc<Connection>, mut request: Request) -> Response {
+    match query::move_to_body(&mut request) {
+        Ok(format) => call(connection, request, format).await,
+        Err((status, why)) => refuse(request, status, why).await,
+    }
 }
 
-async fn call(shared: Arc<Shared>, mut request: Request, format: Format) -> Response {
+async fn call(connection: Arc<Connection>, mut request: Request, format: Format) -> Response {
     let method_exists = kind_of(&request).is_some();
     let answer = match translate_headers(request.headers_mut(), format) {
         Ok(()) => {
             let dialect = Dialect { is_bare: !format.is_stream, is_json: format.is_json };
             request.extensions_mut().insert(dialect);
-            Box::pin(shared.call(request)).await
+            Box::pin(connection.call(request)).await
         }
         Err(status) => {
-            shared.discard(request.into_body()).await;
+            discard(request.into_body()).await;
             status.into_http()
         }
     };
@@ -121,22 +127,23 @@ fn translate_headers(headers: &mut HeaderMap, format: Format) -> Result<(), Stat
         headers.remove(name);
     }
     if let Some(millis) = headers.remove("connect-timeout-ms") {
-        let timeout = grpc_timeout(&millis)
-            .ok_or_else(|| Status::invalid_argument("connect-timeout-ms must be a whole number"))?;
-        headers.insert("grpc-timeout", timeout);
+        let millis = millis.to_str().ok().and_then(|millis| millis.parse::<u64>().ok());
+        let timeout =
+            millis.and_then(|millis| format!("{}m", millis.min(u32::MAX.into())).try_into().ok());
+        let fault = || Status::invalid_argument("connect-timeout-ms must be a whole number");
+        headers.insert("grpc-timeout", timeout.ok_or_else(fault)?);
     }
     let name = if format.is_stream { "connect-content-encoding" } else { "content-encoding" };
     if let Some(compression) = headers.remove(name) {
-        if compression != "gzip" && compression != "identity" {
-            return Err(Status::unimplemented("the only compression is gzip"));
-        }
-        headers.insert("grpc-encoding", compression);
+        // HTTP's names of codings are the same in any case, and x-gzip is an old name of gzip.
+        match &compression.as_bytes().to_ascii_lowercase()[..] {
+            b"gzip" | b"x-gzip" => {
+                headers.insert("grpc-encoding", HeaderValue::from_static("gzip"))
+            }
+            b"identity" => None,
+            _ => return Err(Status::unimplemented("the only compression is gzip")),
+        };
     }
     headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/grpc"));
     Ok(())
-}
-
-fn grpc_timeout(millis: &HeaderValue) -> Option<HeaderValue> {
-    let millis: u64 = millis.to_str().ok()?.parse().ok()?;
-    format!("{}m", millis.min(u32::MAX.into())).try_into().ok()
 }
