@@ -163,9 +163,12 @@ async fn keep_calling(client: RawClient, (method, request): Call) {
             body.flow_control().release_capacity(data.len()).unwrap();
         }
         let last = body.trailers().await.ok().flatten().unwrap_or(head.headers);
-        if Status::from_header_map(&last).is_none_or(|status| status.code() == Code::Unavailable) {
+        // A stream that is reset has no status.
+        match Status::from_header_map(&last).map(|status| (status.code(), status)) {
+            Some((Code::Ok | Code::DeadlineExceeded, _)) => {}
             // As a refusal advises.
-            sleep(Duration::from_secs(1)).await;
+            Some((Code::Unavailable, _)) | None => sleep(Duration::from_secs(1)).await,
+            Some((_, status)) => panic!("{method}: {status:?}"),
         }
     }
 }
