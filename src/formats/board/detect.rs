@@ -1,90 +1,82 @@
 //! Tells a file's form from its content.
 
-use serde::de::IgnoredAny;
-
-use super::{
-    Fault, Form, Overrides, Reading, counted, findings, number, program, table, text, yaml,
-};
+use super::text::offset_in;
+use super::{Fault, Form, Overrides, Reading, code, data, judges, number, table, tree};
 
 /// The most code or YAML that is read, since either takes many times its size in memory.
 const MOST_CODE_BYTES: usize = 8 << 20;
 
-/// Reads `text`. It may be replaced by a translation with the same lines, which offsets then refer to.
+/// Reads `text`. It may be replaced by a part of it on the same lines, which offsets then refer to.
 pub(super) fn read(text: &mut String, overrides: Overrides) -> Result<Reading, Fault> {
     if let Some(fenced) = inside_fences(text)? {
         *text = fenced;
     }
-    if text.trim().is_empty() {
-        return Err(Fault::of_file("it is empty"));
-    }
-    let starts_as_json = text.trim_start().starts_with(['{', '[']);
+    let text = &*text;
+    let start = text.trim_start();
+    let read = |syntax, root| data::read(&root, syntax, overrides.form);
+    let read_as = |syntax| read(syntax, parse(syntax, text, overrides.form)?);
     match overrides.form {
-        Some(syntax @ (Form::Json | Form::Code | Form::Yaml)) => read_as(syntax, text, overrides),
-        Some(Form::Table) => table::read(text),
-        _ if starts_as_json => read_bracketed(text, overrides),
+        _ if start.is_empty() => Err(Fault::of_file("it is empty")),
+        Some(syntax @ (Form::Json | Form::Code | Form::Yaml)) => read_as(syntax),
+        Some(Form::Table) => table::read(text, overrides),
+        _ if start.starts_with(['{', '[']) => match parse(Form::Json, text, None) {
+            Ok(root) => read(Form::Json, root),
+            Err(fault) if start[1..].trim_start().starts_with('"') => {
+                read(Form::Code, parse(Form::Code, text, overrides.form).or(Err(fault))?)
+            }
+            Err(_) => read_as(Form::Code),
+        },
         // A header is the surest sign, whatever titles stand above it.
-        None if table::has_header(text) => table::read(text),
-        _ => read_by_first_line(text, overrides),
-    }
-}
-
-/// Reads JSON, or else a literal of some language.
-fn read_bracketed(text: &mut String, overrides: Overrides) -> Result<Reading, Fault> {
-    let Err(json_fault) = check_json(text) else {
-        return findings::read(text, Form::Json, overrides);
-    };
-    let is_meant_as_json = text.trim_start()[1..].trim_start().starts_with('"');
-    match read_as(Form::Code, text, overrides) {
-        Err(fault) if is_meant_as_json && fault.is_about_syntax() => Err(json_fault),
-        reading => reading,
-    }
-}
-
-/// Tries rows of numbers, unless the first line is plainly something else; then YAML or code.
-fn read_by_first_line(text: &mut String, overrides: Overrides) -> Result<Reading, Fault> {
-    let is_comment = |line: &str| ["#", "//", "/*", "*"].iter().any(|mark| line.starts_with(mark));
-    let mut lines = text.lines().map(str::trim);
-    let line = lines.find(|line| !line.is_empty() && !is_comment(line)).unwrap_or_default();
-    let is_code = line.starts_with(['{', '[', '('])
-        || line.contains('=') && !line.starts_with("sep=") && text.contains(['{', '[', '(']);
-    let after_colon = line.split_once(':').map(|(_, rest)| rest.trim());
-    let is_yaml = line.starts_with("---")
-        || after_colon.is_some_and(|rest| rest.is_empty() || rest.starts_with(['[', '{']));
-    let may_be_yaml = (is_yaml || !is_code && (line.starts_with("- ") || line.contains(": ")))
-        && !is_statement(line);
-
-    if is_row(line) || !is_code && !is_yaml {
-        let reading = counted::read(text, overrides.form).unwrap_or_else(|| table::read(text));
-        if reading.is_ok() || is_row(line) || !may_be_yaml && !may_be_code(text) {
-            return reading;
+        None if table::has_header(text) => table::read(text, overrides),
+        _ => {
+            let line = first_line(text);
+            let has_key = has_key(line);
+            if is_row(line) || !line.contains(['{', '[', '(']) && !line.ends_with(':') {
+                let rows = judges::read(text, overrides.form);
+                let rows = rows.unwrap_or_else(|| table::read(text, overrides));
+                let may_be_code =
+                    text.contains(['{', '[', '(', '=']) || text.lines().any(is_command);
+                if rows.is_ok() || is_row(line) || !may_be_code && !has_key {
+                    return rows;
+                }
+            }
+            // Lines cut from an object in a program look like YAML, but for the commas that end them.
+            let is_excerpt =
+                line.ends_with([',', '[', '{']) && parse(Form::Yaml, text, None).is_err();
+            read_as(if has_key && !is_excerpt { Form::Yaml } else { Form::Code })
         }
     }
-    if !may_be_yaml {
-        return read_as(Form::Code, text, overrides);
+}
+
+fn parse(syntax: Form, text: &str, forced: Option<Form>) -> Result<tree::Node, Fault> {
+    tree::check_size(text)?;
+    match syntax {
+        Form::Json => tree::from_json(text),
+        _ if text.len() > MOST_CODE_BYTES => {
+            let most = MOST_CODE_BYTES >> 20;
+            Err(Fault::of_file(format!("it may be at most {most} MiB, as {syntax}")))
+        }
+        Form::Yaml => tree::from_yaml(text),
+        _ => code::parse(text, forced),
     }
-    // Lines cut from an object in a program look like YAML, but for the commas that end them.
-    let is_excerpt = line.ends_with([',', '[', '{'])
-        && text.len() <= MOST_CODE_BYTES
-        && yaml::to_json(text).is_err();
-    read_as(if is_excerpt { Form::Code } else { Form::Yaml }, text, overrides)
 }
 
-/// Whether a line with a colon is a program's, such as `def board():`, and not YAML.
-fn is_statement(line: &str) -> bool {
-    let key = line.split(':').next().unwrap_or_default();
-    !line.starts_with("- ") && key.contains(['(', '{', '[', '='])
-        || line.contains("::")
-        || line.contains(" = ") && !matches!(key, "name" | "title" | "description")
-        || matches!(
-            key.split(' ').next(),
-            Some("class" | "public" | "private" | "if" | "for" | "case" | "switch")
-        )
+fn first_line(text: &str) -> &str {
+    let is_comment = |line: &str| ["#", "//", "/*", "*"].iter().any(|mark| line.starts_with(mark));
+    let mut lines = text.lines().map(str::trim);
+    lines.find(|line| !line.is_empty() && !is_comment(line)).unwrap_or_default()
 }
 
-fn may_be_code(text: &str) -> bool {
-    let is_command =
-        |line: &str| line.split_once(' ').is_some_and(|(word, _)| table::is_setting(word));
-    text.contains(['{', '[', '(', '=']) || text.contains("when ") || text.lines().any(is_command)
+/// Whether a line starts YAML, and is not a program's, as `class Board:` and `size: int = 30` are.
+fn has_key(line: &str) -> bool {
+    let (key, value) = line.split_once(':').unwrap_or(("", "none"));
+    let is_prose = matches!(key, "name" | "title" | "description");
+    let is_code = key.contains(['(', '{', '[', '='])
+        || key.starts_with("class ")
+        || value.contains(" = ") && !is_prose;
+    line.starts_with("---")
+        || line.starts_with("- ")
+        || !is_code && (value.is_empty() || value.starts_with([' ', '[', '{']))
 }
 
 /// A row's notes may look like code, but two numbers in front of any key show that it is a row.
@@ -96,55 +88,31 @@ fn is_row(line: &str) -> bool {
         && !cells().take(1).any(table::leaves_bracket_open)
 }
 
-fn read_as(syntax: Form, text: &mut String, overrides: Overrides) -> Result<Reading, Fault> {
-    match syntax {
-        Form::Json => check_json(text)?,
-        _ if text.len() > MOST_CODE_BYTES => {
-            let most = MOST_CODE_BYTES >> 20;
-            return Err(Fault::of_file(format!("it may be at most {most} MiB, as {syntax}")));
-        }
-        Form::Yaml => *text = yaml::to_json(text)?,
-        _ => *text = program::with_private_names_kept(text),
-    }
-    findings::read(text, syntax, overrides)
-}
-
-fn check_json(text: &str) -> Result<(), Fault> {
-    serde_json::from_str(text).map(|IgnoredAny| ()).map_err(|error| {
-        let message = error.to_string();
-        let cause = message.split(" at line ").next().unwrap_or_default();
-        let message = format!("not valid JSON: {cause}, at column {}", error.column());
-        Fault::at(text::start_of_line(text, error.line()), message)
-    })
+fn is_command(line: &str) -> bool {
+    line.split_once(' ').is_some_and(|(word, _)| table::is_setting(word))
 }
 
 /// The text with all but its Markdown code blocks blanked, if it has any.
 fn inside_fences(text: &str) -> Result<Option<String>, Fault> {
     let is_fence = |line: &str| {
-        ["```", "~~~"].iter().any(|mark| {
-            line.trim_start()
-                .strip_prefix(mark)
-                .is_some_and(|rest| rest.trim().chars().all(|c| c.is_alphanumeric() || c == '+'))
-        })
+        let rest = ["```", "~~~"].iter().find_map(|mark| line.trim().strip_prefix(mark));
+        rest.is_some_and(|rest| rest.trim().chars().all(|c| c.is_alphanumeric() || c == '+'))
     };
     if text.lines().filter(|line| is_fence(line)).count() < 2 {
         return Ok(None);
     }
     let mut kept = String::new();
     let mut is_inside = false;
-    let mut at = 0;
     for line in text.split_inclusive('\n') {
         is_inside ^= is_fence(line);
         let is_data = line.contains(|c: char| c.is_ascii_digit())
             && (!line.contains(char::is_alphabetic) || line.contains(['=', '{']));
         if !is_inside && is_data {
-            return Err(Fault::at(
-                at,
-                "this looks like data, but is outside the code block; move it in, or remove it",
-            ));
+            let fault =
+                "this looks like data, but is outside the code block; move it in, or remove it";
+            return Err(Fault::at(offset_in(text, line), fault));
         }
         kept.push_str(if is_inside && !is_fence(line) { line } else { "\n" });
-        at += line.len();
     }
     Ok(Some(kept))
 }

@@ -4,14 +4,13 @@
 use std::fmt;
 
 use super::text::quoted;
-use super::{MOST_JUMPS, Overrides, number};
+use super::{MOST_JUMPS, Overrides};
 use crate::solver::snakes::{Board, BoardError, Jump};
 use crate::words::counted;
 
 /// The size of a board whose form does not give one.
 const USUAL_SQUARES: u32 = 100;
 const USUAL: &str = "the default";
-const NOT_DATA: &str = "is not plain data, such as `ladders = {3: 22}`; code is never run";
 
 /// Something wrong in a file.
 #[derive(Debug)]
@@ -28,16 +27,6 @@ impl Fault {
 
     pub(super) fn of_file(message: impl Into<String>) -> Self {
         Self { at: None, message: message.into() }
-    }
-
-    /// Quotes the rest of the line.
-    pub(super) fn not_data(text: &str, offset: usize) -> Self {
-        let rest = quoted(text[offset..].lines().next().unwrap_or_default());
-        Self::at(offset, format!("{rest} {NOT_DATA}"))
-    }
-
-    pub(super) fn is_about_syntax(&self) -> bool {
-        self.message.ends_with(NOT_DATA)
     }
 }
 
@@ -96,8 +85,8 @@ impl Notes {
     const MOST: usize = 12;
 
     fn add(list: &mut Vec<String>, name: &str) {
-        let name = quoted(name.trim_matches('"'));
-        if name != "``" && list.len() <= Self::MOST && !list.contains(&name) {
+        let name = quoted(name);
+        if list.len() <= Self::MOST && !list.contains(&name) {
             list.push(if list.len() < Self::MOST { name } else { "and more".into() });
         }
     }
@@ -126,7 +115,6 @@ pub(super) struct Draft {
     pub jumps: Vec<Jump>,
     /// The offset of each jump in the text.
     pub places: Vec<usize>,
-    pub notes: Notes,
 }
 
 /// A valid board. It displays as its size and start, and where those came from.
@@ -146,15 +134,7 @@ impl Default for Draft {
 
 impl Draft {
     pub(super) fn new(squares: Setting, start: Setting) -> Self {
-        let notes = Notes::default();
-        Self {
-            squares: Some(squares),
-            unclear_size: None,
-            start,
-            jumps: vec![],
-            places: vec![],
-            notes,
-        }
+        Self { squares: Some(squares), unclear_size: None, start, jumps: vec![], places: vec![] }
     }
 
     /// No jumps yet, and the defaults of a puzzle site, which starts on square 1.
@@ -197,27 +177,6 @@ impl Draft {
 
     pub(super) fn highest_square(&self) -> u32 {
         self.jumps.iter().map(|jump| jump.source.max(jump.target)).max().unwrap_or(0)
-    }
-
-    /// Passes over numbers that stand alone, given with their offsets. If the file has no size, one
-    /// that could be the size or its side leaves that unclear.
-    pub(super) fn pass_over_lone<'a>(&mut self, numbers: impl Iterator<Item = (usize, &'a str)>) {
-        let highest = self.highest_square();
-        // A board seldom ends far past its last jump. 101 is the length of an array for 100.
-        let likely = highest..=highest.saturating_add(highest / 2).max(USUAL_SQUARES);
-        let could_be = |squares| likely.contains(&squares) && !matches!(squares, 100 | 101);
-        for (at, text) in numbers {
-            self.notes.pass_over(text);
-            let lone = number::square("", text).unwrap_or(0);
-            // Up to 6, it is likelier to be about the die. From 10 on, a side is the usual one or shows in the jumps.
-            if lone > 6
-                && (could_be(lone) || lone < 10 && could_be(lone * lone))
-                && self.squares.is_some_and(Setting::is_usual)
-            {
-                let doubt = format!("{lone} could be the board's size or its side; add --squares");
-                self.unclear_size.get_or_insert((lone, Fault::at(at, doubt)));
-            }
-        }
     }
 
     fn squares(&mut self, overrides: Overrides) -> Result<Setting, Fault> {

@@ -16,6 +16,8 @@ pub(crate) enum Form {
     HackerRank,
     WorkAtTech,
     GeeksForGeeks,
+    CodinGame,
+    Uva,
     BySquare,
     BySquareFromZero,
     Xy,
@@ -23,7 +25,7 @@ pub(crate) enum Form {
 }
 
 /// Each form in the order of its declaration, with its name and its description.
-const FORMS: [(Form, &str, &str); 15] = [
+const FORMS: [(Form, &str, &str); 17] = [
     (Form::Json, "json", "JSON"),
     (Form::Code, "code", "data pasted from code"),
     (Form::Yaml, "yaml", "YAML"),
@@ -39,6 +41,8 @@ const FORMS: [(Form, &str, &str); 15] = [
     (Form::HackerRank, "hackerrank", "HackerRank's cases, with counts before their lists"),
     (Form::WorkAtTech, "workattech", "the size, and then two lists after their counts"),
     (Form::GeeksForGeeks, "geeksforgeeks", "GeeksforGeeks' count, and a flat list of pairs"),
+    (Form::CodinGame, "codingame", "CodinGame's sides, die and counts, and then the jumps"),
+    (Form::Uva, "uva", "the cases of UVa 11459, without their rolls"),
     (Form::BySquare, "by-square", "an array in which entry i is square i"),
     (Form::BySquareFromZero, "by-square-0", "an array that counts square 1 as 0"),
     (Form::Xy, "xy", "cells by x and y, from 0 at the bottom left"),
@@ -47,10 +51,17 @@ const FORMS: [(Form, &str, &str); 15] = [
 
 impl Form {
     /// The forms of the puzzle sites, in the order in which they are tried.
-    pub(super) const COUNTED: [Self; 5] =
-        [Self::Baekjoon, Self::HackerRank, Self::Counted, Self::WorkAtTech, Self::GeeksForGeeks];
+    pub(super) const COUNTED: [Self; 7] = [
+        Self::Baekjoon,
+        Self::HackerRank,
+        Self::Counted,
+        Self::WorkAtTech,
+        Self::GeeksForGeeks,
+        Self::CodinGame,
+        Self::Uva,
+    ];
 
-    pub(crate) fn names() -> [&'static str; 15] {
+    pub(crate) fn names() -> [&'static str; 17] {
         FORMS.map(|(_, name, _)| name)
     }
 

@@ -1,33 +1,27 @@
 //! Boards as people keep them in files.
 //!
-//! [`detect`] picks one of three readers: [`table`]; [`counted`], for the lists of puzzle sites; and
-//! the general one, for JSON, YAML and programs. That goes from [`tokens`] to a [`tree`], which
-//! [`scan`] walks to make [`findings`]. Each reader gives a [`Draft`], which is then checked.
+//! [`detect`] picks a reader: [`table`]; [`judges`], for the lists of puzzle sites; or [`data`], for the
+//! [`tree`] of JSON, YAML or pasted [`code`]. Each gives a [`Draft`], which is then checked.
 
-mod counted;
+mod code;
+mod data;
 mod detect;
 mod draft;
-mod findings;
 mod form;
+mod judges;
 mod lists;
 mod names;
 mod number;
-mod owners;
-mod program;
 mod rows;
-mod scan;
-mod scope;
 mod settings;
 mod table;
 #[cfg(test)]
 mod tests;
 mod text;
-mod tokens;
 mod tree;
-mod yaml;
 
 pub(crate) use self::draft::Loaded;
-use self::draft::{Draft, Fault, Label, Setting};
+use self::draft::{Draft, Fault, Label, Notes, Setting};
 pub(crate) use self::form::Form;
 use super::proto_json;
 use crate::solver::snakes::Board;
@@ -87,11 +81,12 @@ struct Reading {
     form: Form,
     drafts: Vec<Draft>,
     extras: Extras,
+    notes: Notes,
 }
 
 impl Reading {
     fn of(form: Form, drafts: Vec<Draft>) -> Self {
-        Self { form, drafts, extras: Extras::default() }
+        Self { form, drafts, extras: Extras::default(), notes: Notes::default() }
     }
 }
 
@@ -127,13 +122,12 @@ pub(crate) fn parse(files: &[(&str, &[u8])], overrides: Overrides) -> Result<Boa
         let name = if files.len() > 1 { format!(" of {}", files[file].0) } else { String::new() };
         format!("line {}{name}", text::line_at(&texts[file], offset))
     };
-    let drafts = readings.iter().flat_map(|reading| &reading.drafts);
-    let notes = drafts.flat_map(|draft| draft.notes.sentences()).collect();
+    let notes = readings.iter().flat_map(|reading| reading.notes.sentences()).collect();
     let mut first = readings.remove(0);
     if let Some(second) = readings.pop() {
         join(&mut first, second, second_start, [files[0].0, files[1].0]).map_err(word)?;
     }
-    let Reading { form, drafts, extras } = first;
+    let Reading { form, drafts, extras, .. } = first;
     let boards = drafts.into_iter().map(|draft| draft.check(line_of, overrides).map_err(word));
     Ok(BoardFile { boards: boards.collect::<Result<_, _>>()?, form: Some(form), extras, notes })
 }

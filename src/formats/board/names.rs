@@ -1,32 +1,25 @@
-//! What the names in a file mean. Each list has whole words, in the singular, between spaces.
+//! The closed list of names that a file may use. A list has words in the singular, between spaces.
 
 use super::Label;
 
-const JUMPS: &str =
-    "portal transition teleport teleporter shortcut obstacle entity entities transport warp";
-const BOARDS: &str = "board grid game config configuration setting data move arr service layout";
-/// They declare, build or fill a collection, and leave its numbers as they are.
-const WRAPPERS: &str = "add all append apply array as at back build builder collection copy create \
-    dict dictionary emplace entry entries extend freeze from hash hashmap immutable insert int integer it \
-    item java key lazy linked list m make map mutable new object of ordered pair push put read only \
-    register return self set static std stream switch this to tree tuple u i unmodifiable unordered \
-    update usize util value vec vector when match with shared unique box some";
-/// Their numbers are no squares, even in a name such as `snakeColor`. These may also end a longer word.
-const PICTURES: &str = "color colour image icon url sprite emoji";
-/// The same, as whole words only.
-const DRAWING: &str = "img draw paint font screen window canvas pixel px rect sound animation speed \
-    margin padding radius rgb random generate coord coordinate";
-/// Their numbers are no squares, unless the name also speaks of jumps.
-const HARMLESS: &str = "id uuid no index name title label description comment note text message \
-    author version theme date year created createdat license difficulty schema player turn round \
-    seed rand randint randrange range dice die roll print println printf log format sleep \
-    delay timeout port fps count length score weight row col white black \
-    red green blue yellow gray grey";
-/// They say nothing about which setting or which jump is meant.
-const FILLERS: &str = "k m default standard self this the set with";
-const PLACES: &str = "square cell tile position pos point space field spot";
+const JUMPS: &str = "ladder snake chute slide jump jumper snakesandladder snl portal transition \
+    teleport teleporter shortcut obstacle entity entities transport warp";
+/// They hold a board's settings, or its jumps.
+const GROUPS: &str = "board grid game config configuration setting data move arr service layout";
+const PLACES: &str = "square cell tile position pos point space field spot location";
 /// With a place, they name the final square: `WINNING_POSITION`.
 const LAST: &str = "win winning final last max total num number count end goal finish target";
+/// They say nothing about which setting or which jump is meant.
+const FILLERS: &str = "k m my the all default standard special colored coloured of at by and or \
+    add set with new create place list array map mapping dict table pair item entries info definition";
+/// A name with one of these is about looks or records, and its numbers are no squares.
+const HARMLESS: &str = "color colour image img icon url sprite emoji draw paint font screen window \
+    canvas pixel px rect sound animation speed margin padding radius rgb theme coord coordinate \
+    white black red green blue yellow gray grey id uuid no index name title label description \
+    comment note text message author version date year created license difficulty schema player \
+    turn round score weight seed sleep delay timeout port fps log format";
+/// Beside a jump they only describe it. Anywhere else they could be a size, or change a meaning.
+pub(super) const MEASURES: &str = "count length distance offset delta row col number";
 
 /// A setting of the board or the game.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,55 +42,60 @@ pub(super) enum Key {
     N,
 }
 
-const KEYS: [(Key, &str); 13] = [
-    (
-        Key::Squares,
-        "squares cells tiles goal finish end maxval totalsquares numsquares numberofsquares \
-        totalcells numcells numberofcells lastsquare finalsquare winningsquare winningposition winposition \
-        winningscore winscore",
-    ),
-    (Key::Size, "size board boardsize gridsize dimension boardlength"),
-    (Key::Width, "width cols columns numcols numcolumns numberofcolumns colcount columncount"),
-    (Key::Height, "height rows numrows numberofrows rowcount"),
+/// Each setting's names, with their words run together. `board` may stand before any.
+const KEYS: [(Key, &str); 14] = [
+    (Key::Squares, "squares cells tiles goal finish end maxval winpoint winningscore winscore"),
+    (Key::Size, "size board gridsize dimension length row col"),
+    (Key::Width, "width cols columns numcols numcolumns numbercolumns colcount columncount"),
+    (Key::Height, "height rows numrows numberrows rowcount"),
     (Key::Start, "start startsquare startposition startpos startcell startingposition"),
     (Key::Preset, "preset"),
     (Key::Name, "name title"),
     (Key::Rules, "rules"),
     (Key::HouseRules, "houserules"),
-    (Key::Players, "players numplayers numberofplayers playercount"),
+    (Key::Players, "players numplayers numberplayers playercount"),
     (Key::Pieces, "pieces"),
-    (Key::DiceCount, "numdice numberofdice numberofdies dicecount"),
-    (Key::DiceSides, "sides dicesides diesides dicefaces"),
+    (Key::DiceCount, "numdice numberdice numberdies dicecount"),
+    (Key::DiceSides, "sides dicesides diesides diceface dicefaces"),
+    (Key::N, "n"),
 ];
 
 /// A part of one jump. People call a snake's high end its head, and a ladder's its top.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Field {
+pub(super) enum End {
     Source,
     Target,
     Head,
     Top,
     Low,
-    /// x, y, x2 and y2, by their index.
-    Coordinate(usize),
+    X,
+    Y,
+    X2,
+    Y2,
 }
 
-const ENDS: [(Field, &str); 5] = [
-    (Field::Source, "source from start src begin"),
-    (Field::Target, "target to end dst dest destination finish"),
-    (Field::Head, "head mouth"),
-    (Field::Top, "top"),
-    (Field::Low, "tail bottom base foot feet"),
+const ENDS: [(End, &str); 9] = [
+    (End::Source, "source from start src begin"),
+    (End::Target, "target to end dst dest destination finish"),
+    (End::Head, "head mouth"),
+    (End::Top, "top"),
+    (End::Low, "tail bottom base foot feet"),
+    (End::X, "x x1"),
+    (End::Y, "y y1"),
+    (End::X2, "x2"),
+    (End::Y2, "y2"),
 ];
 
-/// What a name says of the numbers under it.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Topic {
+/// What a name says of its value, if that is no setting.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Meaning {
     Jumps,
-    /// Settings, or jumps.
-    Board,
+    End(End),
+    Group,
+    /// Whether a jump is a ladder or a snake.
+    Kind,
+    Dice,
     Harmless,
-    #[default]
     Unknown,
 }
 
@@ -106,20 +104,14 @@ pub(super) struct Name(Vec<String>);
 
 /// Whether `list` has the word or its singular.
 fn lists(list: &str, word: &str) -> bool {
-    let is_listed = |word: &str| list.contains(word) && list.split(' ').any(|one| one == word);
-    let singular = word.strip_suffix('s').filter(|stem| stem.len() > 1);
-    is_listed(word) || singular.is_some_and(is_listed)
+    let singular = word.strip_suffix('s').filter(|stem| stem.len() > 1).unwrap_or(word);
+    list.contains(singular) && list.split(' ').any(|one| one == word || one == singular)
 }
 
 impl Name {
-    /// The rest of a longer name is ignored.
-    pub(super) const LONGEST: usize = 100;
-    /// What ends a name in a path, as in `game.snakes`, `Board::snakes` and `game->snakes`.
-    pub(super) const PATH_MARKS: [char; 3] = ['.', ':', '>'];
-
     /// Splits `snakeHead2`, `SNAKE_HEAD_2` and `snake.head.2` alike.
     pub(super) fn new(name: &str) -> Self {
-        let letters: Vec<char> = name.chars().take(Self::LONGEST).collect();
+        let letters: Vec<char> = name.chars().take(100).collect();
         let words = letters.chunk_by(|a, b| {
             a.is_numeric() && b.is_numeric()
                 || a.is_alphabetic() && b.is_alphabetic() && (a.is_uppercase() || !b.is_uppercase())
@@ -138,120 +130,72 @@ impl Name {
         kept.map(String::as_str).collect()
     }
 
+    /// What is left of it that tells one list from another: the same for `snakes` and `snakeMap`.
+    pub(super) fn stem(&self) -> String {
+        self.without(&[FILLERS, PLACES]).trim_end_matches('s').into()
+    }
+
+    pub(super) fn is_one_word(&self) -> bool {
+        self.0.len() == 1
+    }
+
+    /// Whether two numbers under it need not be one jump: `snakes`, or `snake_position`.
     pub(super) fn is_plural(&self) -> bool {
-        self.0.iter().any(|word| word.len() > 3 && word.ends_with('s')) || self.has("list array")
+        self.0.iter().any(|word| word.ends_with('s'))
+            || self.has("list array and")
+            || self.has(PLACES)
     }
 
-    pub(super) fn names_jumps(&self) -> bool {
+    /// Whether it speaks of jumps at all, be it known or not.
+    pub(super) fn mentions_jumps(&self) -> bool {
         let plain = self.0.concat();
-        Label::WORDS.iter().chain(&["jump"]).any(|word| plain.contains(word)) || self.has(JUMPS)
-    }
-
-    /// Whether it is `snakes` or the like, and not `snake` or `snakeHeads`.
-    pub(super) fn is_jump_list(&self) -> bool {
-        self.is_plural() && self.names_jumps() && self.field().is_none()
-    }
-
-    /// Whether it is `snake_pos` or the like, and not `snake1_pos` or `snakePositions`.
-    pub(super) fn is_place_of_one_jump(&self) -> bool {
-        let is_place = self.last_word().has("pos position location xy");
-        is_place && self.0.len() == 2 && self.names_jumps() && !self.is_plural()
-    }
-
-    /// Whether it says what kind of jump something is.
-    pub(super) fn is_type(&self) -> bool {
-        self.has("type kind")
-    }
-
-    /// Whether it is `numSnakes` or the like.
-    pub(super) fn is_count(&self) -> bool {
-        let plain = self.0.concat();
-        self.has("max min no n")
-            || ["num", "count", "total"].iter().any(|word| plain.contains(word))
-    }
-
-    /// Whether it leaves the meaning to the name outside it, as `new`, `put` and `HashMap` do.
-    pub(super) fn is_wrapper(&self) -> bool {
-        self.without(&[WRAPPERS]).chars().all(char::is_numeric)
-    }
-
-    /// Whether it could be the square that a player is on.
-    pub(super) fn may_be_square(&self) -> bool {
-        self.topic() != Topic::Harmless || self.has(PLACES) || self.has("player score")
-    }
-
-    pub(super) fn last_word(&self) -> Self {
-        Self(self.0.last().cloned().into_iter().collect())
+        Label::WORDS.iter().any(|word| plain.contains(word)) || self.has(JUMPS)
     }
 
     /// Whether its last word, which says what a thing is, is harmless: `playerIds`, not `playerTraps`.
     pub(super) fn ends_harmlessly(&self) -> bool {
-        let last = self.last_word();
-        last.topic() == Topic::Harmless
-            || last.has(PLACES)
-            || last.has("size face value scheme palette at")
-    }
-
-    pub(super) fn topic(&self) -> Topic {
-        let ends_in = |list| self.0.last().is_some_and(|word| lists(list, word));
-        let plain = self.0.concat();
-        let stem = plain.trim_end_matches('s');
-        let names_jumps = self.names_jumps();
-        let is_picture = |word| stem.ends_with(word) || !names_jumps && stem.starts_with(word);
-        match names_jumps {
-            _ if self.has(DRAWING) || self.has(PICTURES) || PICTURES.split(' ').any(is_picture) => {
-                Topic::Harmless
-            }
-            true if ends_in("size dim dimension scale") => Topic::Harmless,
-            true if ends_in("game board service") => Topic::Board,
-            true => Topic::Jumps,
-            false if self.has(HARMLESS) => Topic::Harmless,
-            false if ends_in(BOARDS) || matches!(&*plain, "positions" | "list") => Topic::Board,
-            false => Topic::Unknown,
-        }
+        self.0.last().is_some_and(|word| lists(HARMLESS, word))
     }
 
     pub(super) fn key(&self) -> Option<Key> {
-        if self.0 == ["n"] {
-            return Some(Key::N);
-        }
         // `maxPoints` is a score, but `winPoint` is a square.
-        let is_last_square =
+        let is_last =
             self.has(PLACES) && self.has(if self.has("point") { "win winning" } else { LAST });
-        if is_last_square && self.without(&[FILLERS, PLACES, LAST, "board of"]).is_empty() {
+        if is_last && self.without(&[FILLERS, PLACES, LAST, "board"]).is_empty() {
             return Some(Key::Squares);
         }
         let plain = self.without(&[FILLERS]);
-        let is_named = |names: &str| {
-            names.split(' ').any(|name| name == plain || plain.strip_prefix("board") == Some(name))
-        };
-        KEYS.into_iter().find(|(_, names)| is_named(names)).map(|(key, _)| key)
+        let is_named = |name: &str| name == plain || plain.strip_prefix("board") == Some(name);
+        KEYS.into_iter().find(|(_, names)| names.split(' ').any(is_named)).map(|(key, _)| key)
     }
 
-    /// The field that this names, and the rest of the name, which the jump's other fields share.
-    pub(super) fn field(&self) -> Option<(Field, String)> {
-        let plain = self.0.concat();
-        let coordinates = ["x x1", "y y1", "x2", "y2"];
-        if let Some(index) = coordinates.iter().position(|list| lists(list, &plain)) {
-            return Some((Field::Coordinate(index), String::new()));
+    pub(super) fn meaning(&self) -> Meaning {
+        let rest = self.without(&[FILLERS, PLACES, JUMPS]);
+        let is_whole_board = self.0.last().is_some_and(|word| lists("board game", word));
+        let is_group =
+            self.without(&[FILLERS, PLACES, JUMPS, GROUPS]).chars().all(char::is_numeric);
+        let is_count = self.has("num number count total max min n");
+        match ENDS.into_iter().find(|(_, words)| lists(words, &rest)) {
+            Some((end, _)) => Meaning::End(end),
+            None if is_group && self.has(JUMPS) && !is_whole_board => Meaning::Jumps,
+            None if is_group
+                && (self.has(GROUPS)
+                    || self.has("list item entries")
+                    || self.0 == ["positions"]) =>
+            {
+                Meaning::Group
+            }
+            None if self.has("type kind") => Meaning::Kind,
+            None if self.has("dice die roll") && !self.ends_harmlessly() => Meaning::Dice,
+            None if self.has(HARMLESS) || self.has(JUMPS) && is_count => Meaning::Harmless,
+            None if self.has(PLACES) && rest == "size" => Meaning::Harmless,
+            None => Meaning::Unknown,
         }
-        let bare = PLACES.split(' ').find_map(|place| plain.strip_suffix(place)).unwrap_or(&plain);
-        if let Some((field, _)) = ENDS.into_iter().find(|(_, words)| lists(words, bare)) {
-            return Some((field, String::new()));
-        }
-        let mut ends = ENDS.into_iter().filter(|(_, words)| self.has(words));
-        let (field, words) = ends.next()?;
-        // `marginTop` and `snakeHeadColor` are no ends, but `colorSnakeHead` may be.
-        let last = self.last_word();
-        let telling = if self.names_jumps() { &last } else { self };
-        if ends.next().is_some()
-            || telling.has(DRAWING)
-            || telling.has(PICTURES)
-            || self.has("x y row col")
-        {
-            return None;
-        }
-        let shared = self.without(&[words, FILLERS, PLACES, WRAPPERS]);
-        Some((field, shared.trim_end_matches('s').into()))
+    }
+
+    /// Whether a harmless name stays so over several numbers: `imageSize`, not `colorfulHoles`.
+    pub(super) fn is_wholly_harmless(&self) -> bool {
+        let ends_in = |list| self.0.last().is_some_and(|word| lists(list, word));
+        [HARMLESS, PLACES, "size value scheme palette setting config"].into_iter().any(ends_in)
     }
 }

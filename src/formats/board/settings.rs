@@ -3,145 +3,91 @@
 use std::collections::BTreeMap;
 
 use super::names::Key;
-use super::tokens::{Kind, Token, tokens};
-use super::tree::{Node, Shape};
+use super::tree::{self, Node, Value};
 use super::{Draft, Extras, Fault, Form, Setting};
 use crate::formats::proto_json;
 use crate::solver::snakes::Board;
 use crate::v1;
 
-/// The most bytes of rules or of a name.
-const MOST_EXTRA_BYTES: usize = 1 << 20;
 /// A larger "size" that holds every jump is the number of squares, not a side.
 pub(super) const LONGEST_SIDE: u32 = 20;
-/// In a program, a larger width or height is a window's, in pixels.
-pub(super) const WIDEST: u32 = 200;
 
 #[derive(Default)]
-pub(super) struct Settings<'a> {
-    is_code: bool,
-    values: BTreeMap<Key, &'a Node<'a>>,
-    /// A size that a program works out, such as `rows * 12`.
-    computed_size: Option<Token<'a>>,
-}
+pub(super) struct Settings<'a>(BTreeMap<Key, &'a Node>);
 
 impl<'a> Settings<'a> {
-    pub(super) fn new(is_code: bool) -> Self {
-        Self { is_code, ..Self::default() }
-    }
-
-    pub(super) fn get(&self, key: Key) -> Option<Token<'a>> {
-        self.values.get(&key).map(|value| value.token)
-    }
-
-    /// Whether the offset is within a setting's value.
-    pub(super) fn covers(&self, at: usize) -> bool {
-        self.values
-            .values()
-            .any(|Node { token, .. }| (token.at..token.at + token.source.len()).contains(&at))
+    pub(super) fn get(&self, key: Key) -> Option<&'a Node> {
+        self.0.get(&key).copied()
     }
 
     /// Takes `value` if it has the shape of that setting, and says if it did.
-    pub(super) fn take(&mut self, key: Key, value: &'a Node<'a>) -> Result<bool, Fault> {
-        let token = value.token;
-        if matches!(key, Key::Squares | Key::Size) && may_give_unusual_size(value) {
-            self.computed_size = Some(token);
-        }
-        let fits = match (key, value.shape) {
-            _ if token.is("null None") || token.source.len() > MOST_EXTRA_BYTES => false,
-            (Key::Rules | Key::HouseRules, _) => !self.is_code || value.opens('{'),
-            (Key::Players, Shape::List) => {
-                !value.children.is_empty()
-                    && value.children.iter().all(|player| player.shape != Shape::Entry)
+    pub(super) fn take(&mut self, key: Key, value: &'a Node) -> Result<bool, Fault> {
+        let fits = match key {
+            Key::Rules | Key::HouseRules => true,
+            Key::Players => {
+                value.is_scalar() || !value.items().is_empty() && !value.items()[0].is_flat()
             }
-            (Key::Pieces, _) => !self.is_code && (token.is("[]") || value.numbers().is_some()),
-            (Key::Name | Key::Preset, Shape::Leaf) => token.kind != Kind::Word || !self.is_code,
-            (Key::Width | Key::Height, _)
-                if self.is_code && token.whole() > Some(WIDEST.into()) =>
-            {
-                false
-            }
-            (_, Shape::Leaf) if self.is_code => {
-                token.kind == Kind::Number && (key == Key::Start || !token.is("0 -1"))
-            }
-            (_, shape) => shape == Shape::Leaf,
+            Key::Pieces => value.is_flat(),
+            _ => value.is_scalar(),
         };
         if fits
-            && self.values.entry(key).or_insert(value).token.at != token.at
+            && self.0.entry(key).or_insert(value).to_json() != value.to_json()
             && key != Key::Name
-            && self.values[&key].token.text() != token.text()
         {
-            return Err(token.fault("this is given twice, under two names"));
+            return Err(value.fault("this is given twice, under two names"));
         }
         Ok(fits)
     }
 
     /// Applies the settings, now that all the jumps are known.
-    /// `is_program` is whether the file has more than plain data.
-    pub(super) fn apply(
-        &self,
-        draft: &mut Draft,
-        form: Form,
-        is_program: bool,
-    ) -> Result<Extras, Fault> {
+    pub(super) fn apply(&self, draft: &mut Draft, form: Form) -> Result<Extras, Fault> {
         let squares = self.squares(draft, form)?;
         // Where the jumps suit the usual board, 101 may be an array's length, and 600 a window's pixels.
-        let highest = draft.highest_square();
-        if let Some(Setting { value, at: Some(at), .. }) = squares
-            && self.is_code
-            && highest <= 100
-            && (is_program && value == 101 || value > WIDEST && (is_program || highest > 80))
+        if let Some(Setting { value: value @ (101 | 201..), at: Some(at), .. }) = squares
+            && form == Form::Code
+            && draft.highest_square() <= 100
         {
             let doubt = format!("{value} may not be the number of squares; add --squares");
             draft.unclear_size = Some((value, Fault::at(at, doubt)));
         }
         draft.squares = squares.or(draft.squares);
-        if let Some(formula) = self.computed_size
-            && draft.squares.is_none_or(Setting::is_usual)
-        {
-            let doubt = formula.fault("the board's size is worked out; add --squares");
-            draft.unclear_size.get_or_insert((0, doubt));
-        }
-        if let Some(preset) = self.get(Key::Preset) {
-            match preset.text().as_str() {
-                "PRESET_UNSPECIFIED" | "0" => {}
-                "PRESET_CHUTES_AND_LADDERS" | "1" => {
-                    if squares.is_some_and(|squares| squares.value != 0) || !draft.jumps.is_empty()
-                    {
-                        return Err(preset.fault(
-                            "a preset takes the place of squares and jumps; give one or the other",
-                        ));
-                    }
-                    let notes = std::mem::take(&mut draft.notes);
-                    *draft = Draft { notes, ..Draft::preset(&Board::chutes_and_ladders()) };
+        match self.get(Key::Preset).map(|preset| (preset, preset.text())) {
+            None | Some((_, "PRESET_UNSPECIFIED" | "0")) => {}
+            Some((preset, "PRESET_CHUTES_AND_LADDERS" | "1")) => {
+                if squares.is_some_and(|squares| squares.value != 0) || !draft.jumps.is_empty() {
+                    let fault =
+                        "a preset takes the place of squares and jumps; give one or the other";
+                    return Err(preset.fault(fault));
                 }
-                _ => return Err(preset.mismatch("preset", "PRESET_CHUTES_AND_LADDERS")),
+                *draft = Draft::preset(&Board::chutes_and_ladders());
             }
+            Some((other, _)) => return Err(other.mismatch("preset", "PRESET_CHUTES_AND_LADDERS")),
         }
         if let Some(start) = self.get(Key::Start) {
             draft.start = Setting::in_file(start.square("start")?, start.at);
         }
-        let count = |key| match self.values.get(&key) {
-            Some(list) if list.shape == Shape::List => Ok(Some(list.children.len() as i32)),
-            Some(number) => number.token.square("this").map(|count| Some(count.cast_signed())),
-            None => Ok(None),
+        self.extras()
+    }
+
+    fn extras(&self) -> Result<Extras, Fault> {
+        let count = |node: &Node| match &node.value {
+            Value::List(players) => Ok(players.len() as i32),
+            _ => node.square("this").map(u32::cast_signed),
         };
+        let piece = |square| count(square).map(|square| v1::Piece { square, misses_turn: false });
+        let pieces = self.get(Key::Pieces).into_iter().flat_map(Node::items);
         let mut extras = Extras {
-            name: self.get(Key::Name).map(Token::text),
+            name: self.get(Key::Name).map(|name| name.text().into()),
             rules: self.get(Key::Rules).map(message).transpose()?,
             house_rules: self.get(Key::HouseRules).map(message).transpose()?,
-            players: count(Key::Players)?,
-            pieces: Vec::new(),
+            players: self.get(Key::Players).map(count).transpose()?,
+            pieces: pieces.map(piece).collect::<Result<_, _>>()?,
         };
-        for piece in self.values.get(&Key::Pieces).map_or(&[][..], |list| &list.children) {
-            let square = piece.token.square("a piece's square")?.cast_signed();
-            extras.pieces.push(v1::Piece { square, misses_turn: false });
+        if let Some(dice) = self.get(Key::DiceCount) {
+            extras.dice().count = count(dice)?;
         }
-        if let Some(dice) = count(Key::DiceCount)? {
-            extras.dice().count = dice;
-        }
-        if let Some(sides) = count(Key::DiceSides)? {
-            extras.dice().sides = sides;
+        if let Some(sides) = self.get(Key::DiceSides) {
+            extras.dice().sides = count(sides)?;
         }
         Ok(extras)
     }
@@ -159,8 +105,8 @@ impl<'a> Settings<'a> {
         let vague = [Key::Size, Key::Width, Key::Height].into_iter().find_map(|key| self.get(key));
         let Some(vague) = vague.or(n) else { return Ok(None) };
         let Ok(size) = vague.square("") else {
-            draft.unclear_size =
-                Some((0, vague.mismatch("the size", "a whole number; add --squares")));
+            let doubt = vague.mismatch("the size", "a whole number; add --squares");
+            draft.unclear_size = Some((0, doubt));
             return Ok(None);
         };
         let highest = draft.highest_square();
@@ -182,27 +128,9 @@ impl<'a> Settings<'a> {
     }
 }
 
-/// Whether it is a formula with numbers that the usual 10 x 10 board has no use for.
-fn may_give_unusual_size(value: &Node) -> bool {
-    let is_unusual = |part: &Node| part.is_leaf(Kind::Number) && !part.token.is("1 2 10 100");
-    value.shape == Shape::Formula && value.children.iter().any(is_unusual)
-}
-
-/// Rules, written as in a request. In code, their keys may be bare and their quotes single.
-fn message<M: prost::Name + Default>(rules: Token) -> Result<M, Fault> {
-    let as_json = |token: Token| match (token.kind, token.source) {
-        (_, "true" | "True" | "false" | "False" | "null") => token.source.to_lowercase(),
-        (_, "None") => "null".into(),
-        (_, "(") => "[".into(),
-        (_, ")") => "]".into(),
-        (_, "=" | "=>") => ":".into(),
-        (Kind::Word | Kind::Text, _) => serde_json::Value::from(token.text()).to_string(),
-        _ => token.source.replace('\'', "\""),
-    };
-    let json: String = tokens(rules.source).map(as_json).collect();
-    proto_json::from_str(&json.replace(",]", "]").replace(",}", "}")).map_err(|error| {
-        let message = error.to_string();
-        let cause = message.split(" at line ").next().unwrap_or_default();
-        rules.fault(format!("these are not valid {}: {cause:.200}", M::NAME))
+/// Rules, written as in a request.
+fn message<M: prost::Name + Default>(rules: &Node) -> Result<M, Fault> {
+    proto_json::from_str(&rules.to_json()).map_err(|error| {
+        rules.fault(format!("these are not valid {}: {:.200}", M::NAME, tree::cause(&error)))
     })
 }

@@ -1,10 +1,12 @@
 //! CSV and TSV: a jump a row, with or without a header.
 
-use super::names::{Key, Name, Topic};
+use super::names::{Key, MEASURES, Meaning, Name};
 use super::number::{is_numeric, square_in_cell};
 use super::rows::{DELIMITERS, Row, rows};
+use super::settings::LONGEST_SIDE;
 use super::text::quoted;
-use super::{Draft, Fault, Form, Label, Reading};
+use super::{Draft, Fault, Form, Label, Notes, Overrides, Reading};
+use crate::solver::snakes::Jump;
 
 const HEADERS: [[&str; 2]; 3] = [["source", "target"], ["from", "to"], ["start", "end"]];
 const HEADER_HINT: &str = "a header names the columns source,target or from,to or start,end";
@@ -23,9 +25,10 @@ pub(super) fn has_header(text: &str) -> bool {
     !matches!(by_header(text), Ok(None))
 }
 
-pub(super) fn read(text: &str) -> Result<Reading, Fault> {
+pub(super) fn read(text: &str, overrides: Overrides) -> Result<Reading, Fault> {
     let layout = by_header(text)?.map_or_else(|| by_first_row(text), Ok)?;
     let mut draft = Draft::default();
+    let mut notes = Notes::default();
     let mut titles = Vec::new();
     // Where some rows start with `ladder` or `snake`, one that starts with another word is no jump.
     let mut has_commands = false;
@@ -49,7 +52,7 @@ pub(super) fn read(text: &str) -> Result<Reading, Fault> {
                 continue;
             }
             Some(header) => {
-                check_other_columns(&row, header, layout.columns, &mut draft).map_err(fault)?
+                check_other_columns(&row, header, layout.columns, &mut notes).map_err(fault)?
             }
             None if numeric_columns(&row).len() > 2 => {
                 return Err(fault(format!("the row has more than two numbers; {HEADER_HINT}")));
@@ -61,14 +64,9 @@ pub(super) fn read(text: &str) -> Result<Reading, Fault> {
                     return Err(fault);
                 }
                 has_commands |= Label::WORDS.contains(&word.to_lowercase().as_str());
-                if word.len() > 1 && !Name::new(word).names_jumps() {
+                if word.len() > 1 && !Name::new(word).mentions_jumps() {
                     other_word.get_or_insert(fault);
                 }
-            }
-            None if draft.jumps.is_empty() && cells[0] == cells[1] && !"01".contains(cells[0]) => {
-                return Err(fault(
-                    "this row may be the board's sides; remove it, and add --squares".into(),
-                ));
             }
             None => {}
         }
@@ -81,9 +79,45 @@ pub(super) fn read(text: &str) -> Result<Reading, Fault> {
     if let Some(fault) = other_word.filter(|_| has_commands) {
         return Err(fault);
     }
-    let cells = titles.iter().flat_map(|row| row.cells.iter().map(|cell| (row.at, cell.as_str())));
-    draft.pass_over_lone(cells.filter(|(_, cell)| is_numeric(cell)));
-    Ok(Reading::of(Form::Table, vec![draft]))
+    if layout.header.is_none() && layout.columns[0] == 0 && overrides.form != Some(Form::Table) {
+        check_first_row(&draft, overrides.squares)?;
+    }
+    // A board seldom ends far past its last jump.
+    let highest = draft.highest_square();
+    let could_be =
+        |size| size != 100 && (highest..=(highest + highest / 2).max(100)).contains(&size);
+    for (at, cell) in titles.iter().flat_map(|row| row.cells.iter().map(|cell| (row.at, cell))) {
+        let Ok(lone) = square_in_cell("", cell) else { continue };
+        notes.pass_over(cell);
+        if lone > 6 && (could_be(lone) || lone < 10 && could_be(lone * lone)) {
+            let doubt = format!("{lone} could be the board's size or its side; add --squares");
+            draft.unclear_size.get_or_insert((lone, Fault::at(at, doubt)));
+        }
+    }
+    Ok(Reading { notes, ..Reading::of(Form::Table, vec![draft]) })
+}
+
+/// Refuses a first row that describes the other rows too well to be taken for a jump.
+fn check_first_row(draft: &Draft, squares: Option<u32>) -> Result<(), Fault> {
+    let [Jump { source, target }, ref rest @ ..] = draft.jumps[..] else { return Ok(()) };
+    let Some(highest) = rest.iter().map(|jump| jump.source.max(jump.target)).max() else {
+        return Ok(());
+    };
+    let fits = |size| highest <= size && squares.is_none_or(|squares| squares == size);
+    let (short, long) = (source.min(target), source.max(target));
+    let area = short.saturating_mul(long);
+    // Few jumps are as short as sides are alike. Sides that differ more must be filled by the jumps.
+    let are_alike =
+        long - short <= 2 || long <= 2 * short && area < 100 && area - area / 4 < highest;
+    let what = if short > 1 && (short == long || long <= LONGEST_SIDE && are_alike && fits(area)) {
+        "sides"
+    } else if target as usize == rest.len() && source.is_multiple_of(10) && fits(source) {
+        "size and its number of jumps"
+    } else {
+        return Ok(());
+    };
+    let advice = "if so remove it and add --squares, and if it is a jump add --format table";
+    Err(Fault::at(draft.places[0], format!("this row may be the board's {what}; {advice}")))
 }
 
 /// Passes over the numbers beside a jump, unless they could be another jump or an end of one.
@@ -91,7 +125,7 @@ fn check_other_columns(
     row: &Row,
     header: &Row,
     used: [usize; 2],
-    draft: &mut Draft,
+    notes: &mut Notes,
 ) -> Result<(), String> {
     let width = header.cells.len();
     if row.cells.len() > width {
@@ -103,7 +137,7 @@ fn check_other_columns(
     for (title, cell) in header.cells.iter().zip(&row.cells) {
         // As in `17-7`.
         let numbers = cell.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty());
-        if numbers.count() > 1 && !is_numeric(cell) && Name::new(title).names_jumps() {
+        if numbers.count() > 1 && !is_numeric(cell) && Name::new(title).mentions_jumps() {
             return Err(may_hold_jumps(title));
         }
     }
@@ -111,11 +145,13 @@ fn check_other_columns(
     for column in numeric_columns(row).into_iter().filter(|column| !used.contains(column)) {
         let title = &header.cells[column];
         let name = Name::new(title);
-        let is_harmless = name.last_word().topic() == Topic::Harmless
-            || name.has("number distance x y row col")
+        let is_harmless = name.ends_harmlessly()
+            || name.has(MEASURES)
+            || name.has("x y dice die roll")
             || title == "#";
         // Under `snake`, one digit is likelier a flag or a serial number than a square.
-        let is_end = name.names_jumps() && (name.field().is_some() || row.cells[column].len() > 1);
+        let is_end = name.mentions_jumps()
+            && (matches!(name.meaning(), Meaning::End(_)) || row.cells[column].len() > 1);
         unknown += usize::from(!is_harmless);
         if !is_harmless && (unknown > 1 || is_end) {
             return Err(may_hold_jumps(title));
@@ -124,19 +160,18 @@ fn check_other_columns(
             let advice = "may be the board's size; remove it, and add --squares";
             return Err(format!("the column {} {advice}", quoted(title)));
         }
-        draft.notes.pass_over(title);
+        notes.pass_over(title);
     }
     Ok(())
 }
 
 /// Whether a word starts a command such as `board 5 6`, `dice 1 6` or `heads 17 54`.
 pub(super) fn is_setting(word: &str) -> bool {
-    const SETTINGS: &str = "board grid dice die player turn";
     let name = Name::new(word);
-    let is_list_of_ends = name.field().is_some() && (name.is_plural() || name.names_jumps());
-    name.key().is_some() && name.field().is_none()
-        || is_list_of_ends
-        || name.has(SETTINGS) && name.without(&[SETTINGS]).is_empty()
+    match name.meaning() {
+        Meaning::End(_) => name.is_plural() || name.mentions_jumps(),
+        _ => name.key().is_some() || name.is_one_word() && name.has("grid dice die player turn"),
+    }
 }
 
 /// Whether a cell is the start of a call or a list, cut off at a comma.
@@ -220,6 +255,7 @@ fn named_columns(row: &Row) -> Result<Option<[usize; 2]>, Fault> {
 
 /// With no header, the first row must show the layout: two numbers, source first.
 fn by_first_row(text: &str) -> Result<Layout, Fault> {
+    let mut found = None;
     for delimiter in DELIMITERS {
         let Some(first) =
             rows(text, delimiter).find(|row| !row.as_ref().is_ok_and(is_remark)).transpose()?
@@ -230,8 +266,16 @@ fn by_first_row(text: &str) -> Result<Layout, Fault> {
             && (divides(text, first.at, delimiter)
                 || !DELIMITERS.iter().any(|&other| other != b' ' && divides(text, first.at, other)))
         {
-            return Ok(Layout { delimiter, columns: [source, target], header: None });
+            let layout = Layout { delimiter, columns: [source, target], header: None };
+            // A note such as `1;2;3` fits another delimiter, but notes follow their jump.
+            if source == 0 {
+                return Ok(layout);
+            }
+            found.get_or_insert(layout);
         }
+    }
+    if let Some(layout) = found {
+        return Ok(layout);
     }
     let first = rows(text, b',').flatten().find(|row| !is_remark(row));
     let (at, shown) = first.map_or((0, String::new()), |row| (row.at, row.cells.join(",")));

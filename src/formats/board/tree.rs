@@ -1,303 +1,224 @@
-//! Arranges tokens in the few shapes that data has in any language.
-//!
-//! It follows no language's grammar, and refuses little but brackets that do not match.
+//! The one tree that JSON, YAML and pasted code are all parsed into.
 
-use std::iter::Peekable;
+use std::fmt;
 
-use super::names::Name;
-use super::tokens::{Kind, Token, tokens};
-use super::{Fault, MOST_JUMPS};
+use saphyr_parser::{Event, Parser, ScalarStyle};
+use serde::de::{Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
 
-/// These three bound the stack and the memory, and leave room for a board of the most jumps.
-const MOST_DEPTH: usize = 32;
-const MOST_ITEMS: usize = 2 * MOST_JUMPS + 2;
-const MOST_TOKENS: usize = 24 * MOST_JUMPS;
-/// How far in front of a list its name is looked for.
-const MOST_WORDS: usize = 8;
-const KEYWORDS: &str = "class struct enum impl object namespace module def fn fun func function \
-    init if elif else for while switch match when case default try public private";
-/// `Cell(17)` is just 17.
-const NUMBER_WRAPPERS: &str = "Cell Square Tile Position Some Integer Integer.valueOf";
-/// Their arguments are a length, and perhaps a value to fill with.
-const ALLOCATORS: &str =
-    "vector make capacity reserve fill resize assign memset array map dictionary";
+use super::text::{offset_in, quoted};
+use super::{Fault, MOST_JUMPS, number};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Shape {
-    Leaf,
-    /// Items in brackets. The token spans them all.
-    List,
-    /// `key = value` or `key: value`. The token is the key, and the one child is the value.
-    Entry,
-    /// `name[17] = 4`. The token is the name, and the one child is an entry.
-    Subscript,
-    /// `name(..)`, `name{..}` or the command `name 17 4`. The one child is a list.
-    Call,
-    /// A definition, a loop or a condition. The names around it say nothing of its numbers.
-    Block,
-    /// Any other run of parts.
-    Formula,
+pub(super) const MOST_DEPTH: usize = 32;
+/// Enough for the most jumps, each with four keys and their values.
+const MOST_NODES: usize = 10 * MOST_JUMPS;
+const TOO_DEEP: &str = "this is nested in a way that no board is";
+
+pub(super) struct Node {
+    /// Its offset in the file.
+    pub at: usize,
+    pub value: Value,
 }
 
-pub(super) struct Node<'a> {
-    pub shape: Shape,
-    pub token: Token<'a>,
-    pub children: Vec<Self>,
+pub(super) enum Value {
+    /// A number or a word, such as `null`, with no quotes.
+    Plain(String),
+    Quoted(String),
+    List(Vec<Node>),
+    /// Each key, and then its value.
+    Map(Vec<Node>),
 }
 
-impl<'a> Node<'a> {
-    fn new(shape: Shape, token: Token<'a>, mut children: Vec<Self>) -> Self {
-        children.shrink_to_fit();
-        Self { shape, token, children }
+impl Node {
+    pub(super) fn plain(at: usize, text: &str) -> Self {
+        Self { at, value: Value::Plain(text.into()) }
     }
 
-    pub(super) fn is_leaf(&self, kind: Kind) -> bool {
-        self.shape == Shape::Leaf && self.token.kind == kind
+    /// Empty for a list or a map.
+    pub(super) fn text(&self) -> &str {
+        if let Value::Plain(text) | Value::Quoted(text) = &self.value { text.trim() } else { "" }
     }
 
-    pub(super) fn opens(&self, bracket: char) -> bool {
-        self.shape == Shape::List && self.token.source.starts_with(bracket)
+    /// Empty unless it is a list.
+    pub(super) fn items(&self) -> &[Node] {
+        if let Value::List(items) = &self.value { items } else { &[] }
     }
 
-    pub(super) fn count_numbers(&self) -> usize {
-        let own = usize::from(self.token.kind == Kind::Number && self.shape != Shape::Formula);
-        own + self.children.iter().map(Self::count_numbers).sum::<usize>()
+    /// Empty unless it is a map.
+    pub(super) fn entries(&self) -> &[[Node; 2]] {
+        if let Value::Map(nodes) = &self.value { nodes.as_chunks().0 } else { &[] }
     }
 
-    /// Whether nothing in it would have to be run.
-    pub(super) fn is_plain_data(&self) -> bool {
-        matches!(self.shape, Shape::Leaf | Shape::List | Shape::Entry)
-            && self.children.iter().all(Self::is_plain_data)
+    pub(super) fn children(&self) -> &[Node] {
+        if let Value::List(nodes) | Value::Map(nodes) = &self.value { nodes } else { &[] }
     }
 
-    /// What is inside wrappers such as `Arrays.asList(..)` or `vec![..]`.
-    pub(super) fn unwrapped(&self) -> &Self {
-        match &self.children[..] {
-            [list] if self.shape == Shape::Call && Name::new(self.token.source).is_wrapper() => {
-                list
-            }
-            _ => self,
-        }
+    pub(super) fn is_scalar(&self) -> bool {
+        matches!(self.value, Value::Plain(_) | Value::Quoted(_))
     }
 
-    /// Its items, if it is a list of nothing but numbers.
-    pub(super) fn numbers(&self) -> Option<Vec<Token<'a>>> {
-        let list = self.unwrapped();
-        match &list.children[..] {
-            _ if list.shape != Shape::List => None,
-            [only] if only.shape == Shape::Call => only.numbers(),
-            items if items.is_empty() || !items.iter().all(|i| i.is_leaf(Kind::Number)) => None,
-            items => Some(items.iter().map(|item| item.token).collect()),
-        }
+    pub(super) fn is_number(&self) -> bool {
+        number::is_numeric(self.text())
     }
 
-    fn is(&self, list: &str) -> bool {
-        self.shape == Shape::Leaf && self.token.is(list)
-    }
-}
-
-/// The file, as a list of its statements.
-pub(super) fn parse(text: &str) -> Result<Node<'_>, Fault> {
-    let mut parser = Parser { text, tokens: tokens(text).peekable(), count: 0 };
-    parser.list(Token::default(), 0)
-}
-
-struct Parser<'a, I: Iterator> {
-    text: &'a str,
-    tokens: Peekable<I>,
-    count: usize,
-}
-
-impl<'a, I: Iterator<Item = Token<'a>>> Parser<'a, I> {
-    /// Reads up to the bracket that closes `open`. Commas, semicolons and new lines end its items.
-    fn list(&mut self, open: Token<'a>, depth: usize) -> Result<Node<'a>, Fault> {
-        let mut items = Vec::new();
-        let mut parts: Vec<Node> = Vec::new();
-        while let Some(token) = self.tokens.next() {
-            self.count += 1;
-            if self.count > MOST_TOKENS
-                || depth > MOST_DEPTH
-                || items.len() + parts.len() > MOST_ITEMS
-            {
-                return Err(token.fault("this is longer or more deeply nested than any board"));
-            }
-            // Ruby needs no brackets in `add_snake 17, 4`.
-            let is_command = matches!(&parts[..], [name, _] if name.is_leaf(Kind::Word));
-            if token.is(",") && is_command && parts[1].is_leaf(Kind::Number) {
-                continue;
-            }
-            if parts.last().is_some_and(|last| ends_item(last, token)) {
-                items.push(self.item(std::mem::take(&mut parts)));
-            }
-            match (open.source, token.source) {
-                ("(", ")") | ("[", "]") | ("{", "}") => {
-                    return Ok(Node::new(Shape::List, self.span(open, token), items));
-                }
-                // An excerpt may close a function that it did not open.
-                (_, "," | ";") | ("", "}") => {}
-                (_, ")" | "]" | "}") => return Err(Fault::not_data(self.text, token.at)),
-                (_, "(" | "[" | "{") => parts.push(self.list(token, depth + 1)?),
-                _ => parts.push(Node::new(Shape::Leaf, token, Vec::new())),
-            }
-        }
-        if depth > 0 {
-            return Err(Fault::not_data(self.text, open.at));
-        }
-        if !parts.is_empty() {
-            items.push(self.item(parts));
-        }
-        Ok(Node::new(Shape::List, open, items))
+    pub(super) fn is_null(&self) -> bool {
+        matches!(&self.value, Value::Plain(text) if ["", "~", "null", "None"].contains(&&**text))
     }
 
-    fn span(&self, first: Token<'a>, last: Token) -> Token<'a> {
-        Token { source: &self.text[first.at..last.at + last.source.len()], ..first }
+    /// Whether it is a list of numbers alone, and has some.
+    pub(super) fn is_flat(&self) -> bool {
+        !self.items().is_empty() && self.items().iter().all(Self::is_number)
     }
 
-    /// Makes one node of a statement, an argument or an element.
-    fn item(&self, mut parts: Vec<Node<'a>>) -> Node<'a> {
-        let find = |marks| parts.iter().skip(1).position(|part| part.is(marks)).map(|at| at + 1);
-        let is_function = parts.windows(2).any(|two| two[0].opens('(') && two[1].opens('{'));
-        let is_block = parts[0].is(KEYWORDS) && !parts.get(1).is_some_and(|next| next.is(": =>"))
-            || parts.len() > 2 && parts[1].is("class enum fn fun struct object")
-            || is_function && !parts.iter().any(|part| part.is("new : =>"));
-        let mark = match find("= := += << <-") {
-            _ if parts[0].is_leaf(Kind::Number) => find(": => -> = to").filter(|&at| at == 1),
-            None if !is_block => find(": =>"),
-            assignment => assignment,
+    /// Whether it, or anything in it, passes the test.
+    pub(super) fn holds(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self) || self.children().iter().any(|child| child.holds(test))
+    }
+
+    pub(super) fn whole(&self) -> Option<i64> {
+        number::whole(self.text())
+    }
+
+    /// `role` says what it is, for the message.
+    pub(super) fn square(&self, role: &str) -> Result<u32, Fault> {
+        let square = match self.value {
+            Value::Plain(_) => number::square(role, self.text()),
+            // Inside quotes, a number may be as ambiguous as in a spreadsheet.
+            Value::Quoted(_) => number::square_in_cell(role, self.text()),
+            _ => return Err(self.mismatch(role, "a number")),
         };
-        let Some(mark) = mark else { return self.formula(parts, is_block) };
-        let value = parts.split_off(mark + 1);
-        let mark = parts.remove(mark).token;
-        let mut value = self.formula(value, false);
-        if mark.is("+= <<") {
-            let list = Node::new(Shape::List, Token { source: "(", ..mark }, vec![value]);
-            value = Node::new(Shape::Call, Token { source: "append", ..mark }, vec![list]);
-        }
-        self.entry(parts, value)
+        square.map_err(|message| self.fault(message))
     }
 
-    fn entry(&self, key: Vec<Node<'a>>, value: Node<'a>) -> Node<'a> {
-        let entry = |key, value| Node::new(Shape::Entry, key, vec![value]);
-        let index = key.last().filter(|last| last.opens('[')).and_then(Node::numbers);
-        match (&key[..], index.as_deref()) {
-            ([only], None) if only.shape == Shape::Leaf => return entry(only.token, value),
-            ([_], Some(&[index])) => return entry(index, value),
-            ([name, _], Some(&[index])) if name.is_leaf(Kind::Word) => {
-                return Node::new(Shape::Subscript, name.token, vec![entry(index, value)]);
-            }
-            _ => {}
-        }
-        // A type may follow a colon, as in `val snakes: Map`.
-        let untyped = key.split(|part| part.is(":")).find(|parts| !parts.is_empty());
-        let mut name = self.name(untyped.unwrap_or_default());
-        // `board[i] = 5` sets a cell, which must not be taken for `board = 5`.
-        if let (Some(word), [.., last]) = (name, &key[..])
-            && last.opens('[')
-            && value.is_leaf(Kind::Number)
-        {
-            name = Some(self.span(word, last.token));
-        }
-        // Two numbers in a key, as in a loop's head, still have to be looked at.
-        let mut parts: Vec<_> = key.into_iter().filter(|part| part.count_numbers() > 1).collect();
-        parts.push(match (name, parts.first()) {
-            (Some(name), _) => entry(name, value),
-            // A key such as `(5, 4)` is where a source would be.
-            (None, Some(cell)) => entry(Token { kind: Kind::Number, ..cell.token }, value),
-            (None, None) => value,
-        });
-        joined(parts, Shape::Formula)
+    pub(super) fn fault(&self, message: impl Into<String>) -> Fault {
+        Fault::at(self.at, message)
     }
 
-    /// The last word of a declaration, with what leads up to it in `Snake s` or `snakes[0].head`.
-    fn name(&self, parts: &[Node<'a>]) -> Option<Token<'a>> {
-        let words = parts.iter().filter(|part| part.is_leaf(Kind::Word) && !part.is("int"));
-        let last = words.clone().next_back()?.token;
-        let first = words.map(|word| word.token).find(|word| Name::new(word.source).names_jumps());
-        Some(self.span(first.unwrap_or(last), last))
+    pub(super) fn mismatch(&self, role: &str, wanted: &str) -> Fault {
+        let shown = if self.is_scalar() { self.text().into() } else { self.to_json() };
+        self.fault(format!("{role} is {}, but must be {wanted}", quoted(&shown)))
     }
 
-    /// Joins each list to the words in front of it, and drops indexes and lengths.
-    fn formula(&self, mut parts: Vec<Node<'a>>, is_block: bool) -> Node<'a> {
-        let start = parts.iter().take_while(|part| part.is_leaf(Kind::Word)).count();
-        let is_argument = |part: &Node| part.is_leaf(Kind::Number) || part.is("to ->");
-        if !is_block && start < parts.len() && parts[start..].iter().all(is_argument) {
-            let name = self.name(&parts[..start]);
-            if let Some(name) = name {
-                let numbers = parts.into_iter().filter(|part| part.is_leaf(Kind::Number));
-                let list = Node::new(Shape::List, Token { source: "(", ..name }, numbers.collect());
-                return Node::new(Shape::Call, name, vec![list]);
+    pub(super) fn to_json(&self) -> String {
+        let string = |node: &Self| serde_json::Value::from(node.text()).to_string();
+        let entry = |[key, value]: &[Self; 2]| format!("{}:{}", string(key), value.to_json());
+        match &self.value {
+            _ if self.is_null() => "null".into(),
+            Value::Plain(text) if ["true", "True", "false", "False"].contains(&&**text) => {
+                text.to_lowercase()
+            }
+            Value::Plain(text) if self.is_number() => text.clone(),
+            Value::Plain(_) | Value::Quoted(_) => string(self),
+            Value::List(items) => {
+                format!("[{}]", items.iter().map(Self::to_json).collect::<Vec<_>>().join(","))
+            }
+            Value::Map(_) => {
+                format!("{{{}}}", self.entries().iter().map(entry).collect::<Vec<_>>().join(","))
             }
         }
-        // These take an address, or mark a macro or a symbol.
-        parts.retain(|part| !part.is("& ! :"));
-        let mut done: Vec<Node> = Vec::new();
-        let mut parts = parts.into_iter().peekable();
-        while let Some(part) = parts.next() {
-            if part.shape != Shape::List || is_block && part.opens('{') {
-                done.push(part);
-                continue;
-            }
-            let words =
-                done.iter().rev().take(MOST_WORDS).take_while(|part| part.is_leaf(Kind::Word));
-            let start = done.len() - words.count();
-            if is_length(&part, done.last(), parts.peek(), &done[start..]) {
-                continue;
-            }
-            let name = self.name(&done.split_off(start));
-            done.push(match (name, part.numbers().as_deref()) {
-                (Some(name), Some(&[number])) if name.is(NUMBER_WRAPPERS) => {
-                    Node::new(Shape::Leaf, number, Vec::new())
-                }
-                (Some(name), _) => Node::new(Shape::Call, name, vec![part]),
-                (None, _) => part,
-            });
-        }
-        joined(done, if is_block { Shape::Block } else { Shape::Formula })
     }
 }
 
-fn joined(mut parts: Vec<Node>, shape: Shape) -> Node {
-    if parts.len() == 1 && shape == Shape::Formula {
-        return parts.remove(0);
+/// Refuses a text whose tree would take too much memory.
+pub(super) fn check_size(text: &str) -> Result<(), Fault> {
+    if text.bytes().filter(|byte| b",:[{".contains(byte)).count() > MOST_NODES {
+        return Err(Fault::of_file("it holds more values than any board has"));
     }
-    let token = parts.first().map(|first| first.token).unwrap_or_default();
-    Node::new(shape, Token { kind: Kind::Mark, ..token }, parts)
+    Ok(())
 }
 
-fn ends_item(last: &Node, next: Token) -> bool {
-    match next.source {
-        "," | ";" | ")" | "]" | "}" => true,
-        _ if next.source.starts_with('.') || next.is("= : => + - * ?") => false,
-        _ if !next.starts_line => last.opens('{') && next.kind == Kind::Word,
-        // In Python, a colon at the end of a line opens a block.
-        _ if last.is(":") => next.kind == Kind::Word,
-        "{" => last.opens('{'),
-        _ => !last.is("= := => -> + - * << ?"),
-    }
+pub(super) fn from_json(text: &str) -> Result<Node, Fault> {
+    let root = serde_json::from_str(text).map_err(|error| {
+        let message = format!("not valid JSON: {}, at column {}", cause(&error), error.column());
+        let line = text.lines().nth(error.line().saturating_sub(1));
+        Fault::at(line.map_or(text.len(), |line| offset_in(text, line)), message)
+    })?;
+    json_node(text, root, 0)
 }
 
-/// Whether `list` is an index or a length, as in `cells[i]`, `[2]int`, `[0] * n` or `vector(n, 0)`.
-fn is_length(list: &Node, before: Option<&Node>, after: Option<&Node>, words: &[Node]) -> bool {
-    let is_fill = |item: &Node| item.is("0 -1");
-    let items = &list.children[..];
-    if list.opens('[') {
-        let is_type =
-            after.is_some_and(|next| next.opens('[') || next.is("*") || next.is_leaf(Kind::Word));
-        let is_index =
-            before.is_some_and(|last| !last.is_leaf(Kind::Mark) && !last.is("vec return"));
-        let is_repeat = items.len() == 2 && list.token.source.contains(';');
-        let is_made = words.iter().any(|word| word.is("new"));
-        return is_repeat
-            || is_made && words.len() > 1
-            || (is_type || is_index) && list.count_numbers() < 2;
-    }
-    let is_allocator = |word: &Node| {
-        let name = Name::new(word.token.source);
-        name.has(ALLOCATORS) && !word.is("array") && !name.has("of put add insert emplace")
+/// An error's message without its place.
+pub(super) fn cause(error: &serde_json::Error) -> String {
+    error.to_string().split(" at line ").take(1).collect()
+}
+
+/// Parses a level at a time, since only a raw value tells where in the `file` it stands.
+fn json_node(file: &str, raw: &RawValue, depth: usize) -> Result<Node, Fault> {
+    let text = raw.get();
+    let at = offset_in(file, text);
+    let fault = |error| Fault::at(at, format!("not valid JSON: {}", cause(&error)));
+    let nodes = |raws: Vec<&RawValue>| -> Result<_, _> {
+        raws.into_iter().map(|raw| json_node(file, raw, depth + 1)).collect()
     };
-    let lengths = items.iter().filter(|item| !is_fill(item));
-    lengths.map(Node::count_numbers).sum::<usize>() < 2
-        && list.opens('(')
-        && items.iter().all(|item| item.shape != Shape::List)
-        && words.iter().any(is_allocator)
+    let value = match text.as_bytes()[0] {
+        _ if depth > MOST_DEPTH => return Err(Fault::at(at, TOO_DEEP)),
+        b'"' => Value::Quoted(serde_json::from_str(text).map_err(fault)?),
+        b'[' => Value::List(nodes(serde_json::from_str(text).map_err(fault)?)?),
+        b'{' => {
+            let entries = serde_json::Deserializer::from_str(text).deserialize_map(Entries);
+            Value::Map(nodes(entries.map_err(fault)?)?)
+        }
+        _ => Value::Plain(text.into()),
+    };
+    Ok(Node { at, value })
+}
+
+/// Keeps an object's keys in their order, and one that is given twice.
+struct Entries;
+
+impl<'a> Visitor<'a> for Entries {
+    type Value = Vec<&'a RawValue>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let mut nodes = Vec::new();
+        while let Some((key, value)) = map.next_entry()? {
+            nodes.extend::<[&RawValue; 2]>([key, value]);
+        }
+        Ok(nodes)
+    }
+}
+
+pub(super) fn from_yaml(text: &str) -> Result<Node, Fault> {
+    let lines: Vec<_> = text.lines().map(|line| offset_in(text, line)).collect();
+    let start_of = |line: usize| lines.get(line.saturating_sub(1)).copied().unwrap_or(text.len());
+    // The documents, and then each open collection: its offset, and its nodes so far.
+    let mut open = vec![(0, Vec::new())];
+    for event in Parser::new_from_str(text) {
+        let (event, span) = event.map_err(|error| {
+            Fault::at(start_of(error.marker().line()), format!("not valid YAML: {}", error.info()))
+        })?;
+        let at = start_of(span.start.line());
+        let node = match event {
+            Event::Scalar(text, ScalarStyle::Plain, ..) => Node::plain(at, &text),
+            Event::Scalar(text, ..) => Node { at, value: Value::Quoted(text.as_ref().into()) },
+            Event::SequenceStart(..) | Event::MappingStart(..) if open.len() <= MOST_DEPTH => {
+                open.push((at, Vec::new()));
+                continue;
+            }
+            Event::SequenceStart(..) | Event::MappingStart(..) => {
+                return Err(Fault::at(at, TOO_DEEP));
+            }
+            Event::SequenceEnd | Event::MappingEnd => {
+                let (at, nodes) = open.pop().unwrap_or_default();
+                let kind = if event == Event::MappingEnd { Value::Map } else { Value::List };
+                Node { at, value: kind(nodes) }
+            }
+            // A few aliases can stand for billions of nodes.
+            Event::Alias(_) => {
+                return Err(Fault::at(at, "YAML aliases are not read; write the value out"));
+            }
+            _ => continue,
+        };
+        if let Some((_, nodes)) = open.last_mut() {
+            nodes.push(node);
+        }
+    }
+    let mut documents = open.into_iter().flat_map(|(_, nodes)| nodes);
+    match (documents.next(), documents.next()) {
+        (_, Some(second)) => Err(second.fault("a second YAML document starts here; keep one")),
+        (first, None) => first.ok_or_else(|| Fault::of_file("it is empty")),
+    }
 }

@@ -20,6 +20,9 @@ fn every_form_gives_the_same_board() {
         "3,22\n17,4",
         "3 22\n17   4\n",
         "ladder,3,22\nsnake,17,4",
+        "Ladder: 3 22\nSnake: 17 4",
+        "3,22,1;2;3\n17,4,4;5;6",
+        "3;22;1,2,3\n17;4;4,5,6",
         "# my board\nfrom\tto\n3\t22\n17\t4\n",
         "\u{feff}sep=;\r\nFrom start to end;;\r\n\r\n Note ; END ; Start \r\n\"a;\r\nb\";22,0;3\r\n;;\r\n;4.0;17\r\n",
     ] {
@@ -28,6 +31,7 @@ fn every_form_gives_the_same_board() {
             format!("\u{feff}{file}").encode_utf16().flat_map(u16::to_le_bytes).collect();
         assert_eq!(levels(&utf16), clean, "{file}");
     }
+    assert_eq!(levels(b"Caf\xe9\nfrom,to\n3,22\n17,4"), clean, "a title in a Windows code page");
 }
 
 #[test]
@@ -77,7 +81,7 @@ fn faults_name_the_file_the_line_and_the_cause() {
     let folder = tempfile::tempdir().unwrap();
     for (file, words) in [
         ("", ": it is empty"),
-        ("PK\x03\x04", ": it is a workbook"),
+        ("PK\x03\x04\x14\0", ": it is not text; save it in UTF-8, and a workbook as CSV"),
         ("{\"squares\":9,\n\"jumsp\":[]}", ", line 2: the key `jumsp` is unknown"),
         ("{\"squares\":9,\"jumps\":[\n{\"source\":2,\"traget\":4}]}", ", line 2: the key `traget` is unknown"),
         ("{\"snakes\":{},\n\"snakes\":{}}", ", line 2: the key `snakes` is given twice"),
@@ -97,9 +101,11 @@ fn faults_name_the_file_the_line_and_the_cause() {
         ("from;to\n3;1.000", ", line 2: the target is `1.000`, which could mean thousands or a fraction"),
         ("from,to\n#REF!,#REF!", ", line 2: the source is `#REF!`"),
         ("from,to\n3,22.5", ", line 2: the target is `22.5`, but must be a whole number"),
-        ("from,to\n3,\x1b[2J", ", line 2: the target is `\\u{1b}[2J`"),
+        ("from,to\n3,\x1b[2J", ", line 2: the target is `\u{fffd}[2J`"),
         ("from,to,start,end\n1,2,3,4", ", line 1: the header has more than one pair"),
         ("1,3,22\n2,17,4", ", line 1: the row has more than two numbers"),
+        ("4 3\n2 9\n11 5", ", line 1: this row may be the board's sides"),
+        ("30 2\n3 22\n17 4", ", line 1: this row may be the board's size and its number of jumps"),
         ("from,to,note\n3,22,\"open\n17,4,x", ", line 2: a quote opens here"),
         ("3,22\n5,120", ", line 2: the jump from 5 to 120 leaves the board: the board ends at 100 (the default; --squares sets it)"),
         (&"3,22\n".repeat(250_001), ", line 250001: a board may have at most 250000 jumps"),

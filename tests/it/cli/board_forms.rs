@@ -25,8 +25,7 @@ async fn each_sample_gives_its_board_by_the_command_and_the_rpc() {
     for case in index {
         let name = case["file"].as_str().unwrap();
         let content = std::fs::read(folder.join(name)).unwrap();
-        let mut request = ReadBoardRequest::default();
-        request.content.clone_from(&content);
+        let mut request = ReadBoardRequest { content: content.clone(), ..Default::default() };
         let mut flags = "--bare".to_string();
         if case["want"] != "read" {
             assert_eq!(board("", &content).code, Some(2), "{name}");
@@ -62,8 +61,7 @@ async fn read_board(
     content: &str,
     set: impl FnOnce(&mut ReadBoardRequest),
 ) -> Result<ReadBoardResponse, Status> {
-    let mut request = ReadBoardRequest::default();
-    request.content = content.into();
+    let mut request = ReadBoardRequest { content: content.into(), ..Default::default() };
     set(&mut request);
     Ok(server.snakes().read_board(request).await?.into_inner())
 }
@@ -75,35 +73,46 @@ fn layout(response: &ReadBoardResponse) -> (i32, Vec<[i32; 2]>) {
 }
 
 #[tokio::test]
-async fn each_sample_program_gives_its_board_or_names_the_form_that_settles_it() {
+async fn each_sample_program_gives_its_board_or_is_refused() {
     let server = TestServer::start().await;
     let sample = |name: &str| std::fs::read_to_string(format!("{SAMPLES}/code/{name}")).unwrap();
     for case in serde_json::from_str::<Vec<Value>>(&sample("index.json")).unwrap() {
         let name = case["file"].as_str().unwrap();
         let text = sample(name);
         let squares = case["flags"][1].as_str().map(|squares| squares.parse().unwrap());
-        let unaided = read_board(&server, &text, |request| request.squares = squares).await;
-        let form = match name {
-            "from_zero.cpp" => "by-square-0",
-            "offsets.js" => "offsets",
-            "four_columns.csv" | "blank_target.yaml" => {
-                assert!(unaided.is_err(), "{name}");
-                continue;
-            }
-            _ => "",
-        };
-        if !form.is_empty() {
-            assert!(unaided.unwrap_err().message().contains(&format!("set form to {form}")));
+        let read = read_board(&server, &text, |request| request.squares = squares).await;
+        if ["from_zero.cpp", "offsets.js", "four_columns.csv", "blank_target.yaml"].contains(&name)
+        {
+            assert!(read.is_err(), "{name}");
+            continue;
         }
-        let read = read_board(&server, &text, |request| {
-            request.squares = squares;
-            request.form = form.into();
-        });
         let mut jumps: Vec<[i32; 2]> = serde_json::from_value(case["jumps"].clone()).unwrap();
         jumps.sort_unstable();
         let squares = case["squares"].as_i64().unwrap() as i32;
-        assert_eq!(layout(&read.await.unwrap()), (squares, jumps), "{name}");
+        assert_eq!(layout(&read.expect(name)), (squares, jumps), "{name}");
     }
+}
+
+#[tokio::test]
+async fn subscripts_that_may_mean_two_things_name_the_form_that_settles_them() {
+    let server = TestServer::start().await;
+    for (text, form) in [
+        ("vector<int> jump(cells, -1);\njump[3] = 19;\njump[24] = 7;", "by-square-0"),
+        ("jump[4] = +16; jump[25] = -17;", "offsets"),
+    ] {
+        let refusal = read_board(&server, text, |_| {}).await.unwrap_err();
+        assert!(refusal.message().contains(&format!("set form to {form}")), "{refusal}");
+        let read = read_board(&server, text, |request| request.form = form.into()).await;
+        assert_eq!(layout(&read.unwrap()), (100, vec![[4, 20], [25, 8]]));
+    }
+}
+
+#[test]
+fn the_judges_settings_are_used_or_said_to_be_passed_over() {
+    assert!(board("", "6 5\n4\n1 1\n17 4\n3 22").ok().contains("1 die of 1 to 4"));
+    let run = board("--bare", "2\n2 1 2\n2 99\n3\n4\n1 0 0\n");
+    assert!(run.err.contains("Passed over `players`, `rolls`."), "{run:?}");
+    assert_eq!(run.ok(), "2\n17\n");
 }
 
 #[tokio::test]
@@ -223,8 +232,22 @@ fn what_is_unclear_is_refused_with_advice_about_its_own_form() {
         ("board_size: 10\nladders:\n  3: 22\n", "10 x 10; add --squares"),
         ("[0, 0, 7, 0]", "add --format pairs"),
         ("ladders = {3: 22}\nwormholes = {5: 9}\n", "line 2: the key `wormholes` is unknown"),
-        ("ladders = {3: 22}\nladders[5] = 9\n", "line 2: the key `ladders` is given twice"),
-        ("ladders = {3: 22}\nsnakes = {17: 2 * 2}\n", "line 2: `* 2}` is not plain data"),
+        (
+            "ladders = {3: 22}\nladders[5] = 9\n",
+            "line 2: `ladders[5] = 9` may belong to a second board",
+        ),
+        (
+            "ladders = {3: 22}\nsnakes = {17: 2 * 2}\n",
+            "line 2: `snakes = {17: 2 * 2}` is not plain data",
+        ),
+        (
+            "ladders = {3: 22}\nroll = randint(1, 4)",
+            "line 2: `roll = randint(1, 4)` is not plain data, and code is never run; paste only the lines with the jumps",
+        ),
+        (
+            "b = new Board();\nb.addSnake(17, 4);\nb = new Board();\nb.addLadder(3, 22);",
+            "line 4: `b.addLadder(3, 22);` may belong to a second board",
+        ),
         ("ladders = [range(3, 22)]", "code is never run"),
         ("a: &a [1, 2]\nladders: [*a]\n", "aliases"),
         ("1\n3\n3 22\n1\n17 4\n", "counts fit no known layout"),

@@ -2,14 +2,17 @@
 //!
 //! A layout is taken only if its counts fit the whole file exactly.
 
-use super::{Draft, Fault, Form, Label, MOST_JUMPS, Reading, Setting};
+use super::text::offset_in;
+use super::tree::{Node, Value};
+use super::{Draft, Fault, Form, Label, MOST_JUMPS, Reading, Setting, lists};
 
 const MOST_CASES: u32 = 1_000;
 /// A file with more words than this has more jumps than any board.
 const MOST_WORDS: usize = 3 * MOST_JUMPS;
 
 #[derive(Clone, Copy)]
-struct Word {
+struct Word<'a> {
+    text: &'a str,
     /// `None` for a name.
     number: Option<u32>,
     at: usize,
@@ -18,7 +21,7 @@ struct Word {
 
 /// The words that are still to be read.
 #[derive(Clone, Copy)]
-struct Cursor<'a>(&'a [Word]);
+struct Cursor<'a>(&'a [Word<'a>]);
 
 /// A list's pairs, each with its offset.
 type Pairs = Vec<(usize, u32, u32)>;
@@ -29,9 +32,10 @@ pub(super) fn read(text: &str, forced: Option<Form>) -> Option<Result<Reading, F
     let pieces = lines.flat_map(|(line, words)| {
         words.split([' ', '\t', ',', ';']).map(move |word| (line, word.trim_matches('"')))
     });
-    let word = |(line, word): (usize, &str)| Word {
+    let word = |(line, word)| Word {
+        text: word,
         number: super::number::square("", word).ok(),
-        at: word.as_ptr().addr() - text.as_ptr().addr(),
+        at: offset_in(text, word),
         line,
     };
     let words: Vec<_> =
@@ -42,6 +46,7 @@ pub(super) fn read(text: &str, forced: Option<Form>) -> Option<Result<Reading, F
             let draft = cursor.flat(words.len() / 2, Draft::default());
             draft.map(|draft| Ok(Reading::of(Form::Pairs, vec![draft])))
         }
+        None | Some(Form::Grid) if words.iter().any(|word| word.text == "-1") => cursor.grid(),
         Some(form) => cursor.read_as(form),
         None => {
             let mut fits: Vec<_> = Form::COUNTED
@@ -102,6 +107,22 @@ impl Cursor<'_> {
                     reading.drafts.push(self.flat(pairs as usize, Draft::of_site(30))?);
                 }
             }
+            Form::CodinGame => {
+                let at = self.0.first()?.at;
+                let [width, height] = self.line()?;
+                reading.extras.dice().sides = self.line::<1>()?[0].cast_signed();
+                let squares = Some(Setting::in_file(width.saturating_mul(height), at));
+                cases.push((Draft { squares, ..Draft::of_site(0) }, self.counts_then_lists(true)?));
+            }
+            Form::Uva => {
+                for _ in 0..self.case_count()? {
+                    let [_players, pairs, rolls] = self.line()?;
+                    reading.drafts.push(self.flat(pairs as usize, Draft::of_site(100))?);
+                    (0..rolls).try_for_each(|_| self.line::<1>().map(drop))?;
+                }
+                reading.notes.pass_over("players");
+                reading.notes.pass_over("rolls");
+            }
             _ => return None,
         }
         if !self.0.is_empty() {
@@ -114,6 +135,18 @@ impl Cursor<'_> {
             }
         }
         Some(Ok(reading))
+    }
+
+    /// A side, and then so many rows of so many cells.
+    fn grid(mut self) -> Option<Result<Reading, Fault>> {
+        let [side] = self.line()?;
+        let row = |words: &[Word]| {
+            let cells = words.iter().map(|word| Node::plain(word.at, word.text)).collect();
+            Node { at: words[0].at, value: Value::List(cells) }
+        };
+        let rows: Vec<_> = self.0.chunk_by(|one, other| one.line == other.line).map(row).collect();
+        let draft = (rows.len() == side as usize).then(|| lists::grid(0, &rows))?;
+        Some(draft.map(|draft| Reading::of(Form::Grid, vec![draft])))
     }
 
     fn case_count(&mut self) -> Option<u32> {
