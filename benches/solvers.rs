@@ -174,6 +174,9 @@ fn analysis() {
     };
     whole("The preset, 16 players", &Case::preset(), Dice::default(), None, false);
     whole("The same with `exact`", &Case::preset(), Dice::default(), None, true);
+    for case in [Case::random(2_500, 50, None), Case::random(10_000, 200, None)] {
+        whole(&case.name, &case, Dice::default(), None, false);
+    }
     // Spaced, so that they form no wall.
     let snakes = |squares: u32, gap: u32| {
         let snake = |source: u32| Jump {

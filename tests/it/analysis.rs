@@ -214,6 +214,36 @@ async fn large_games_satisfy_their_own_equations() {
     assert!(checked >= 10);
 }
 
+/// So many snakes are solved by a series, and so long a list of turns ends with one.
+#[tokio::test]
+async fn a_crowded_board_matches_a_plain_walk() {
+    let server = TestServer::start().await;
+    let mut random = TestRng::deterministic_rng(RngAlgorithm::XorShift);
+    let mut jump = |source| Jump { source, target: (random.next_u32() % 5_000) as i32 };
+    let jumps = (3..5_000).step_by(3).map(&mut jump).collect();
+    let model = Model::new(Board { squares: 5_000, jumps, ..Board::default() }, Rules::default());
+    let got = analyze(&server, everything(&model)).await;
+
+    let moves: Vec<_> = (0..5_000)
+        .map(|from| [1, 2, 3, 4, 5, 6].map(|roll| model.play(from, roll).square() as usize))
+        .collect();
+    let mut mass = vec![0.0; 5_001];
+    mass[0] = 1.0;
+    for &chance in &got.turn_probabilities[..1_500] {
+        assert!((chance - mass[5_000]).abs() <= 1e-9 * chance);
+        for (targets, mass_before) in
+            moves.iter().zip(std::mem::replace(&mut mass, vec![0.0; 5_001]))
+        {
+            targets.iter().for_each(|&to| mass[to] += mass_before / 6.0);
+        }
+    }
+    let turns = (0..).map(f64::from).zip(&got.turn_probabilities);
+    let visits = got.squares.iter().map(SquareAnalysis::expected_visits);
+    for mean in [turns.map(|(turn, chance)| turn * chance).sum::<f64>(), visits.sum()] {
+        assert!((mean / got.expected_throws() - 1.0).abs() < 1e-9, "{mean}");
+    }
+}
+
 #[tokio::test]
 async fn random_games_match_a_simulation() {
     const MATCHES: usize = 4_000;

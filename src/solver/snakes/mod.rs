@@ -9,7 +9,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-pub(crate) mod analysis;
+mod analysis;
 mod bits;
 mod board;
 mod chance;
@@ -21,6 +21,7 @@ pub(crate) mod layout;
 pub(crate) mod levels;
 pub(crate) mod play;
 mod shortest;
+mod tail;
 mod turn;
 
 pub use analysis::{Analysis, AnalysisOptions, Note, SquareAnalysis};

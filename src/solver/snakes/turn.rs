@@ -6,6 +6,9 @@
 //! Nothing is subtracted either way, so small chances keep their digits.
 
 use std::array::from_fn;
+use std::ops::Range;
+
+use crate::solver::pace::Pace;
 
 /// The state of a game that has been won.
 pub(super) const WON: usize = 0;
@@ -24,6 +27,7 @@ pub(super) const FLUSH_BELOW: f64 = 1e-250;
 pub(super) struct Turn {
     /// The chance of each outcome.
     chances: Vec<f64>,
+    is_one_fair_die: bool,
     /// For each state from [`FIRST`], the state after each outcome.
     next: Vec<u32>,
     extra_throws: ExtraThrows,
@@ -32,7 +36,7 @@ pub(super) struct Turn {
 /// The throws that earn another in the same turn. In [`Turn`]'s own table they lead [`NOWHERE`].
 ///
 /// Each state has at most one, so as a graph they form trees, some of which hang off cycles.
-pub(super) struct ExtraThrows {
+struct ExtraThrows {
     /// The chance of the total that earns another throw.
     chance: f64,
     /// For each state, where that total leads if the turn goes on.
@@ -55,9 +59,54 @@ fn flushed<const LANES: usize>(chances: [f64; LANES]) -> [f64; LANES] {
 }
 
 impl Turn {
-    /// `next` has an entry for each outcome, for each state from [`FIRST`].
-    pub(super) fn new(chances: Vec<f64>, next: Vec<u32>, extra_throws: ExtraThrows) -> Self {
-        Self { chances, next, extra_throws }
+    /// `next` has an entry for each outcome, for each state from [`FIRST`]. `extra_throws` has one for
+    /// every state: where the outcome with the chance `again` leads, if the turn then goes on.
+    pub(super) fn new(
+        chances: Vec<f64>,
+        next: Vec<u32>,
+        again: f64,
+        extra_throws: Vec<Option<u32>>,
+    ) -> Self {
+        let is_one_fair_die = chances == [chances[0]; 6];
+        Self { chances, is_one_fair_die, next, extra_throws: ExtraThrows::new(again, extra_throws) }
+    }
+
+    /// Puts the states from [`FIRST`] in this order, and gives each one's new number.
+    pub(super) async fn renumber(&mut self, order: &[u32], pace: &mut Pace) -> Vec<u32> {
+        let mut numbers: Vec<u32> = (0..self.states() as u32).collect();
+        for (new, &old) in (FIRST as u32..).zip(order) {
+            numbers[old as usize] = new;
+        }
+        let mut next = Vec::with_capacity(self.next.len());
+        let mut targets = vec![None; self.states()];
+        for (target, &old) in targets[FIRST..].iter_mut().zip(order) {
+            next.extend(self.row(old as usize).iter().map(|&to| numbers[to as usize]));
+            *target = self.extra_throws.targets[old as usize].map(|to| numbers[to as usize]);
+            pace.spend(2 * self.chances.len()).await;
+        }
+        self.next = next;
+        self.extra_throws = ExtraThrows::new(self.extra_throws.chance, targets);
+        numbers
+    }
+
+    /// For each state, whether it is one of `goals` or can lead to one.
+    pub(super) async fn leading_to(&self, goals: Range<usize>, pace: &mut Pace) -> Vec<bool> {
+        let mut leads: Vec<_> = (0..self.states()).map(|state| goals.contains(&state)).collect();
+        // Most outcomes lead to a later state, so a few passes from the last one settle them all.
+        let mut open: Vec<_> =
+            (FIRST..self.states()).rev().filter(|&state| !leads[state]).collect();
+        let mut has_grown = !goals.is_empty();
+        while std::mem::take(&mut has_grown) {
+            for states in open.chunks(1_000) {
+                for &state in states {
+                    leads[state] = self.outcomes(state).any(|(to, ..)| leads[to]);
+                    has_grown |= leads[state];
+                }
+                pace.spend(states.len() * self.chances.len()).await;
+            }
+            open.retain(|&state| !leads[state]);
+        }
+        leads
     }
 
     /// The number of states, [`WON`] and [`NOWHERE`] included.
@@ -70,11 +119,55 @@ impl Turn {
         &self.chances
     }
 
-    /// The states that one outcome can lead to, with repeats.
-    pub(super) fn successors(&self, state: usize) -> impl Iterator<Item = usize> {
-        let outcomes = self.chances.len();
-        let next = &self.next[(state - FIRST) * outcomes..][..outcomes];
-        next.iter().copied().chain(self.extra_throws.targets[state]).map(|to| to as usize)
+    fn row(&self, state: usize) -> &[u32] {
+        &self.next[(state - FIRST) * self.chances.len()..][..self.chances.len()]
+    }
+
+    /// Each outcome from a state: where it leads, its chance, and whether it ends the turn.
+    pub(super) fn outcomes(&self, state: usize) -> impl Iterator<Item = (usize, f64, bool)> {
+        let extra_throw = self.extra_throws.targets[state].unwrap_or_default() as usize;
+        self.row(state).iter().zip(&self.chances).map(move |(&to, &chance)| match to as usize {
+            NOWHERE => (extra_throw, chance, false),
+            to => (to, chance, true),
+        })
+    }
+
+    /// The mean of `values` after one outcome from `state`, but for an extra throw.
+    #[inline(always)]
+    fn mean_after<const LANES: usize>(
+        &self,
+        state: usize,
+        values: &[[f64; LANES]],
+    ) -> [f64; LANES] {
+        let mut sum = [0.0; LANES];
+        // The usual die needs one multiplication, and no loop. The nearest state comes last, since a
+        // sweep is still working its value out.
+        if self.is_one_fair_die {
+            let row: &[u32; 6] = &self.next.as_chunks().0[state - FIRST];
+            row.iter().rev().for_each(|&to| add(&mut sum, 1.0, values[to as usize]));
+            return sum.map(|sum| sum * self.chances[0]);
+        }
+        for (&to, &chance) in self.row(state).iter().zip(&self.chances).rev() {
+            add(&mut sum, chance, values[to as usize]);
+        }
+        sum
+    }
+
+    /// Replaces the value of each of the `states`, from the last one down, by its reward plus the mean
+    /// value after one outcome. So an outcome that leads up reads a new value, and any other an old one.
+    pub(super) fn sweep<const LANES: usize>(
+        &self,
+        states: Range<usize>,
+        reward: impl Fn(usize) -> f64,
+        values: &mut [[f64; LANES]],
+    ) {
+        for state in states.rev() {
+            let mut mean = self.mean_after(state, values);
+            if let Some(to) = self.extra_throws.targets[state] {
+                add(&mut mean, self.extra_throws.chance, values[to as usize]);
+            }
+            values[state] = mean.map(|mean| reward(state) + mean);
+        }
     }
 
     /// Given the chance of being in each state `before` the turn, fills in the chance `after` it.
@@ -124,13 +217,8 @@ impl Turn {
         before: &mut [[f64; LANES]],
     ) {
         before[..FIRST].fill([0.0; LANES]);
-        let rows = self.next.chunks_exact(self.chances.len());
-        for (slot, next) in before[FIRST..].iter_mut().zip(rows) {
-            let mut mean = [0.0; LANES];
-            for (&to, &chance) in next.iter().zip(&self.chances) {
-                add(&mut mean, chance, after[to as usize]);
-            }
-            *slot = flushed(mean);
+        for (state, slot) in before.iter_mut().enumerate().skip(FIRST) {
+            *slot = flushed(self.mean_after(state, after));
         }
         self.extra_throws.backwards(before);
     }
@@ -139,7 +227,10 @@ impl Turn {
 impl ExtraThrows {
     /// `targets` has an entry for every state, from [`WON`]. It orders them by Kahn's topological
     /// sort, and the states that this leaves over are the cycles.
-    pub(super) fn new(chance: f64, targets: Vec<Option<u32>>) -> Self {
+    fn new(chance: f64, targets: Vec<Option<u32>>) -> Self {
+        if chance == 0.0 {
+            return Self { chance, targets, branches: Vec::new(), cycles: Vec::new() };
+        }
         let mut incoming = vec![0u32; targets.len()];
         for &to in targets.iter().flatten() {
             incoming[to as usize] += 1;

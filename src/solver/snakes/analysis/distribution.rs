@@ -2,12 +2,14 @@
 //!
 //! The walk runs backwards: after `t` steps, each state holds its chances of finishing on exactly
 //! turn `t`, and later. The largest of the first bounds every turn still to come, which settles the
-//! mode and the seats even where the list is cut.
+//! mode and the seats even where the list is cut. Once the walk is [steady](super::super::tail), the
+//! rest of the list is a geometric series.
 
-use super::chain::Chain;
 use crate::solver::pace::Pace;
 use crate::solver::snakes::chance::{self, TIE};
-use crate::solver::snakes::turn::{FIRST, WON};
+use crate::solver::snakes::play::chain::Chain;
+use crate::solver::snakes::tail::Growth;
+use crate::solver::snakes::turn::WON;
 
 /// The list ends when the chance of finishing later is under this.
 pub(super) const NEGLIGIBLE_TAIL: f64 = 1e-12;
@@ -19,6 +21,10 @@ const NOW: usize = 0;
 const LATER: usize = 1;
 /// More than rounding can add up to, relatively, over the longest list.
 const DRIFT: f64 = 1e-9;
+/// The most that the series may be off, relatively.
+const SERIES_TOLERANCE: f64 = 1e-10;
+/// The turns between tests for steadiness. A test costs about half a turn.
+const TEST_EVERY: usize = 16;
 /// The most that a seat's chance may be off because the list of turns is cut.
 const SEAT_TOLERANCE: f64 = 1e-10;
 
@@ -36,27 +42,41 @@ pub(super) struct Distribution {
 impl Distribution {
     /// Follows the game turn by turn, given each state's chance of ever `finishing`.
     pub(super) async fn new(chain: &Chain, finishing: &[f64], pace: &mut Pace) -> Self {
-        let turn = chain.turn(pace).await;
-        let start = chain.state_in_turn(chain.start);
-        let mut states = vec![[0.0; 2]; turn.states()];
-        let mut spare = states.clone();
+        let start = chain.starts[0];
+        let mut states = vec![[0.0; 2]; chain.len()];
+        let mut before = states.clone();
         states[WON][NOW] = 1.0;
-        for (state, &chance) in states[FIRST..].iter_mut().zip(finishing) {
-            state[LATER] = chance;
+        for state in chain.live.clone() {
+            states[state][LATER] = finishing[state];
         }
 
-        let steps = chain.edges() + chain.len() * if chain.again.is_some() { 8 } else { 2 };
-        let last_turn = MAX_TURNS.min(MAX_STEPS / steps.max(1));
+        let steps = chain.len() * (chain.turn.chances().len() + 5);
+        let last_turn = MAX_TURNS.min(MAX_STEPS / steps);
         let mut chances = vec![states[start][NOW]];
-        while states[start][LATER] >= NEGLIGIBLE_TAIL && chances.len() <= last_turn {
-            turn.backwards(&states, &mut spare);
-            std::mem::swap(&mut states, &mut spare);
+        let mut is_steady = false;
+        while states[start][LATER] >= NEGLIGIBLE_TAIL && chances.len() <= last_turn && !is_steady {
+            std::mem::swap(&mut states, &mut before);
+            chain.turn.backwards(&before, &mut states);
             chances.push(chance::clamped(states[start][NOW]));
+            if chances.len() % TEST_EVERY == 0 && before[start][NOW] > 0.0 {
+                let negligible = 1e-4 * SERIES_TOLERANCE * before[start][NOW];
+                let state = |state: usize| [before[state][NOW], states[state][NOW], negligible];
+                let growth = Growth::of(chain.live.clone().map(state));
+                is_steady =
+                    growth.greatest > 0.0 && growth.is_steady(SERIES_TOLERANCE, MAX_TURNS as f64);
+            }
             pace.spend(steps).await;
         }
-        let tail = chance::clamped(states[start][LATER]);
-        let later_peak = states.iter().map(|state| state[NOW]).fold(0.0, f64::max).min(tail);
-        Self { chances, tail, later_peak }
+
+        let [mut now, mut tail] = states[start];
+        let mut later_peak = states.iter().map(|state| state[NOW]).fold(0.0, f64::max);
+        let factor = now / before[start][NOW];
+        while is_steady && tail >= NEGLIGIBLE_TAIL && chances.len() <= MAX_TURNS {
+            [now, tail, later_peak] = [now, tail, later_peak].map(|chance| chance * factor);
+            chances.push(now);
+        }
+        let tail = chance::clamped(tail);
+        Self { chances, tail, later_peak: later_peak.min(tail) }
     }
 
     /// The first turn by which half of all games have finished, if the list holds it.

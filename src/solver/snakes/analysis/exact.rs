@@ -6,8 +6,9 @@
 use num_bigint::BigUint;
 use num_integer::Integer;
 
-use super::chain::Chain;
 use crate::solver::pace::Pace;
+use crate::solver::snakes::play::chain::Chain;
+use crate::solver::snakes::turn::FIRST;
 
 /// The most equally likely outcomes that a throw may have, so that residuals fit an `i128`.
 pub(super) const MAX_OUTCOMES: u128 = 1 << 94;
@@ -19,44 +20,44 @@ pub(super) async fn expected_throws(
     ways: &[u128],
     pace: &mut Pace,
 ) -> (BigUint, BigUint) {
-    if chain.start == chain.won() {
-        return (0u8.into(), 1u8.into());
-    }
+    let Some(start) = chain.starts[0].checked_sub(FIRST) else { return (0u8.into(), 1u8.into()) };
+    // For each state, counted from 0, the state after each total. The won game comes last.
+    let size = chain.live.len();
+    let index = |(to, ..): (usize, _, _)| to.checked_sub(FIRST).unwrap_or(size);
+    let successors: Vec<Vec<_>> =
+        chain.live.clone().map(|state| chain.turn.outcomes(state).map(index).collect()).collect();
     // The equations: outcomes * x[s] - sum of ways * x[next] = outcomes.
     let outcomes: u128 = ways.iter().sum();
     let mut prime = 1 << 31;
     let factors = loop {
         prime = prime_below(prime);
         // Only a prime that divides a pivot fails, and few can.
-        if let Some(factors) = ModularFactors::new(chain, ways, prime, pace).await {
+        if let Some(factors) = ModularFactors::new(&successors, ways, prime, pace).await {
             break factors;
         }
     };
 
     // Cramer's rule and Hadamard's inequality for M-matrices bound both parts of the fraction.
-    let bound = BigUint::from(outcomes).pow(chain.len() as u32) * chain.len();
+    let bound = BigUint::from(outcomes).pow(size as u32) * size;
     let enough = 2u8 * &bound * &bound;
     let mut answer = BigUint::ZERO;
     let mut modulus = BigUint::from(1u8);
-    let mut residuals = vec![outcomes as i128; chain.len()];
+    let mut residuals = vec![outcomes as i128; size];
     while modulus <= enough {
         let mut digits: Vec<u64> =
             residuals.iter().map(|residual| residual.rem_euclid(prime.into()) as u64).collect();
         factors.solve(&mut digits);
-        answer += &modulus * digits[chain.start];
+        answer += &modulus * digits[start];
         modulus *= prime;
         digits.push(0); // No throws are left once the game is won.
         for (state, residual) in residuals.iter_mut().enumerate() {
-            let onward = chain
-                .successors(state)
-                .iter()
-                .zip(ways)
-                .map(|(&to, way)| way * u128::from(digits[to as usize]));
+            let onward =
+                successors[state].iter().zip(ways).map(|(&to, way)| way * u128::from(digits[to]));
             *residual +=
                 onward.sum::<u128>() as i128 - (outcomes * u128::from(digits[state])) as i128;
             *residual /= i128::from(prime);
         }
-        pace.spend(chain.len().pow(2) + 2 * chain.edges()).await;
+        pace.spend(size * (size + 2 * ways.len())).await;
     }
 
     reconstruct(answer, modulus, &bound, pace).await
@@ -99,14 +100,20 @@ struct ModularFactors {
 }
 
 impl ModularFactors {
-    async fn new(chain: &Chain, ways: &[u128], prime: u64, pace: &mut Pace) -> Option<Self> {
-        let mut rows: Vec<Vec<u64>> = Vec::with_capacity(chain.len());
-        for state in 0..chain.len() {
-            let mut row = vec![0; chain.len()];
-            for (&to, way) in chain.successors(state).iter().zip(ways) {
+    async fn new(
+        successors: &[Vec<usize>],
+        ways: &[u128],
+        prime: u64,
+        pace: &mut Pace,
+    ) -> Option<Self> {
+        let size = successors.len();
+        let mut rows: Vec<Vec<u64>> = Vec::with_capacity(size);
+        for (state, next) in successors.iter().enumerate() {
+            let mut row = vec![0; size];
+            for (&to, way) in next.iter().zip(ways) {
                 let way = (way % u128::from(prime)) as u64;
                 row[state] = (row[state] + way) % prime;
-                if let Some(cell) = row.get_mut(to as usize) {
+                if let Some(cell) = row.get_mut(to) {
                     *cell = (*cell + prime - way) % prime;
                 }
             }
@@ -125,7 +132,7 @@ impl ModularFactors {
             }
             row[state] = euclid.x.rem_euclid(prime as i64) as u64;
             rows.push(row);
-            pace.spend(2 * state * chain.len()).await;
+            pace.spend(2 * state * size).await;
         }
         Some(Self { prime, rows })
     }

@@ -1,6 +1,5 @@
 //! Whole-game figures, from the Markov chain.
 
-mod chain;
 mod distribution;
 mod exact;
 mod gth;
@@ -8,11 +7,12 @@ mod moments;
 mod report;
 mod system;
 
-use chain::Chain;
 use distribution::{Distribution, NEGLIGIBLE_TAIL};
 pub use report::{Analysis, AnalysisOptions, Note, SquareAnalysis};
 use system::System;
 
+use super::play::chain::Chain;
+use super::turn::WON;
 use super::{Game, chance};
 use crate::solver::pace::{Demand, Pace, finish};
 
@@ -43,11 +43,11 @@ impl Game {
         }
         finish(async {
             let pace = &mut Pace::default();
-            let chain = Chain::new(self, pace).await;
-            if !chain.traps.is_empty() {
+            let chain = Chain::of_game(self, pace).await;
+            if !chain.traps().is_empty() {
                 return None;
             }
-            Some(throws_left(&System::new(&chain, pace).await, pace).await?[chain.start])
+            Some(throws_left(&mut System::new(&chain), pace).await?[chain.starts[0]])
         })
     }
 
@@ -74,37 +74,42 @@ impl Game {
         if !can_allocate(self.analysis_demand().bytes) {
             return Analysis { notes: vec![Note::TooLarge], ..Analysis::default() };
         }
-        let chain = Chain::new(self, pace).await;
-        let system = System::new(&chain, pace).await;
-        let mut analysis = Analysis { trap_squares: chain.traps.clone(), ..Analysis::default() };
-        let throws = throws_left(&system, pace).await;
+        let chain = Chain::of_game(self, pace).await;
+        let system = &mut System::new(&chain);
+        let mut analysis = Analysis { trap_squares: chain.trap_squares(), ..Analysis::default() };
+        let always_ends = chain.traps().is_empty();
+        let throws = throws_left(system, pace).await;
         if throws.is_none() {
             analysis.notes.push(Note::Overflow);
         }
 
-        let finishing = if chain.traps.is_empty() {
-            Some(chain.filled(1.0))
-        } else {
+        let mut finishing = Some(vec![1.0; chain.len()]);
+        if !always_ends {
             analysis.notes.push(Note::Traps);
             let winning = |state| {
-                chain
-                    .throws(state)
-                    .filter(|&(to, _)| to == chain.won())
-                    .map(|(_, chance)| chance)
-                    .sum()
+                let wins = chain.turn.outcomes(state).filter(|&(to, ..)| to == WON);
+                wins.map(|(_, chance, _)| chance).sum()
             };
-            if throws.is_some() { Some(system.expect(winning, pace).await) } else { None }
-        };
-        let throws = throws.filter(|_| chain.traps.is_empty());
+            finishing =
+                if throws.is_some() { Some(system.expect(winning, pace).await) } else { None };
+        }
+        let throws = throws.filter(|_| always_ends);
         if let Some(throws) = &throws {
-            analysis.add_expectations(&chain, &system, throws, pace).await;
+            let turns = match self.rules().roll_again_on {
+                Some(_) => &moments::turns_left(&chain, system, pace).await,
+                None => throws,
+            };
+            analysis.expected_throws = Some(throws[chain.starts[0]]);
+            analysis.expected_turns = Some(turns[chain.starts[0]]);
+            let std_dev = moments::std_dev(&chain, system, turns, pace).await;
+            analysis.turns_std_dev = analysis.or_note(std_dev, Note::NoStdDev);
         }
         if options.squares {
-            analysis.add_squares(&chain, &system, throws.as_deref(), pace).await;
+            analysis.add_squares(&chain, system, throws.as_deref(), pace).await;
         }
         analysis.add_distribution(&chain, finishing.as_deref(), options.players, pace).await;
 
-        if options.exact && chain.traps.is_empty() {
+        if options.exact && always_ends {
             if !can_allocate(8 * (chain.len() as u64).pow(2)) {
                 analysis.notes.push(Note::TooLarge);
             } else if let Some(ways) = self.rules().dice.ways(exact::MAX_OUTCOMES) {
@@ -118,11 +123,12 @@ impl Game {
     }
 
     pub(crate) async fn visits(&self, pace: &mut Pace) -> Visits {
-        let chain = Chain::new(self, pace).await;
-        let visits = System::new(&chain, pace).await.visits(pace).await;
-        let throws =
-            all_finite(visits).map(|visits| chain.squares.iter().copied().zip(visits).collect());
-        Visits { throws, traps: chain.traps }
+        let chain = Chain::of_game(self, pace).await;
+        let visits = all_finite(System::new(&chain).visits(pace).await);
+        let by_square = |visits: Vec<f64>| {
+            chain.live.clone().map(|state| (chain.square(state), visits[state])).collect()
+        };
+        Visits { throws: visits.map(by_square), traps: chain.trap_squares() }
     }
 
     pub(crate) fn analysis_demand(&self) -> Demand {
@@ -153,7 +159,7 @@ fn can_allocate(bytes: u64) -> bool {
 /// The mean number of throws until each state is absorbed.
 ///
 /// If they are all finite, whatever underflowed on the way was too small to matter to any figure.
-async fn throws_left(system: &System<'_>, pace: &mut Pace) -> Option<Vec<f64>> {
+async fn throws_left(system: &mut System<'_>, pace: &mut Pace) -> Option<Vec<f64>> {
     all_finite(system.expect(|_| 1.0, pace).await)
 }
 
@@ -162,42 +168,25 @@ fn all_finite(values: Vec<f64>) -> Option<Vec<f64>> {
 }
 
 impl Analysis {
-    async fn add_expectations(
-        &mut self,
-        chain: &Chain,
-        system: &System<'_>,
-        throws: &[f64],
-        pace: &mut Pace,
-    ) {
-        let turns = match chain.again {
-            Some(_) => &moments::turns_left(chain, system, pace).await,
-            None => throws,
-        };
-        self.expected_throws = Some(throws[chain.start]);
-        self.expected_turns = Some(turns[chain.start]);
-        let std_dev = moments::std_dev(chain, system, turns, pace).await;
-        self.turns_std_dev = self.or_note(std_dev, Note::NoStdDev);
-    }
-
     async fn add_squares(
         &mut self,
         chain: &Chain,
-        system: &System<'_>,
+        system: &mut System<'_>,
         throws: Option<&[f64]>,
         pace: &mut Pace,
     ) {
-        let bare =
-            |&square| SquareAnalysis { square, expected_throws_left: None, expected_visits: None };
-        self.squares = chain.squares.iter().chain(&chain.traps).map(bare).collect();
+        let bare = |state| SquareAnalysis {
+            square: chain.square(state),
+            expected_throws_left: None,
+            expected_visits: None,
+        };
+        self.squares = (chain.live.start..chain.len()).map(bare).collect();
         self.squares.sort_by_key(|figures| figures.square);
         let Some(throws) = throws else { return };
-        for ((figures, &left), visits) in
-            self.squares.iter_mut().zip(throws).zip(system.visits(pace).await)
-        {
-            figures.expected_throws_left = Some(left);
-            if visits >= LEAST_ACCURATE {
-                figures.expected_visits = Some(visits);
-            }
+        let visits = system.visits(pace).await;
+        for (figures, state) in self.squares.iter_mut().zip(chain.live.clone()) {
+            figures.expected_throws_left = Some(throws[state]);
+            figures.expected_visits = Some(visits[state]).filter(|&mean| mean >= LEAST_ACCURATE);
         }
         if self.squares.iter().any(|figures| figures.expected_visits.is_none()) {
             self.notes.push(Note::RareSquares);
@@ -214,14 +203,15 @@ impl Analysis {
     ) {
         // If `finishing` is unknown, every state is taken to finish. That only overstates the tail,
         // which is then not reported. The chance of each turn does not depend on it.
-        let turns = Distribution::new(chain, finishing.unwrap_or(&chain.filled(1.0)), pace).await;
+        let turns =
+            Distribution::new(chain, finishing.unwrap_or(&vec![1.0; chain.len()]), pace).await;
         if turns.tail >= NEGLIGIBLE_TAIL {
             self.notes.push(Note::CutAt(turns.chances.len() as u32 - 1));
         }
         self.median_turns = self.or_note(turns.median(), Note::NoMedian);
         self.mode_turns = self.or_note(turns.mode(), Note::NoMode);
         if let Some(finishing) = finishing {
-            self.finish_probability = Some(chance::clamped(finishing[chain.start]));
+            self.finish_probability = Some(chance::clamped(finishing[chain.starts[0]]));
             self.tail_probability = Some(turns.tail);
             if players > 0 {
                 self.seat_win_probabilities =

@@ -1,4 +1,4 @@
-//! A match as a Markov chain, whose steps are turns.
+//! The Markov chain behind every analysis, whose steps are turns.
 //!
 //! In a *lone* chain a state is one piece, which is enough where players do not interact. In a *joint*
 //! chain it is all the pieces, the mover first.
@@ -6,10 +6,13 @@
 //! With `third_repeat` a turn has at most three throws, and each way that it can go is one outcome.
 //! Otherwise it has no limit, so an outcome is one throw, and may leave the same player to move.
 
+use std::ops::Range;
+
 use super::rulebook::{Rulebook, TurnEnd};
 use super::{Match, Piece};
 use crate::solver::pace::Pace;
-use crate::solver::snakes::turn::{ExtraThrows, FIRST, NOWHERE, Turn, WON};
+use crate::solver::snakes::Game;
+use crate::solver::snakes::turn::{FIRST, NOWHERE, Turn, WON};
 
 /// The largest joint chain that is solved exactly. These allow two players on 200 squares with any
 /// dice and any number of squares that cost a turn. Raising them costs memory: see `Match::demand`.
@@ -19,8 +22,9 @@ const MOST_KEYS: u64 = 2_000_000;
 /// The steps that playing one outcome by the rulebook takes.
 const OUTCOME_STEPS: usize = 30;
 
-/// The states that can be reached, numbered from [`FIRST`] as they are found.
-pub(super) struct Chain {
+/// The states that can be reached. From [`FIRST`] come the `live` ones and then the traps, each by
+/// ascending square.
+pub(in crate::solver::snakes) struct Chain {
     /// The pieces in a state.
     pub seats: usize,
     /// Those of each state in turn, from `FIRST`.
@@ -29,11 +33,8 @@ pub(super) struct Chain {
     pub turn: Turn,
     /// The state of each player, or the one of them all.
     pub starts: Vec<usize>,
-    pub can_win: Vec<bool>,
-    /// Whether a state can lead to one that cannot win.
-    pub can_be_trapped: Vec<bool>,
-    /// Whether any state cannot win.
-    pub has_traps: bool,
+    /// The states from which the game can still be won.
+    pub live: Range<usize>,
 }
 
 /// How large a joint chain may be.
@@ -77,6 +78,13 @@ pub(super) fn joint_size(game: &Match) -> Option<JointSize> {
 }
 
 impl Chain {
+    /// The chain of a lone player with no house rules. Its outcomes are the totals of a throw.
+    pub(in crate::solver::snakes) async fn of_game(game: &Game, pace: &mut Pace) -> Self {
+        let mut chain = Self::lone(&Rulebook::new(&Match::alone(game.clone())), pace).await;
+        chain.starts.resize(1, WON);
+        chain
+    }
+
     /// The chain of one piece, from where each player stands. With captures, home is one more start.
     pub(super) async fn lone(rulebook: &Rulebook<'_>, pace: &mut Pace) -> Self {
         let game = rulebook.game;
@@ -105,50 +113,45 @@ impl Chain {
     ) -> Self {
         let (outcomes, again_chance) = Outcome::all(rulebook.game);
         let mut states = States::new(rulebook.game, seats);
-        let starts = starts.chunks(seats).map(|start| states.number(start) as usize).collect();
-
-        let mut next = Vec::new();
-        let mut extra_throws = vec![None; FIRST];
+        let starts: Vec<_> = starts.chunks(seats).map(|start| states.number(start)).collect();
         let mut position = vec![Piece::default(); seats];
-        let mut first_piece = 0;
-        while first_piece < states.pieces.len() {
-            let mut extra_throw = None;
-            for outcome in &outcomes {
-                position.copy_from_slice(&states.pieces[first_piece..][..seats]);
-                next.push(match outcome.play(rulebook, &mut position, |_| {}) {
-                    TurnEnd::Won => WON as u32,
-                    TurnEnd::Passed => {
-                        // The mover goes last. Swaps are quicker than `rotate_left` on so few.
-                        for seat in 1..seats {
-                            position.swap(seat - 1, seat);
-                        }
-                        states.number(&position)
-                    }
-                    TurnEnd::Paused => {
-                        extra_throw = Some(states.number(&position));
-                        NOWHERE as u32
-                    }
-                });
+        while states.extra_throws.len() < states.count as usize {
+            // With the one seat known to the compiler, it drops the loops over them.
+            match seats {
+                1 => states.play_next(rulebook, &outcomes, &mut [Piece::default()]),
+                _ => states.play_next(rulebook, &outcomes, &mut position),
             }
-            extra_throws.push(extra_throw);
-            first_piece += seats;
             pace.spend(OUTCOME_STEPS * outcomes.len()).await;
         }
 
         let chances = outcomes.iter().map(|outcome| outcome.chance).collect();
-        let turn = Turn::new(chances, next, ExtraThrows::new(again_chance, extra_throws));
-        let predecessors = Predecessors::new(&turn, pace).await;
-        let can_win = predecessors.leading_to(vec![WON], pace).await;
-        let traps: Vec<_> = (FIRST..turn.states()).filter(|&state| !can_win[state]).collect();
-        let has_traps = !traps.is_empty();
-        let can_be_trapped = predecessors.leading_to(traps, pace).await;
-        let pieces = states.pieces;
-        Self { seats, pieces, outcomes, turn, starts, can_win, can_be_trapped, has_traps }
+        let mut turn = Turn::new(chances, states.next, again_chance, states.extra_throws);
+        let can_win = turn.leading_to(WON..WON + 1, pace).await;
+        let found = states.numbers.into_iter().filter(|&state| state != 0);
+        let (mut order, traps): (Vec<_>, Vec<_>) =
+            found.partition(|&state| can_win[state as usize]);
+        let live = FIRST..FIRST + order.len();
+        order.extend(traps);
+        let numbers = turn.renumber(&order, pace).await;
+        let starts = starts.into_iter().map(|start| numbers[start as usize] as usize).collect();
+        let pieces_of = |&state: &u32| &states.pieces[(state as usize - FIRST) * seats..][..seats];
+        let pieces = order.iter().flat_map(pieces_of).copied().collect();
+        Self { seats, pieces, outcomes, turn, starts, live }
     }
 
     /// The number of states, those before [`FIRST`] included.
-    pub(super) fn len(&self) -> usize {
+    pub(in crate::solver::snakes) fn len(&self) -> usize {
         self.turn.states()
+    }
+
+    /// The states from which the game cannot be won.
+    pub(in crate::solver::snakes) fn traps(&self) -> Range<usize> {
+        self.live.end..self.len()
+    }
+
+    /// In a lone chain, the square of a state.
+    pub(in crate::solver::snakes) fn square(&self, state: usize) -> u32 {
+        self.pieces[state - FIRST].square
     }
 
     /// How often each square is landed on, given how often each state is played from.
@@ -172,12 +175,8 @@ impl Chain {
     }
 
     /// In a lone chain, the squares that a piece can reach and never finish from, ascending.
-    pub(super) fn trap_squares(&self) -> Vec<u32> {
-        let mut squares: Vec<_> = (FIRST..self.len())
-            .filter(|&state| !self.can_win[state])
-            .map(|state| self.pieces[state - FIRST].square)
-            .collect();
-        squares.sort_unstable();
+    pub(in crate::solver::snakes) fn trap_squares(&self) -> Vec<u32> {
+        let mut squares: Vec<_> = self.traps().map(|state| self.square(state)).collect();
         squares.dedup();
         squares
     }
@@ -213,7 +212,7 @@ impl Outcome {
     }
 
     /// Moves the first of `pieces` by this outcome.
-    #[inline]
+    #[inline(always)]
     fn play(
         &self,
         rulebook: &Rulebook<'_>,
@@ -227,7 +226,7 @@ impl Outcome {
     }
 }
 
-/// Gives each position a number when it is first seen.
+/// Gives each position a number when it is first seen, and notes where it leads.
 struct States {
     /// A position's key has a digit in this base for each piece: twice its square, plus 1 if it owes
     /// a turn.
@@ -236,16 +235,54 @@ struct States {
     numbers: Vec<u32>,
     count: u32,
     pieces: Vec<Piece>,
+    /// These two are as in [`Turn`], for the states that have been played from.
+    next: Vec<u32>,
+    extra_throws: Vec<Option<u32>>,
 }
 
 impl States {
     fn new(game: &Match, seats: usize) -> Self {
         let base = 2 * standing_squares(game) as usize;
         let numbers = vec![0; base.pow(seats as u32)];
-        Self { base, numbers, count: FIRST as u32, pieces: Vec::new() }
+        let most = lone_states(game).pow(seats as u32) as usize;
+        Self {
+            base,
+            numbers,
+            count: FIRST as u32,
+            pieces: Vec::with_capacity(most * seats),
+            next: Vec::with_capacity(most * outcomes(game) as usize),
+            extra_throws: vec![None; FIRST],
+        }
     }
 
-    #[inline]
+    /// Plays every outcome from the first state that has not been played from.
+    #[inline(always)]
+    fn play_next(&mut self, rulebook: &Rulebook<'_>, outcomes: &[Outcome], position: &mut [Piece]) {
+        let seats = position.len();
+        let first_piece = (self.extra_throws.len() - FIRST) * seats;
+        let mut extra_throw = None;
+        for outcome in outcomes {
+            position.copy_from_slice(&self.pieces[first_piece..][..seats]);
+            let next = match outcome.play(rulebook, position, |_| {}) {
+                TurnEnd::Won => WON as u32,
+                TurnEnd::Passed => {
+                    // The mover goes last. Swaps are quicker than `rotate_left` on so few.
+                    for seat in 1..seats {
+                        position.swap(seat - 1, seat);
+                    }
+                    self.number(position)
+                }
+                TurnEnd::Paused => {
+                    extra_throw = Some(self.number(position));
+                    NOWHERE as u32
+                }
+            };
+            self.next.push(next);
+        }
+        self.extra_throws.push(extra_throw);
+    }
+
+    #[inline(always)]
     fn number(&mut self, position: &[Piece]) -> u32 {
         let mut key = 0;
         for piece in position {
@@ -257,57 +294,5 @@ impl States {
             self.pieces.extend(position);
         }
         self.numbers[key]
-    }
-}
-
-/// The chain's edges reversed, in compressed sparse rows.
-struct Predecessors {
-    /// The states that lead to `state` are `sources[starts[state]..starts[state + 1]]`.
-    starts: Vec<u32>,
-    sources: Vec<u32>,
-}
-
-impl Predecessors {
-    /// A counting sort of the edges, by where they lead.
-    async fn new(turn: &Turn, pace: &mut Pace) -> Self {
-        let steps = 3 * turn.chances().len();
-        let mut starts = vec![0u32; turn.states() + 1];
-        for from in FIRST..turn.states() {
-            turn.successors(from).for_each(|to| starts[to] += 1);
-            pace.spend(steps).await;
-        }
-        for state in 1..starts.len() {
-            starts[state] += starts[state - 1];
-        }
-        // Each entry is now the end of its row. Filling the row from there leaves it at the start.
-        let mut sources = vec![0; starts[turn.states()] as usize];
-        for from in FIRST..turn.states() {
-            turn.successors(from).for_each(|to| {
-                starts[to] -= 1;
-                sources[starts[to] as usize] = from as u32;
-            });
-            pace.spend(steps).await;
-        }
-        Self { starts, sources }
-    }
-
-    /// For each state, whether it is one of `goals` or can lead to one.
-    async fn leading_to(&self, goals: Vec<usize>, pace: &mut Pace) -> Vec<bool> {
-        let mut leads = vec![false; self.starts.len() - 1];
-        for &goal in &goals {
-            leads[goal] = true;
-        }
-        let mut pending = goals;
-        while let Some(to) = pending.pop() {
-            let row = &self.sources[self.starts[to] as usize..self.starts[to + 1] as usize];
-            for &from in row {
-                if !leads[from as usize] {
-                    leads[from as usize] = true;
-                    pending.push(from as usize);
-                }
-            }
-            pace.spend(2 * row.len()).await;
-        }
-        leads
     }
 }

@@ -4,17 +4,16 @@
 //! can capture each other. The game goes on while no party has won, so its chances are products of
 //! theirs. Parties that start alike share a *lane* of the [`Walk`].
 //!
-//! The walk is a power iteration: after a while, the chance of every state that can still win shrinks
-//! by the same factor each round. It is then *steady*, and later rounds are a geometric series, at a
-//! few multiplications each.
+//! Once the walk is [steady](crate::solver::snakes::tail), later rounds cost a few multiplications each.
 
 use std::array::from_fn;
 
 use super::Course;
 use super::chain::Chain;
 use super::rulebook::Rulebook;
-use super::walk::{Growth, Totals, Walk};
+use super::walk::{Totals, Walk};
 use crate::solver::pace::Pace;
+use crate::solver::snakes::tail::Growth;
 use crate::solver::snakes::turn::{FLUSH_BELOW, add};
 
 /// The rounds between tests for steadiness. A test costs about a third of a round, and a longer gap
@@ -53,11 +52,15 @@ pub(super) async fn follow(
     let mut starts = chain.starts.clone();
     starts.sort_unstable();
     starts.dedup();
+    let can_be_trapped = chain.turn.leading_to(chain.traps(), pace).await;
+    let risks = starts.iter().filter(|&&start| can_be_trapped[start]).count();
     // The wide ones are boxed, so that their size does not weigh on the usual case.
     match starts.len() {
-        1 => Follower::<1>::new(chain, &starts, effort).run(rulebook, pace).await,
-        2..=4 => Box::pin(Follower::<4>::new(chain, &starts, effort).run(rulebook, pace)).await,
-        _ => Box::pin(Follower::<16>::new(chain, &starts, effort).run(rulebook, pace)).await,
+        1 => Follower::<1>::new(chain, &starts, risks, effort).run(rulebook, pace).await,
+        2..=4 => {
+            Box::pin(Follower::<4>::new(chain, &starts, risks, effort).run(rulebook, pace)).await
+        }
+        _ => Box::pin(Follower::<16>::new(chain, &starts, risks, effort).run(rulebook, pace)).await,
     }
 }
 
@@ -75,6 +78,7 @@ struct Follower<'a, const LANES: usize> {
     newly_trapped: [f64; LANES],
     /// Once the walk is steady, the factor by which each lane shrinks in a round.
     steady: Option<[f64; LANES]>,
+    must_walk: bool,
     /// No lane keeps more than this share of its live chance over any later round.
     most_kept: f64,
     /// Each player's chance of having won so far.
@@ -85,11 +89,12 @@ struct Follower<'a, const LANES: usize> {
 }
 
 impl<'a, const LANES: usize> Follower<'a, LANES> {
-    /// `starts` are the chain's distinct starts, ascending: one for each lane.
-    fn new(chain: &'a Chain, starts: &[usize], effort: Effort) -> Self {
+    /// `starts` are the chain's distinct starts, ascending: one for each lane. From `risks` of them a
+    /// piece can be trapped.
+    fn new(chain: &'a Chain, starts: &[usize], risks: usize, effort: Effort) -> Self {
         let walk = Walk::new(chain, starts);
         let lane_of = |start| starts.partition_point(|other| other < start);
-        let may_not_end = starts.iter().all(|&start| chain.can_be_trapped[start]);
+        let may_not_end = risks == starts.len();
         let counts_uses = effort.counts_uses && !may_not_end;
         Self {
             parties: chain.starts.iter().map(lane_of).collect(),
@@ -97,6 +102,8 @@ impl<'a, const LANES: usize> Follower<'a, LANES> {
             won: vec![[0.0; LANES]; chain.seats],
             newly_trapped: [0.0; LANES],
             steady: None,
+            // A trapped piece goes on taking jumps, which only the walk can count.
+            must_walk: counts_uses && risks > 0,
             most_kept: f64::INFINITY,
             wins: vec![0.0; chain.starts.len() * chain.seats],
             plays: if counts_uses { Some(Plays::new(chain.len())) } else { None },
@@ -251,20 +258,9 @@ impl<'a, const LANES: usize> Follower<'a, LANES> {
             live => self.walk.growth(lane, 1e-4 * self.effort.tolerance * live),
         });
         self.most_kept = growths.iter().map(|growth| growth.greatest).fold(0.0, f64::max);
-
-        // A trapped piece goes on taking jumps, which only the walk can count.
-        let can_be_trapped = |&start: &usize| self.chain.can_be_trapped[start];
-        if self.plays.is_some() && self.chain.starts.iter().any(can_be_trapped) {
-            return;
-        }
-        // A series whose factor is off by `spread` has a sum that is off by `spread / (1 - factor)`,
-        // relatively. A spread within rounding is no evidence, and so counts as a few ulps.
         let tolerance = self.effort.tolerance / self.share_to_come();
-        let is_steady = |growth: &Growth| {
-            let spread = (growth.greatest - growth.least).max(4.0 * f64::EPSILON);
-            spread <= tolerance * (1.0 - growth.greatest)
-        };
-        if growths.iter().all(is_steady) {
+        let is_steady = |growth: &Growth| growth.is_steady(tolerance, f64::INFINITY);
+        if !self.must_walk && growths.iter().all(is_steady) {
             self.steady = Some(from_fn(|lane| self.share_kept(lane, live_before[lane])));
         }
     }

@@ -3,7 +3,7 @@
 //! [`rulebook`] is the one definition of a turn. The exact [`chain`] and the [`simulation`] are both
 //! built from it, so no rule can be in one and not in the other.
 
-mod chain;
+pub(super) mod chain;
 mod course;
 mod exact;
 mod report;
@@ -141,9 +141,9 @@ impl Match {
     }
 
     pub(crate) fn demand(&self, options: MatchOptions) -> Demand {
-        // An edge is held forwards, in a vector with room to grow, and backwards. `tests/estimates.rs`
+        // An edge is held as found and in its final order. `tests/estimates.rs`
         // checks these sizes against the heap.
-        let edge_bytes = 12 * chain::outcomes(self);
+        let edge_bytes = 8 * chain::outcomes(self);
         let lanes = self.pieces().len().next_power_of_two() as u64;
         let lone = chain::lone_states(self) * (edge_bytes + 64 + 32 * lanes);
         let joint = chain::joint_size(self)
@@ -191,7 +191,7 @@ async fn follow(
         return exact::follow(rulebook, &joint, effort, pace).await;
     }
     // A capture only sends a piece home, which is among the lone chain's starts.
-    if lone.is_some_and(|lone| lone.starts.iter().all(|&start| !lone.can_win[start])) {
+    if lone.is_some_and(|lone| lone.starts.iter().all(|start| !lone.live.contains(start))) {
         return Course::never_won(game);
     }
     simulation::play(rulebook, games, seed, effort.work, pace).await

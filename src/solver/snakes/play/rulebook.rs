@@ -100,7 +100,7 @@ impl<'a> Rulebook<'a> {
     }
 
     /// Plays the turn of `pieces[mover]` with `rolls`, and tells `on_landing` each square landed on.
-    #[inline]
+    #[inline(always)]
     pub(super) fn turn(
         &self,
         pieces: &mut [Piece],

@@ -123,6 +123,12 @@ impl Match {
         Ok(Self { pieces: vec![Piece::on(board.start()); players as usize], game, house_rules })
     }
 
+    /// One player with no house rules, on a board of any size.
+    pub(in crate::solver::snakes) fn alone(game: Game) -> Self {
+        let pieces = vec![Piece::on(game.board().start())];
+        Self { game, house_rules: HouseRules::default(), pieces }
+    }
+
     /// The same match under way, with the next player to move first. Rounds count from now.
     ///
     /// If home is the final square, a piece that is sent there has not won: only a throw wins.

@@ -1,10 +1,8 @@
 //! The chance of being in each state of a chain, turn after turn, from several starts at once.
 
 use super::chain::Chain;
+use crate::solver::snakes::tail::Growth;
 use crate::solver::snakes::turn::add;
-
-/// A chance under this is so near to being flushed to 0 that its growth says nothing about the game.
-const FAINT: f64 = 1e-200;
 
 /// Each start has a lane of its own.
 pub(super) struct Walk<'a, const LANES: usize> {
@@ -32,15 +30,6 @@ impl<const LANES: usize> Totals<LANES> {
     }
 }
 
-/// The least and the greatest factor by which the chance of any live state has grown.
-///
-/// All later growth over as many turns lies between the two: these are the Collatz-Wielandt bounds.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Growth {
-    pub least: f64,
-    pub greatest: f64,
-}
-
 impl<'a, const LANES: usize> Walk<'a, LANES> {
     pub(super) fn new(chain: &'a Chain, starts: &[usize]) -> Self {
         let mut chances = vec![[0.0; LANES]; chain.len()];
@@ -57,37 +46,19 @@ impl<'a, const LANES: usize> Walk<'a, LANES> {
     }
 
     pub(super) fn totals(&self) -> Totals<LANES> {
-        let mut totals = Totals { live: [0.0; LANES], trapped: [0.0; LANES] };
-        if !self.chain.has_traps {
-            totals.live = sum(&self.chances);
-            return totals;
-        }
-        for (&chance, &can_win) in self.chances.iter().zip(&self.chain.can_win) {
-            add(if can_win { &mut totals.live } else { &mut totals.trapped }, 1.0, chance);
-        }
-        totals
+        let (live, trapped) = self.chances.split_at(self.chain.live.end);
+        Totals { live: sum(live), trapped: sum(trapped) }
     }
 
     pub(super) fn mark(&mut self) {
         self.marked.copy_from_slice(&self.chances);
     }
 
-    /// The growth since the mark. The least leaves out states with a chance under `negligible`, such
-    /// as those near home once every piece has left.
+    /// The growth of the live states since the mark.
     pub(super) fn growth(&self, lane: usize, negligible: f64) -> Growth {
-        let mut least = f64::INFINITY;
-        let mut greatest = 0.0;
-        let states = self.chances.iter().zip(&self.marked).zip(&self.chain.can_win);
-        for ((now, before), &can_win) in states {
-            let factor = now[lane] / before[lane];
-            if can_win && now[lane] > FAINT && factor > greatest {
-                greatest = factor;
-            }
-            if can_win && before[lane] > negligible && factor < least {
-                least = factor;
-            }
-        }
-        Growth { least: least.min(greatest), greatest }
+        let state =
+            |state: usize| [self.marked[state][lane], self.chances[state][lane], negligible];
+        Growth::of(self.chain.live.clone().map(state))
     }
 }
 
