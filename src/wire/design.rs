@@ -5,6 +5,7 @@ use super::{Events, Job, Reason, Refusal, STREAM_BUFFER_BYTES, check, limits};
 use crate::solver::pace::{Demand, Pace};
 use crate::solver::snakes::{Board, Brief, Design, DesignError, Designer, MatchOptions};
 use crate::v1::{self, design_board_response};
+use crate::words::JumpCounts;
 
 pub(crate) fn board_message(board: &Board) -> v1::Board {
     let jumps = board.jumps().iter().copied().map(jump).collect();
@@ -49,9 +50,13 @@ pub(crate) fn design_board(
 /// What is asked for, on top of the jumps that `blank` already has.
 fn checked_brief(request: &v1::DesignBoardRequest, blank: &Board) -> Result<Brief, Refusal> {
     let count = |path, value: i32| check::count(path, Some(value.into())).map(|count| count as u32);
+    let [ladders, snakes] = match [request.ladders, request.snakes] {
+        [0, 0] => suitable_counts(blank),
+        [ladders, snakes] => [count("ladders", ladders)?, count("snakes", snakes)?],
+    };
     let brief = Brief {
-        ladders: count("ladders", request.ladders)?,
-        snakes: count("snakes", request.snakes)?,
+        ladders,
+        snakes,
         target_rounds: request.target_rounds,
         long_games: request.long_games.map(|long| (long.rounds.cast_unsigned(), long.probability)),
         min_length: count("min_length", request.min_length)?,
@@ -73,6 +78,14 @@ fn checked_brief(request: &v1::DesignBoardRequest, blank: &Board) -> Result<Brie
         );
     }
     Ok(brief)
+}
+
+/// The ladders and the snakes that fill a board about as the boxed game is filled: one of each for
+/// twelve squares, but no more than one of each a row. There is always one of each to move.
+fn suitable_counts(blank: &Board) -> [u32; 2] {
+    let each = (blank.squares() / 12).min(blank.squares().isqrt());
+    let JumpCounts { ladders, snakes } = blank.into();
+    [ladders, snakes].map(|kept| each.saturating_sub(kept as u32).max(1))
 }
 
 fn candidate(design: &Design) -> v1::Candidate {

@@ -68,6 +68,19 @@ async fn a_design_meets_its_brief_and_keeps_every_rule() {
 }
 
 #[tokio::test]
+async fn a_brief_with_no_counts_gets_jumps_that_suit_the_size() {
+    let server = TestServer::start().await;
+    for (squares, rounds, each) in [(30, 8, 2), (100, 15, 8)] {
+        let request =
+            msg!("match": {"board": {"squares": squares}, "players": 2}, "targetRounds": rounds);
+        let (mut candidates, is_met) = design(&server, &request).await;
+        let jumps = candidates.pop().unwrap().board.unwrap().jumps;
+        let ladders = jumps.iter().filter(|jump| jump.target > jump.source).count();
+        assert_eq!((is_met, ladders, jumps.len()), (true, each, 2 * each));
+    }
+}
+
+#[tokio::test]
 async fn a_brief_out_of_reach_gets_the_nearest_board() {
     let server = TestServer::start().await;
     let (candidates, is_met) = design(

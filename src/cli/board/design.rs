@@ -21,6 +21,7 @@ With a file or a preset, that board's jumps and rules are kept. A brief that is 
 nearest board, and a warning.
 
 Examples:
+  eggladder design --rounds 15 --svg board.svg
   eggladder design --squares 60 --ladders 5 --snakes 5 --players 3 --rounds 15 --rarely-over 30:2% --out kid.json --svg kid.svg
   eggladder design --ladders 9 --snakes 10 --rounds 25 --svg board.svg --paper a4 --title 'Jungle Race'
   eggladder design mine.json --snakes 2 --rounds 20 --seed 7 --out better.json";
@@ -37,11 +38,11 @@ const PLAYERS_HELP: &str = "How many play: 1 to 16 [default: the file's, or 2]";
 pub(in crate::cli) struct Args {
     #[command(flatten)]
     file: file::Args,
-    /// How many ladders to add
-    #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(i32).range(0..))]
+    /// How many ladders to add; with no --ladders and no --snakes, both suit the size
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true, value_parser = value_parser!(i32).range(0..))]
     ladders: i32,
     /// How many snakes to add
-    #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(i32).range(0..))]
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true, value_parser = value_parser!(i32).range(0..))]
     snakes: i32,
     /// How many rounds a game is to last, on average
     #[arg(long, value_name = "N")]
