@@ -30,6 +30,8 @@ struct Reader<'a> {
     cells: Vec<([&'a Node; 4], Option<Label>)>,
     /// How many jumps came under a name that does not say what they are, and that name.
     unnamed: Option<(usize, &'a Node)>,
+    /// The first unknown key that holds no number. In a file with no jumps, it may be their misspelt name.
+    unknown: Option<&'a Node>,
 }
 
 pub(super) fn read(root: &Node, syntax: Form, forced: Option<Form>) -> Result<Reading, Fault> {
@@ -175,7 +177,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn pass_over(&mut self, key: &Node, name: &Name, value: &Node, is_board: bool) -> Step {
+    fn pass_over(&mut self, key: &'a Node, name: &Name, value: &'a Node, is_board: bool) -> Step {
         let is_unusual = |node: &Node| {
             node.text().split(|c: char| !c.is_numeric()).any(|run| !["", "1", "6"].contains(&run))
         };
@@ -200,22 +202,22 @@ impl<'a> Reader<'a> {
                     );
                 }
             }
-            _ if !value.holds(&has_numbers) => {}
+            _ if !value.holds(&has_numbers) => self.unknown = self.unknown.or(Some(key)),
             _ if value.entries().first().is_some_and(|[key, _]| !key.is_number()) => {
                 for [key, value] in value.entries() {
                     self.pass_over(key, &Name::new(key.text()), value, true)?;
                 }
             }
-            _ if self.syntax == Form::Code => {
-                return Err(key_fault(key, &format!("unknown; {}", code::ADVICE)));
-            }
-            _ => {
-                let usual = "squares, start, jumps, ladders, snakes, source and target";
-                return Err(key_fault(key, &format!("unknown; the usual keys are {usual}")));
-            }
+            _ => return Err(self.unknown_key(key)),
         }
         self.notes.pass_over(key.text());
         Ok(())
+    }
+
+    fn unknown_key(&self, key: &Node) -> Fault {
+        let usual = "the usual keys are squares, start, jumps, ladders, snakes, source and target";
+        let advice = if self.syntax == Form::Code { code::ADVICE } else { usual };
+        key_fault(key, &format!("unknown; {advice}"))
     }
 
     /// Makes jumps of the ends that were found in `map`.
@@ -326,6 +328,9 @@ impl<'a> Reader<'a> {
     fn finish(mut self, root: &Node) -> Result<Reading, Fault> {
         if let Some((_, key)) = self.unnamed.filter(|&(count, _)| count < self.count()) {
             return Err(key_fault(key, "unclear: it may hold a second board, or no jumps at all"));
+        }
+        if let Some(key) = self.unknown.filter(|_| self.count() == 0 && self.form.is_none()) {
+            return Err(self.unknown_key(key));
         }
         for (list, label) in std::mem::take(&mut self.flat_lists) {
             self.flat_list(list, label)?;

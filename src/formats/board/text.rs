@@ -3,20 +3,13 @@
 /// The text, with every line ending as `\n`. What is not UTF-8, or UTF-16 after its byte order mark,
 /// is replaced: only titles and notes hold more than ASCII.
 pub(super) fn decode(bytes: &[u8]) -> Result<String, &'static str> {
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let mut text = encoding_rs::UTF_8.decode(bytes).0.into_owned();
     if text.contains('\0') {
         return Err("it is not text; save it in UTF-8, and a workbook as CSV");
     }
-    // Old Windows tools end a file with Ctrl-Z.
-    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\x1a');
-    let mut clean = String::with_capacity(text.len());
-    for (index, part) in text.split('\r').enumerate() {
-        if index > 0 && !part.starts_with('\n') {
-            clean.push('\n');
-        }
-        clean.push_str(part);
-    }
-    Ok(clean)
+    // Files that were joined keep their marks, and old Windows tools end one with Ctrl-Z.
+    text.retain(|c| c != '\u{feff}' && c != '\x1a');
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
 }
 
 /// The line that holds an offset, from 1.

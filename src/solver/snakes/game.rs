@@ -114,9 +114,4 @@ impl Game {
     pub(super) fn settle(&self, landed: u32) -> u32 {
         self.jumps().target_from(landed).unwrap_or(landed)
     }
-
-    /// Where `roll` from `from` leaves the piece.
-    pub(super) fn throw(&self, from: u32, roll: u32) -> u32 {
-        self.land(from, roll).map_or(from, |landed| self.settle(landed))
-    }
 }

@@ -25,6 +25,8 @@ const LONGEST_TYPE: usize = 40;
 /// `owner.name = value`, or a statement that adds `value` to it.
 pub(super) struct Declaration<'a> {
     pub owner: Vec<&'a str>,
+    pub variable: &'a str,
+    /// The variable's, unless a constructor says more: `b = new Board(30)` is about a `Board`.
     pub name: Node,
     pub value: Node,
     pub verb: Verb,
@@ -35,6 +37,8 @@ pub(super) enum Verb {
     Assigns,
     Calls,
     Subscripts,
+    /// It gives a board's size, as `Board(30)` does.
+    Sizes,
 }
 
 /// The tokens that are still to be read.
@@ -93,7 +97,18 @@ impl<'a> Parser<'a> {
             }
         } else {
             let name = self.declared_name()?;
-            declare(name, self.value(0)?, Verb::Assigns)
+            if self.peek(1).kind == Kind::Word {
+                self.eat("new");
+            }
+            let maker = self.peek(0);
+            if self.peek(1).is("(")
+                && parts(maker.text).any(|part| Name::new(part).meaning() == Meaning::Group)
+            {
+                self.take(1);
+                Declaration { variable: parts(name.text).last()?, ..call(maker, self.group(0)?)? }
+            } else {
+                declare(name, self.value(0)?, Verb::Assigns)
+            }
         };
         // The next line may go on with `.reverse()` or `+ more`.
         let next = self.peek(0);
@@ -151,7 +166,11 @@ impl<'a> Parser<'a> {
         let first = self.peek(0);
         let value = if let Some(length) = self.array_type() {
             self.take(length);
-            if self.peek(0).is("{") { self.group(depth)? } else { list(Vec::new()) }
+            if self.peek(0).is("{") {
+                self.group(depth)?
+            } else {
+                Node { at: first.at, value: Value::Map(Vec::new()) }
+            }
         } else if first.kind == Kind::Mark {
             self.group(depth)?
         } else {
@@ -259,7 +278,7 @@ fn is_collection(node: &Node) -> bool {
     !node.is_scalar() && !node.items().iter().any(Node::is_scalar)
 }
 
-pub(super) fn parts(path: &str) -> impl Iterator<Item = &str> {
+pub(super) fn parts(path: &str) -> impl DoubleEndedIterator<Item = &str> {
     let parts = path.trim_matches(['"', '\'']).split(['.', ':', '-', '>']);
     parts.filter(|part| !["", "this", "$this", "self"].contains(part))
 }
@@ -271,8 +290,8 @@ fn is_all(name: &str, lists: &[&str]) -> bool {
 
 fn declare(path: Token<'_>, value: Node, verb: Verb) -> Declaration<'_> {
     let mut owner: Vec<_> = parts(path.text).collect();
-    let name = Node::plain(path.at, owner.pop().unwrap_or_default());
-    Declaration { owner, name, value, verb }
+    let variable = owner.pop().unwrap_or_default();
+    Declaration { owner, variable, name: Node::plain(path.at, variable), value, verb }
 }
 
 /// `snakes.put(17, 4)`, `board.addSnake(17, 4)`, `Snake.new(17, 4)`, `setSize(30)` or `Board(30)`.
@@ -282,16 +301,20 @@ fn call(path: Token<'_>, arguments: Node) -> Option<Declaration<'_>> {
     let word = owner.pop()?;
     let name = Name::new(word);
     let one = |arguments| list(vec![only(arguments, |node| !node.is_scalar())]);
+    let mut verb = Verb::Calls;
     let value = match name.meaning() {
         _ if method.is_some_and(|method| is_all(method, &[ADDERS])) => one(arguments),
         Meaning::Jumps if !name.is_plural() => one(arguments),
         Meaning::Jumps => only(arguments, is_collection),
         Meaning::Group if !arguments.entries().is_empty() => arguments,
-        Meaning::Group if name.has("board") => sides(&arguments)?,
+        Meaning::Group if name.has("board") => {
+            verb = Verb::Sizes;
+            sides(&arguments)?
+        }
         _ if name.key().is_some() => only(arguments, |_| true),
         _ => return None,
     };
-    Some(Declaration { owner, name: Node::plain(path.at, word), value, verb: Verb::Calls })
+    Some(Declaration { owner, variable: word, name: Node::plain(path.at, word), value, verb })
 }
 
 /// The arguments of `Board(100, snakes)` or `board 5 6`, as settings.

@@ -1,12 +1,14 @@
 //! Pasted code, as a tree of what it declares. Nothing is run, and no logic is followed.
 //!
-//! A statement is a declaration of the [`grammar`], or holds no number, or stops the read. The jumps
-//! must stand together with no other code among them, so that two boards are never taken for one.
+//! A statement is a declaration of the [`grammar`], or is [`other`] code with no number, or stops the
+//! read. The jumps must stand together with no other code among them, so that two boards are never
+//! taken for one.
 
 mod grammar;
+mod other;
 mod tokens;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use self::grammar::{Declaration, Parser, Verb, parts};
 use self::tokens::{Kind, Token, tokens};
@@ -16,8 +18,30 @@ use super::tree::{Node, Value};
 use super::{Fault, Form};
 
 pub(super) const ADVICE: &str = "paste only the lines with the jumps";
-const CONTROL: &str = "if ifdef ifndef else elif elsif unless for foreach while until loop do \
-    switch case when match try catch except";
+const SECOND_BOARD: &str = "may belong to a second board";
+
+/// What a declaration is to the board.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Jumps,
+    /// A collection that jumps may be put into.
+    Empty,
+    Setting,
+    Harmless,
+}
+
+/// Where a declaration stands: in which stretch that no other code breaks, and on which object.
+#[derive(Clone, PartialEq, Eq)]
+struct Place<'a> {
+    stretch: usize,
+    owner: Vec<&'a str>,
+}
+
+impl Place<'_> {
+    fn is_with(&self, other: &Self) -> bool {
+        self.stretch == other.stretch && (self.owner.is_empty() || self.owner == other.owner)
+    }
+}
 
 #[derive(Default)]
 struct Program<'a> {
@@ -26,17 +50,16 @@ struct Program<'a> {
     is_told: bool,
     /// Each name that was declared, and then its value.
     nodes: Vec<Node>,
-    /// Counts the stretches of declarations that other code keeps apart.
     stretch: usize,
-    /// The stretch and the owner of the jumps.
-    home: Option<(usize, Vec<&'a str>)>,
-    /// The offset, stretch and owner of each setting whose name is too short to say whose it is.
-    vague: Vec<(usize, usize, Vec<&'a str>)>,
-    /// For the stem of each name in use, where its value is in `nodes` if more may be added to it.
+    /// Where the jumps stand.
+    home: Option<Place<'a>>,
+    /// The settings whose names are too short to say whose they are, with their offsets.
+    vague: Vec<(usize, Place<'a>)>,
+    /// For the stem of each name in use, where that name is in `nodes` if more may be added under it.
     used: BTreeMap<String, Option<usize>>,
     /// The arrays that get jumps by subscript, and whether entry i is known to be square i.
     arrays: BTreeMap<&'a str, bool>,
-    /// The first loop or branch.
+    /// The offset of the first loop or branch.
     control: Option<usize>,
 }
 
@@ -50,7 +73,7 @@ pub(super) fn parse(text: &str, forced: Option<Form>) -> Result<Node, Fault> {
     let mut program = Program { text, is_told, ..Program::default() };
     for rest in (0..tokens.len()).map(|start| Parser(&tokens[start..])) {
         if rest.is_at_subscript() && rest.peek(5).kind == Kind::Number {
-            let name = last_part(rest.peek(0));
+            let name = last_part(&rest.peek(0));
             program.arrays.insert(name, Name::new(name).mentions_jumps());
         }
     }
@@ -61,7 +84,9 @@ pub(super) fn parse(text: &str, forced: Option<Form>) -> Result<Node, Fault> {
             let column = text[..first.at].bytes().rev().take_while(|&byte| byte != b'\n').count();
             program.stretch += usize::from(column < std::mem::replace(&mut indent, column));
         }
-        program.statement(&mut parser)?;
+        if !parser.eat(";") {
+            program.statement(&mut parser)?;
+        }
     }
     program.finish()
 }
@@ -69,27 +94,24 @@ pub(super) fn parse(text: &str, forced: Option<Form>) -> Result<Node, Fault> {
 impl<'a> Program<'a> {
     fn statement(&mut self, parser: &mut Parser<'a>) -> Result<(), Fault> {
         let mut ahead = *parser;
-        let is_subscript = parser.is_at_subscript();
-        let statement = parser.take(statement_length(parser.0));
+        let statement = parser.take(other::length(parser.0));
         let at = statement[0].at;
-        if statement.iter().any(|token| token.is(CONTROL)) {
+        if statement.iter().any(|token| token.is(other::CONTROL)) {
             self.control.get_or_insert(at);
-        } else if statement[0].is(";") || !is_subscript && self.declares_array(statement) {
-            return Ok(());
-        } else if let Some(declaration) = ahead.declaration().filter(is_telling) {
-            *parser = ahead;
-            return self.declare(at, declaration);
+        } else {
+            let declared = ahead.declaration().and_then(|one| Some((self.role(&one)?, one)));
+            if !matches!(declared, Some((Role::Empty, _))) && self.declares_array(statement) {
+                return Ok(());
+            } else if let Some((role, declaration)) = declared {
+                *parser = ahead;
+                return self.declare(at, role, declaration);
+            }
         }
         let is_header = parser.peek(0).is("{") || statement[statement.len() - 1].is(":");
-        if !is_idle(statement, is_header) {
+        if !other::is_idle(statement, is_header) {
             return Err(self.stop(at, "is not plain data, and code is never run"));
         }
-        // `vector<Snake> snakes;` is no other code.
-        let is_bare = statement.len() > 1
-            && parser.peek(0).is(";")
-            && statement.iter().all(|token| token.kind == Kind::Word)
-            && Name::new(statement[statement.len() - 1].text).meaning() == Meaning::Jumps;
-        self.stretch += usize::from(!is_bare);
+        self.stretch += usize::from(!(other::is_bare(statement) && parser.peek(0).is(";")));
         Ok(())
     }
 
@@ -98,188 +120,142 @@ impl<'a> Program<'a> {
         Fault::at(at, format!("{} {fault}; {ADVICE}", quoted(line)))
     }
 
-    /// Takes `int board[101] = {0}` or the like, before the first jump is put into it.
+    /// Takes a statement that makes an array, before the first jump is put into it.
     fn declares_array(&mut self, statement: &[Token<'a>]) -> bool {
-        let is_one_more = |two: &[Token]| two[0].is("+") && two[1].is("1") || two[1].is("+1 101");
-        let spare = statement.windows(2).filter(|two| is_one_more(two)).count();
-        let numbers =
-            statement.iter().filter(|token| token.kind == Kind::Number && !token.is("0 -1"));
-        let is_new = |name: &&str| {
-            self.arrays.contains_key(name) && !self.used.contains_key(&Name::new(name).stem())
-        };
-        let names: BTreeSet<_> = statement.iter().copied().map(last_part).filter(is_new).collect();
-        if names.is_empty() || numbers.count() > spare {
-            return false;
+        let Some(is_by_square) = other::counts_by_square(statement) else { return false };
+        let mut is_taken = false;
+        for name in statement.iter().map(last_part) {
+            if let Some(known) = self.arrays.get_mut(name)
+                && !self.used.contains_key(&Name::new(name).stem())
+            {
+                (*known, is_taken) = (is_by_square, true);
+            }
         }
-        let is_map = statement.iter().any(|token| Name::new(token.text).has("map dict dictionary"))
-            || matches!(statement, [_, _, open, close] | [_, _, _, open, close] if open.is("{") && close.is("}"));
-        self.arrays.extend(names.into_iter().map(|name| (name, is_map || spare > 0)));
-        true
+        is_taken
     }
 
-    fn declare(&mut self, at: usize, declaration: Declaration<'a>) -> Result<(), Fault> {
-        let Declaration { owner, mut name, mut value, verb } = declaration;
-        let variable = Name::new(name.text()).stem();
-        // In `b = new Board(30)`, the constructor says more than the variable.
-        if let Value::Map(nodes) = &mut value.value
-            && let [maker, _] = &nodes[..]
-            && Name::new(maker.text()).meaning() == Meaning::Group
-        {
-            (value, name) = (nodes.remove(1), nodes.remove(0));
-        }
+    /// `None` if it is other code after all.
+    fn role(&self, Declaration { name, value, verb, .. }: &Declaration) -> Option<Role> {
         let words = Name::new(name.text());
-        let meaning = words.meaning();
-        let is_size = meaning == Meaning::Group
-            && value.entries().iter().any(|[key, _]| key.text() == "size" || key.text() == "width")
-            && value.children().iter().all(Node::is_scalar);
-        let is_setting = is_size
-            || words
-                .key()
-                .is_some_and(|key| value.is_scalar() || ![Key::Size, Key::Pieces].contains(&key));
-        let is_harmless = !is_setting && matches!(meaning, Meaning::Harmless | Meaning::Dice);
+        let has_number = value.holds(&Node::is_number);
+        let has_variable = value.holds(&|node| matches!(node.value, Value::Plain(_)));
         let is_empty = !value.is_scalar() && value.children().is_empty();
-        if is_harmless && (verb != Verb::Assigns || !value.is_scalar() && !value.is_flat())
-            || !is_setting && meaning == Meaning::Unknown && value.is_number()
-        {
-            return Err(self.stop(at, "is not plain data, and code is never run"));
-        }
-        if let Some(control) = self.control.filter(|_| !is_harmless && !is_empty) {
+        let is_assigned = *verb == Verb::Assigns;
+        let role = match (words.key(), words.meaning()) {
+            (_, Meaning::Jumps) if is_empty && is_assigned => Role::Empty,
+            _ if is_empty => return self.arrays.contains_key(name.text()).then_some(Role::Empty),
+            (Some(Key::Rules | Key::HouseRules), _) if !value.is_scalar() => Role::Setting,
+            (Some(Key::Name | Key::Players), _) if !has_variable => Role::Setting,
+            (Some(_), _) if value.is_number() || value.is_flat() => Role::Setting,
+            (_, Meaning::Jumps | Meaning::End(_)) if words.mentions_jumps() => {
+                return (is_assigned || value.holds(&Node::is_scalar)).then_some(Role::Jumps);
+            }
+            _ if words.has("zero indexed relative preset") => Role::Setting,
+            _ if !has_number => return None,
+            (_, Meaning::Harmless | Meaning::Dice) => {
+                return (is_assigned && (value.is_scalar() || value.is_flat()))
+                    .then_some(Role::Harmless);
+            }
+            _ if *verb == Verb::Sizes => Role::Setting,
+            (_, Meaning::Unknown) if value.is_scalar() => return None,
+            _ => Role::Jumps,
+        };
+        Some(role)
+    }
+
+    fn declare(
+        &mut self,
+        at: usize,
+        role: Role,
+        declaration: Declaration<'a>,
+    ) -> Result<(), Fault> {
+        let Declaration { owner, variable, name, mut value, verb } = declaration;
+        let place = Place { stretch: self.stretch, owner };
+        if let (Some(control), Role::Jumps | Role::Setting) = (self.control, role) {
             return Err(self.stop(control, "is a loop or a branch, which is not followed"));
         }
-        if !is_setting && verb != Verb::Assigns {
-            self.check_counting(&name, &value, verb)?;
-        }
-        let adds =
-            verb != Verb::Assigns && !is_setting && !value.items().is_empty() && !value.is_flat();
-        let earlier = self.used.get(&variable).copied();
-        let list =
-            earlier.flatten().filter(|&index| adds && self.nodes[index - 1].text() == name.text());
-        let is_jumps = !is_setting && !is_harmless && !is_empty;
-        let is_elsewhere = is_jumps && !self.joins_home(&owner);
-        if is_elsewhere || earlier.is_some() && list.is_none() {
-            return Err(self.stop(at, "may belong to a second board"));
-        }
-        if is_setting
-            && !is_size
-            && words.is_one_word()
+        let adds = role == Role::Jumps
+            && verb != Verb::Assigns
+            && !value.items().is_empty()
+            && !value.is_flat();
+        if role == Role::Jumps {
+            self.check_jumps(at, &name, &value, verb, &place)?;
+        } else if role == Role::Setting
             && value.is_number()
             && value.text() != "100"
+            && Name::new(name.text()).is_one_word()
         {
-            self.vague.push((at, self.stretch, owner.clone()));
+            self.vague.push((at, place));
         }
-        for owner in owner.iter().filter(|_| is_jumps) {
-            self.used.insert(Name::new(owner).stem(), None);
-        }
-        match (list.map(|index| &mut self.nodes[index].value), &mut value.value) {
-            (Some(Value::List(all)), Value::List(more)) => all.append(more),
-            _ if is_empty => {}
-            _ => {
-                self.nodes.extend([name, value]);
-                self.used.insert(variable, adds.then_some(self.nodes.len() - 1));
+        let stem = Name::new(variable).stem();
+        match (self.used.get(&stem), &mut value.value) {
+            (None, kind) if role == Role::Empty => {
+                let is_map = matches!(kind, Value::Map(_));
+                self.arrays.entry(variable).and_modify(|is_by_square| *is_by_square |= is_map);
             }
+            (None, _) => {
+                self.used.insert(stem, adds.then_some(self.nodes.len()));
+                self.nodes.extend([name, value]);
+            }
+            (Some(&Some(index)), Value::List(more))
+                if adds
+                    && let [earlier, all, ..] = &mut self.nodes[index..]
+                    && let Value::List(all) = &mut all.value
+                    && earlier.text() == name.text() =>
+            {
+                all.append(more);
+            }
+            _ => return Err(self.stop(at, SECOND_BOARD)),
         }
         Ok(())
     }
 
-    /// Whether jumps of this owner stand with those so far.
-    fn joins_home(&mut self, owner: &[&'a str]) -> bool {
-        let (stretch, known) = self.home.get_or_insert((self.stretch, Vec::new()));
-        if known.is_empty() {
-            known.extend(owner);
+    /// Refuses jumps that stand apart from the others, or whose squares may count from 0.
+    fn check_jumps(
+        &mut self,
+        at: usize,
+        name: &Node,
+        value: &Node,
+        verb: Verb,
+        place: &Place<'a>,
+    ) -> Result<(), Fault> {
+        let home = self.home.get_or_insert_with(|| place.clone());
+        if home.owner.is_empty() {
+            home.owner.clone_from(&place.owner);
         }
-        *stretch == self.stretch && (owner.is_empty() || owner == known)
-    }
-
-    /// Refuses a jump whose squares may count from 0.
-    fn check_counting(&self, name: &Node, value: &Node, verb: Verb) -> Result<(), Fault> {
+        if !place.is_with(home) {
+            return Err(self.stop(at, SECOND_BOARD));
+        }
+        self.used.extend(place.owner.iter().map(|owner| (Name::new(owner).stem(), None)));
         let is_unsure = verb == Verb::Subscripts && self.arrays.get(name.text()) == Some(&false);
-        if !self.is_told && (is_unsure || value.holds(&|node| node.text() == "0")) {
+        let has_zero = verb != Verb::Assigns && value.holds(&|node| node.text() == "0");
+        if !self.is_told && (is_unsure || has_zero) {
             return Err(name.fault("this may count its cells from 0; add --format by-square-0 if it does, or by-square if entry i is square i"));
         }
         Ok(())
     }
 
     fn finish(mut self) -> Result<Node, Fault> {
-        let Some((home, owner)) = &self.home else {
+        let Some(home) = &self.home else {
             return Err(Fault::of_file("no jumps were found in it; code is never run"));
         };
-        let is_apart = |(_, stretch, own): &&(_, _, Vec<_>)| {
-            stretch != home || !own.is_empty() && own != owner
-        };
-        if let Some(&(at, ..)) = self.vague.iter().find(is_apart) {
-            return Err(self.stop(at, "may not be about the board"));
+        if let Some((at, _)) = self.vague.iter().find(|(_, place)| !place.is_with(home)) {
+            return Err(self.stop(*at, "may not be about the board"));
         }
         // A file's only numbers may have any name that says nothing else.
-        if let [name, value] = &mut self.nodes[..] {
-            let words = Name::new(name.text());
-            let says_nothing = words.meaning() == Meaning::Unknown
-                && words.key().is_none()
-                && !words.mentions_jumps()
-                && !words.has(MEASURES);
-            if says_nothing
-                && !value.is_scalar()
-                && value.entries().iter().all(|[key, _]| key.is_number())
-            {
-                *name = Node::plain(name.at, "data");
-            }
+        if let [name, value] = &mut self.nodes[..]
+            && let words = Name::new(name.text())
+            && (words.meaning(), words.key()) == (Meaning::Unknown, None)
+            && !words.mentions_jumps()
+            && !words.has(MEASURES)
+            && value.entries().iter().all(|[key, _]| key.is_number())
+        {
+            *name = Node::plain(name.at, "data");
         }
         Ok(Node { at: 0, value: Value::Map(self.nodes) })
     }
 }
 
-fn last_part(path: Token<'_>) -> &str {
+fn last_part<'a>(path: &Token<'a>) -> &'a str {
     parts(path.text).last().unwrap_or_default()
-}
-
-/// A statement ends with its line, or before a semicolon or a block, once its brackets are closed.
-fn statement_length(tokens: &[Token]) -> usize {
-    let mut depth = 0;
-    for (index, token) in tokens.iter().enumerate() {
-        let is_value = index > 0 && tokens[index - 1].is("=");
-        if depth == 0 && token.is("; { }") && !is_value {
-            return index.max(1);
-        } else if depth == 0 && index > 0 && token.starts_line {
-            return index;
-        }
-        depth = (depth + usize::from(token.is("( [ {"))).saturating_sub(token.is(") ] }").into());
-    }
-    tokens.len()
-}
-
-/// Whether a declaration says anything of the board. Others count as other code.
-fn is_telling(declaration: &Declaration) -> bool {
-    let Declaration { name, value, verb, .. } = declaration;
-    let name = Name::new(name.text());
-    let is_word = |node: &Node| matches!(node.value, Value::Plain(_));
-    let is_call_alone = *verb == Verb::Calls && !value.holds(&Node::is_scalar);
-    value.holds(&Node::is_number)
-        || matches!(name.meaning(), Meaning::Jumps | Meaning::End(_))
-            && name.mentions_jumps()
-            && !is_call_alone
-        || matches!(name.key(), Some(Key::Name | Key::Players))
-            && *verb == Verb::Assigns
-            && !value.holds(&is_word)
-        || matches!(name.key(), Some(Key::Rules | Key::HouseRules | Key::Preset)) && !is_word(value)
-        || name.has("zero indexed relative")
-}
-
-/// Whether other code has no number, and leaves the jumps and the size alone.
-fn is_idle(statement: &[Token], is_header: bool) -> bool {
-    let is_use = |(index, token): (usize, &Token)| {
-        let next = |ahead| Parser(statement).peek(index + ahead);
-        let names: Vec<_> = parts(token.text).map(Name::new).collect();
-        let Some((last, owners)) = names.split_last().filter(|_| token.kind == Kind::Word) else {
-            return false;
-        };
-        let is_board = last.meaning() == Meaning::Group;
-        let is_jumps = last.mentions_jumps() && !is_board;
-        let is_size = matches!(last.key(), Some(Key::Squares | Key::Size)) && !is_board;
-        owners.iter().any(|owner| owner.meaning() == Meaning::Jumps)
-            && (is_header || next(1).kind == Kind::Mark && !next(1).is(", )"))
-            || is_jumps && next(1).is("[ += < | +")
-            || is_jumps && next(1).is("(") && !next(2).is(")") && !is_header
-            || (is_jumps || is_size) && next(1).is("= :=")
-    };
-    !statement.iter().any(|token| token.kind == Kind::Number || token.is("#"))
-        && !statement.iter().enumerate().any(is_use)
 }
