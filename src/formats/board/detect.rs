@@ -41,8 +41,8 @@ pub(super) fn read(text: &mut String, overrides: Overrides) -> Result<Reading, F
                 }
             }
             // Lines cut from an object in a program look like YAML, but for the commas that end them.
-            let is_excerpt =
-                line.ends_with([',', '[', '{']) && parse(Form::Yaml, text, None).is_err();
+            let is_excerpt = line.ends_with([',', '[', '{'])
+                && (line.starts_with(char::is_numeric) || parse(Form::Yaml, text, None).is_err());
             read_as(if has_key && !is_excerpt { Form::Yaml } else { Form::Code })
         }
     }

@@ -27,7 +27,7 @@ impl<'a> Settings<'a> {
             Key::Players => {
                 value.is_scalar() || !value.items().is_empty() && !value.items()[0].is_flat()
             }
-            Key::Pieces => value.is_flat(),
+            Key::Pieces => !value.is_scalar() && value.children().iter().all(Node::is_number),
             _ => value.is_scalar(),
         };
         if fits

@@ -80,7 +80,7 @@ pub(super) fn read(text: &str, overrides: Overrides) -> Result<Reading, Fault> {
         return Err(fault);
     }
     if layout.header.is_none() && layout.columns[0] == 0 && overrides.form != Some(Form::Table) {
-        check_first_row(&draft, overrides.squares)?;
+        check_first_row(&draft, layout.delimiter == b' ', overrides.squares)?;
     }
     // A board seldom ends far past its last jump.
     let highest = draft.highest_square();
@@ -97,21 +97,20 @@ pub(super) fn read(text: &str, overrides: Overrides) -> Result<Reading, Fault> {
     Ok(Reading { notes, ..Reading::of(Form::Table, vec![draft]) })
 }
 
-/// Refuses a first row that describes the other rows too well to be taken for a jump.
-fn check_first_row(draft: &Draft, squares: Option<u32>) -> Result<(), Fault> {
+/// Refuses a first row that describes the other rows too well to be taken for a jump. Puzzle sites'
+/// files, which are `spaced`, often have such a row, so there it takes less.
+fn check_first_row(draft: &Draft, spaced: bool, squares: Option<u32>) -> Result<(), Fault> {
     let [Jump { source, target }, ref rest @ ..] = draft.jumps[..] else { return Ok(()) };
-    let Some(highest) = rest.iter().map(|jump| jump.source.max(jump.target)).max() else {
-        return Ok(());
-    };
+    let highest = rest.iter().map(|jump| jump.source.max(jump.target)).max().unwrap_or(u32::MAX);
     let fits = |size| highest <= size && squares.is_none_or(|squares| squares == size);
-    let (short, long) = (source.min(target), source.max(target));
+    let [short, long] = [source.min(target), source.max(target)];
     let area = short.saturating_mul(long);
     // Few jumps are as short as sides are alike. Sides that differ more must be filled by the jumps.
-    let are_alike =
-        long - short <= 2 || long <= 2 * short && area < 100 && area - area / 4 < highest;
-    let what = if short > 1 && (short == long || long <= LONGEST_SIDE && are_alike && fits(area)) {
+    let is_filled = spaced && long <= 2 * short && area < 100 && area - area / 4 < highest;
+    let are_sides = long <= LONGEST_SIDE && (long - short <= 2 || is_filled) && fits(area);
+    let what = if short > 1 && (short == long || are_sides) {
         "sides"
-    } else if target as usize == rest.len() && source.is_multiple_of(10) && fits(source) {
+    } else if spaced && target as usize == rest.len() && source.is_multiple_of(10) && fits(source) {
         "size and its number of jumps"
     } else {
         return Ok(());

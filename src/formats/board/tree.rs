@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use super::text::{offset_in, quoted};
 use super::{Fault, MOST_JUMPS, number};
 
-pub(super) const MOST_DEPTH: usize = 32;
+const MOST_DEPTH: usize = 32;
 /// Enough for the most jumps, each with four keys and their values.
 const MOST_NODES: usize = 10 * MOST_JUMPS;
 const TOO_DEEP: &str = "this is nested in a way that no board is";

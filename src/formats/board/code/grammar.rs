@@ -9,7 +9,7 @@
 
 use super::super::names::{Meaning, Name};
 use super::super::settings::LONGEST_SIDE;
-use super::super::tree::{MOST_DEPTH, Node, Value};
+use super::super::tree::{Node, Value};
 use super::tokens::{Kind, Token};
 
 /// Functions that put their arguments into a collection.
@@ -19,6 +19,8 @@ const HOLDERS: &str = "new make create of from as list array vec vector map hash
     dict dictionary mutable immutable unordered entries int integer std object freeze shared unique";
 /// The same, for two numbers.
 const PAIRS: &str = "pair tuple entry key value";
+/// Each level that does not parse is tried again, so this bounds the time too.
+const MOST_DEPTH: usize = 8;
 /// The most tokens in the type and name of a declaration.
 const LONGEST_TYPE: usize = 40;
 
@@ -64,12 +66,13 @@ impl<'a> Parser<'a> {
             && index.kind == Kind::Number && [open.text, close.text, sign.text] == ["[", "]", "="])
     }
 
-    /// The whole file, if it is one value.
+    /// The whole file, if it is one value, or the lines within one.
     pub(super) fn literal(mut self) -> Option<Node> {
         self.eat("return");
-        let value = self.peek(0).is("{ [ (").then(|| self.value(0))??;
-        self.eat("; ,");
-        self.0.is_empty().then_some(value)
+        let first = self.peek(0);
+        let value =
+            (first.is("{ [ (") || first.kind == Kind::Number).then(|| self.items("", 0))??;
+        Some(only(Node { at: first.at, value }, |_| true))
     }
 
     pub(super) fn declaration(&mut self) -> Option<Declaration<'a>> {
@@ -102,7 +105,7 @@ impl<'a> Parser<'a> {
             }
             let maker = self.peek(0);
             if self.peek(1).is("(")
-                && parts(maker.text).any(|part| Name::new(part).meaning() == Meaning::Group)
+                && parts(maker.text).any(|part| Name::new(part).without(&["new"]) == "board")
             {
                 self.take(1);
                 Declaration { variable: parts(name.text).last()?, ..call(maker, self.group(0)?)? }
@@ -210,15 +213,27 @@ impl<'a> Parser<'a> {
     fn group(&mut self, depth: usize) -> Option<Node> {
         let open = self.peek(0);
         let close = ["()", "[]", "{}"].into_iter().find_map(|pair| pair.strip_prefix(open.text));
-        let close = close.filter(|close| close.len() == 1 && depth < MOST_DEPTH / 4)?;
+        let close = close.filter(|close| close.len() == 1 && depth < MOST_DEPTH)?;
         self.take(1);
+        let group = match self.items(close, depth)? {
+            Value::List(items) if items.is_empty() && open.is("{") => Value::Map(items),
+            value => value,
+        };
+        self.take(1);
+        let group = Node { at: open.at, value: group };
+        // C++ and Java may double the braces around a list.
+        Some(if open.is("{") { only(group, is_collection) } else { group })
+    }
+
+    /// Values or entries, up to the token `close`.
+    fn items(&mut self, close: &str, depth: usize) -> Option<Value> {
         let mut nodes = Vec::new();
         let mut items = 0;
-        while !self.eat(close) {
+        while !self.peek(0).is(close) {
             let node = self.value(depth + 1)?;
             items += 1;
             if self.eat(": = => -> to") {
-                // C# puts a key in brackets.
+                // C# and Lua put a key in brackets.
                 nodes.extend([only(node, Node::is_scalar), self.value(depth + 1)?]);
             } else {
                 nodes.push(node);
@@ -227,15 +242,10 @@ impl<'a> Parser<'a> {
                 return None;
             }
         }
-        let value = match nodes.len() {
-            0 if open.is("{") => Value::Map(nodes),
-            length if length == items => Value::List(nodes),
-            length if length == 2 * items => Value::Map(nodes),
-            _ => return None,
-        };
-        let group = Node { at: open.at, value };
-        // C++ and Java may double the braces around a list.
-        Some(if open.is("{") { only(group, is_collection) } else { group })
+        if nodes.len() == items {
+            return Some(Value::List(nodes));
+        }
+        (nodes.len() == 2 * items).then_some(Value::Map(nodes))
     }
 }
 

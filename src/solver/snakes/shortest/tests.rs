@@ -13,7 +13,7 @@ fn plain_bfs(game: &Game) -> Option<u32> {
     throws[game.board().start() as usize] = Some(0);
     let mut queue = VecDeque::from([(game.board().start(), 0)]);
     while let Some((from, so_far)) = queue.pop_front() {
-        for square in game.rules().dice.totals().map(|roll| game.throw(from, roll)) {
+        for square in game.rules().dice.totals().map(|roll| throw(game, from, roll)) {
             if throws[square as usize].is_none() {
                 throws[square as usize] = Some(so_far + 1);
                 queue.push_back((square, so_far + 1));
@@ -70,11 +70,16 @@ proptest! {
             for step in &moves {
                 prop_assert!((1..=game.rules().dice.largest()).contains(&step.roll));
                 prop_assert_eq!(game.land(at, step.roll), Some(step.landed));
-                at = game.throw(at, step.roll);
+                at = throw(&game, at, step.roll);
                 prop_assert_eq!(at, step.square);
             }
             prop_assert_eq!((at, moves.len()), (game.board().squares(), throws as usize));
             prop_assert_eq!(solve(cut), Some(ShortestGame { throws, moves: moves.into_iter().take(cut).collect() }));
         }
     }
+}
+
+/// Where `roll` from `from` leaves the piece.
+fn throw(game: &Game, from: u32, roll: u32) -> u32 {
+    game.land(from, roll).map_or(from, |landed| game.settle(landed))
 }
