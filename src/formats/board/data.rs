@@ -102,7 +102,12 @@ impl<'a> Reader<'a> {
             }
             let setting = name.key().filter(|_| is_board && !value.is_null());
             match (setting, name.meaning()) {
-                (Some(setting), _) if self.settings.take(setting, value)? => check_harmless(value)?,
+                // Players are counted, and what else is said of them is passed over.
+                (Some(Key::Players), _) if !value.is_scalar() && value.holds(&has_numbers) => {
+                    self.settings.take(Key::Players, value)?;
+                    self.pass_over(key, &name, value, is_board)?;
+                }
+                (Some(setting), _) if self.settings.take(setting, value)? => {}
                 (_, Meaning::End(_)) if is_board && value.is_null() => {}
                 (_, Meaning::End(end)) => {
                     let ends = ends.entry(Label::within(key.text()).or(label)).or_default();

@@ -116,11 +116,15 @@ impl Cursor<'_> {
             }
             Form::Uva => {
                 for _ in 0..self.case_count()? {
-                    let [_players, pairs, rolls] = self.line()?;
+                    let [players, pairs, rolls] = self.line()?;
+                    reading.extras.players =
+                        reading.drafts.is_empty().then_some(players.cast_signed());
                     reading.drafts.push(self.flat(pairs as usize, Draft::of_site(100))?);
                     (0..rolls).try_for_each(|_| self.line::<1>().map(drop))?;
                 }
-                reading.notes.pass_over("players");
+                if reading.extras.players.is_none() {
+                    reading.notes.pass_over("players");
+                }
                 reading.notes.pass_over("rolls");
             }
             _ => return None,

@@ -24,9 +24,7 @@ impl<'a> Settings<'a> {
     pub(super) fn take(&mut self, key: Key, value: &'a Node) -> Result<bool, Fault> {
         let fits = match key {
             Key::Rules | Key::HouseRules => true,
-            Key::Players => {
-                value.is_scalar() || !value.items().is_empty() && !value.items()[0].is_flat()
-            }
+            Key::Players => value.is_scalar() || !value.items().is_empty(),
             Key::Pieces => !value.is_scalar() && value.children().iter().all(Node::is_number),
             _ => value.is_scalar(),
         };

@@ -112,6 +112,9 @@ prop_compose! {
         title in select(vec!["", "My board, from start to end", "Exported 2024-01-02;;"]),
         number in select(vec!["#", "#.0", "\"#\"", " # "]),
     ) -> (Jumps, Vec<String>) {
+        // A very short first jump may be taken for the board's sides, unless a header says what it is.
+        let is_short = jumps.iter().take(1).any(|(from, to)| from.abs_diff(*to) <= 2);
+        let header = header.or(is_short.then_some(["from", "to"]));
         let line = |cells: [String; 4]| match header {
             Some(_) => order.iter().map(|&column| cells[column].clone()).collect::<Vec<_>>().join(delimiter),
             None => cells[..2].join(delimiter),
