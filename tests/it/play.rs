@@ -271,9 +271,7 @@ async fn pieces_can_be_sent_home_to_the_final_square() {
 async fn rounding_takes_no_chance_past_1() {
     let server = TestServer::start().await;
     for model in samples(300, games(40, 8)) {
-        let mut game = Match::default();
-        game.board = Some(model.board);
-        game.rules = Some(model.rules);
+        let game = Match { board: Some(model.board), rules: Some(model.rules), ..Match::default() };
         let request = AnalyzeRequest {
             board: game.board.clone(),
             rules: game.rules.clone(),

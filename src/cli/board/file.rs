@@ -63,9 +63,7 @@ impl Args {
             default_squares: None,
         };
         if self.files.is_empty() {
-            let preset = self.preset.map(|preset| match preset {
-                Preset::ChutesAndLadders => Board::chutes_and_ladders(),
-            });
+            let preset = self.preset.map(|Preset::ChutesAndLadders| Board::chutes_and_ladders());
             if preset.is_none() && !may_be_blank {
                 refuse!("give a board's file, or --preset");
             }

@@ -14,8 +14,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use self::picture::Overlay;
 use super::backend::{Backend, ServerArgs};
 use super::output::{self, Out, printable, tell};
 use super::progress::waiting;
@@ -73,8 +73,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "FILE", value_parser = output::svg_path)]
     svg: Option<PathBuf>,
     /// What to draw over it [default: levels with --levels, visits with --analyze, else path]
-    #[arg(long, requires = "svg")]
-    overlay: Option<Overlay>,
+    #[arg(long, requires = "svg", value_parser = picture::overlay())]
+    overlay: Option<v1::Overlay>,
     /// Print the response as ProtoJSON, one message a line
     #[arg(long)]
     json: bool,
@@ -85,6 +85,17 @@ pub(super) struct Args {
 }
 
 type Client = SnakesLaddersClient<Backend>;
+
+/// Parses a flag as a value of one of the API's enums: `go-home` is `THIRD_REPEAT_GO_HOME`.
+fn choice<E: Clone + Send + Sync + 'static>(
+    words: &'static [&'static str],
+    prefix: &'static str,
+    named: fn(&str) -> Option<E>,
+) -> impl TypedValueParser<Value = E> {
+    let value =
+        move |word: String| named(&format!("{prefix}_{}", word.to_uppercase().replace('-', "_")));
+    PossibleValuesParser::new(words).try_map(move |word| value(word).ok_or("unknown"))
+}
 
 pub(super) async fn run(args: Args) -> Result<()> {
     args.file.protect("--svg", args.svg.as_deref())?;
@@ -100,7 +111,7 @@ pub(super) async fn run(args: Args) -> Result<()> {
         let request = v1::RenderRequest {
             board: Some(board_message(&file::only(&file, "--svg")?.board)),
             rules: Some(args.rules.over(file.extras.rules.as_ref())),
-            overlay: v1::Overlay::from(args.overlay()).into(),
+            overlay: args.overlay().into(),
         };
         output::save(out, path, &waiting(client.render(request)).await?.svg)?;
     }
@@ -201,12 +212,12 @@ async fn answer(
 }
 
 impl Args {
-    fn overlay(&self) -> Overlay {
+    fn overlay(&self) -> v1::Overlay {
         match self.overlay {
             Some(overlay) => overlay,
-            None if self.levels => Overlay::Levels,
-            None if self.analyze => Overlay::Visits,
-            None => Overlay::Path,
+            None if self.levels => v1::Overlay::Levels,
+            None if self.analyze => v1::Overlay::Visits,
+            None => v1::Overlay::Path,
         }
     }
 }

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use clap::builder::TypedValueParser;
 
-use super::Client;
+use super::{Client, choice};
 use crate::cli::output::{self, Out};
 use crate::cli::progress::waiting;
 use crate::v1;
@@ -21,39 +22,18 @@ pub(super) struct Args {
     pub title: Option<String>,
     /// Fit it to this page
     #[arg(long, requires = "svg", ignore_case = true)]
-    paper: Option<Paper>,
+    #[arg(value_parser = choice(&["a4", "a3", "letter"], "PAPER", v1::Paper::from_str_name))]
+    paper: Option<v1::Paper>,
     /// Leave out the key and the rules
     #[arg(long, requires = "svg")]
     no_legend: bool,
     /// What to draw over the board
-    #[arg(long, requires = "svg", default_value = "none")]
-    overlay: Overlay,
+    #[arg(long, requires = "svg", default_value = "none", value_parser = overlay())]
+    overlay: v1::Overlay,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Paper {
-    A4,
-    A3,
-    Letter,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub(super) enum Overlay {
-    Path,
-    Levels,
-    Visits,
-    None,
-}
-
-impl From<Overlay> for v1::Overlay {
-    fn from(overlay: Overlay) -> Self {
-        match overlay {
-            Overlay::Path => Self::Path,
-            Overlay::Levels => Self::Levels,
-            Overlay::Visits => Self::Visits,
-            Overlay::None => Self::None,
-        }
-    }
+pub(super) fn overlay() -> impl TypedValueParser<Value = v1::Overlay> {
+    choice(&["path", "levels", "visits", "none"], "OVERLAY", v1::Overlay::from_str_name)
 }
 
 impl Args {
@@ -71,17 +51,12 @@ impl Args {
         out: &mut Out,
     ) -> Result<()> {
         let Some(path) = &self.svg else { return Ok(()) };
-        let paper = self.paper.map_or(v1::Paper::Unspecified, |paper| match paper {
-            Paper::A4 => v1::Paper::A4,
-            Paper::A3 => v1::Paper::A3,
-            Paper::Letter => v1::Paper::Letter,
-        });
         let request = v1::RenderMatchRequest {
             r#match: Some(game.clone()),
             pieces: pieces.into(),
-            overlay: v1::Overlay::from(self.overlay).into(),
+            overlay: self.overlay.into(),
             title: self.title.as_deref().or(name).unwrap_or_default().into(),
-            paper: paper.into(),
+            paper: self.paper.unwrap_or_default().into(),
             omit_legend: self.no_legend,
         };
         output::save(out, path, &waiting(client.render_match(request)).await?.svg)

@@ -2,6 +2,7 @@
 
 use clap::value_parser;
 
+use super::choice;
 use crate::v1;
 use crate::words::listed;
 
@@ -19,21 +20,14 @@ pub(super) struct Args {
     #[arg(long, value_name = "N,...", value_delimiter = ',', conflicts_with = "sides")]
     faces: Vec<i32>,
     /// What a throw past the final square does [default: stay]
-    #[arg(long)]
-    overshoot: Option<Overshoot>,
+    #[arg(long, value_parser = choice(&["stay", "bounce", "win"], "OVERSHOOT", v1::Overshoot::from_str_name))]
+    overshoot: Option<v1::Overshoot>,
     /// A jump that ends on another's source takes that one too
     #[arg(long)]
     chain_jumps: bool,
     /// A throw of this total is followed by another in the same turn
     #[arg(long, value_name = "TOTAL", value_parser = value_parser!(i32).range(1..))]
     roll_again_on: Option<i32>,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Overshoot {
-    Stay,
-    Bounce,
-    Win,
 }
 
 #[derive(clap::Args)]
@@ -45,25 +39,16 @@ pub(super) struct HouseArgs {
     /// A piece leaves home only on one of these totals
     #[arg(long, value_name = "TOTAL,...", value_delimiter = ',')]
     enter_on: Vec<i32>,
-    /// What the third --roll-again-on total of a turn does, in place of its move
+    /// What the third --roll-again-on total of a turn does, in place of its move: nothing, undo the turn or go home
     #[arg(long, value_name = "PENALTY")]
-    third_repeat: Option<ThirdRepeat>,
+    #[arg(value_parser = choice(&["void", "undo-turn", "go-home"], "THIRD_REPEAT", v1::ThirdRepeat::from_str_name))]
+    third_repeat: Option<v1::ThirdRepeat>,
     /// Stopping on one of these squares costs the next turn
     #[arg(long, value_name = "SQUARE,...", value_delimiter = ',', visible_alias = "miss-turn")]
     miss_turn_squares: Vec<i32>,
     /// Stopping on another piece sends it home
     #[arg(long)]
     capture: bool,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum ThirdRepeat {
-    /// Nothing
-    Void,
-    /// The whole turn is undone
-    UndoTurn,
-    /// The piece goes home
-    GoHome,
 }
 
 impl Args {
@@ -77,13 +62,7 @@ impl Args {
             dice.faces.clone_from(&self.faces);
         }
         rules.dice.take_if(|dice| *dice == v1::Dice::default());
-        if let Some(overshoot) = self.overshoot {
-            rules.set_overshoot(match overshoot {
-                Overshoot::Stay => v1::Overshoot::Stay,
-                Overshoot::Bounce => v1::Overshoot::Bounce,
-                Overshoot::Win => v1::Overshoot::Win,
-            });
-        }
+        rules.overshoot = self.overshoot.map_or(rules.overshoot, Into::into);
         rules.chain_jumps |= self.chain_jumps;
         rules.roll_again_on = self.roll_again_on.unwrap_or(rules.roll_again_on);
         rules
@@ -102,13 +81,7 @@ impl HouseArgs {
                 list.clone_from(flag);
             }
         }
-        if let Some(penalty) = self.third_repeat {
-            rules.set_third_repeat(match penalty {
-                ThirdRepeat::Void => v1::ThirdRepeat::Void,
-                ThirdRepeat::UndoTurn => v1::ThirdRepeat::UndoTurn,
-                ThirdRepeat::GoHome => v1::ThirdRepeat::GoHome,
-            });
-        }
+        rules.third_repeat = self.third_repeat.map_or(rules.third_repeat, Into::into);
         rules.capture |= self.capture;
         rules
     }
