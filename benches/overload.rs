@@ -98,7 +98,7 @@ async fn beside_long_calls() {
         ("SnakesLadders/ReadBoard", framed(&ReadBoardRequest { content, ..Default::default() }));
     table(
         "Beside long calls",
-        "Load | Slowest of the calls of 20 ms or less | Slowest of all | Refused | Server's peak memory",
+        "Load | Calls of 20 ms or less: slowest | Refused | All quick calls: slowest | Refused | Server's peak memory",
     );
     for (name, is_one_connection, load) in [
         ("16 `Search` calls of 72 KB, on one connection", true, &[(16, &search)][..]),
@@ -122,32 +122,33 @@ async fn beside_long_calls() {
         let (times, refused) = time_calls(&server, &calls).await;
         assert!(callers.try_join_next().is_none(), "the load ended early");
 
-        let short = times.iter().zip(&is_short).filter(|(_, is_short)| **is_short);
-        let short = short.flat_map(|(times, _)| times.clone()).collect();
-        let refused = format!("{refused} of {}", times.concat().len());
-        let [short, all] =
-            [short, times.concat()].map(|mut times| seconds(quantile(&mut times, 1.0)));
-        row(&[name, &short, &all, &refused, &bytes(server.peak_bytes())]);
+        let summary = |only_short: bool| {
+            let chosen = (0..calls.len()).filter(|&call| is_short[call] || !only_short);
+            let mut times: Vec<_> = chosen.clone().flat_map(|call| times[call].clone()).collect();
+            let refused: usize = chosen.map(|call| refused[call]).sum();
+            format!("{} | {refused} of {}", seconds(quantile(&mut times, 1.0)), times.len())
+        };
+        row(&[name, &summary(true), &summary(false), &bytes(server.peak_bytes())]);
         callers.shutdown().await;
     }
 }
 
-/// Makes each call ten times, on a new connection. Gives the times of each, and the refusals.
-async fn time_calls(server: &Process, calls: &[Call]) -> (Vec<Vec<f64>>, usize) {
+/// Makes each call ten times, on a new connection. Gives the times and the refusals of each.
+async fn time_calls(server: &Process, calls: &[Call]) -> (Vec<Vec<f64>>, Vec<usize>) {
     let client = RawClient::connect(server.address).await;
     let mut times = vec![Vec::new(); calls.len()];
-    let mut refused = 0;
+    let mut refused = vec![0; calls.len()];
     for _ in 0..10 {
-        for ((method, request), times) in calls.iter().zip(&mut times) {
+        for (index, (method, request)) in calls.iter().enumerate() {
             let call = async {
                 let status = finish(client.send(method, &[], request.clone()).await).await.1;
                 match status.code() {
                     Code::Ok => {}
-                    Code::Unavailable => refused += 1,
+                    Code::Unavailable => refused[index] += 1,
                     _ => panic!("{method}: {status:?}"),
                 }
             };
-            times.push(timed(call).await);
+            times[index].push(timed(call).await);
             sleep(Duration::from_millis(10)).await;
         }
     }

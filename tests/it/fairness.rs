@@ -209,28 +209,37 @@ async fn short_calls_are_answered_beside_their_own_connections_long_ones() {
 }
 
 #[tokio::test]
-async fn the_newest_long_call_gives_way_and_its_connection_is_then_held_back() {
+async fn the_newest_long_call_gives_way_and_only_its_retry_is_held_back() {
+    const USED: &str = r#"resource_used{resource="work_memory"}"#;
+    let start = async |server: &TestServer, running: f64| {
+        let client = RawClient::connect(server.address).await;
+        let call = client.send(BATCH, &[], framed(&slow_batch())).await;
+        server.until_metric(r#"resource_used{resource="jobs"}"#, running).await;
+        (call, client)
+    };
+    let roomy = patient_server(|_| {}).await;
+    let one = start(&roomy, 1.0).await;
+    let mib_for_four = (4 * roomy.metric(USED).await as u32).div_ceil(1 << 20);
+    drop(one);
     let server = patient_server(|config| {
         config.threads = 1.try_into().unwrap();
-        config.max_jobs = 4.try_into().ok();
+        config.work_memory_mib = mib_for_four.try_into().unwrap();
     })
     .await;
-    let mut long = Vec::new();
-    for running in 1..=4 {
-        let client = RawClient::connect(server.address).await;
-        long.push((client.send(BATCH, &[], framed(&slow_batch())).await, client));
-        server.until_metric(r#"resource_used{resource="jobs"}"#, running.into()).await;
-    }
-    let short: AnalyzeRequest = msg!("board": {"squares": 10});
-    server.snakes().analyze(short.clone()).await.unwrap();
-    let (newest, its_client) = long.pop().unwrap();
+    let _older = [start(&server, 1.0).await, start(&server, 2.0).await, start(&server, 3.0).await];
+    let (newest, its_client) = start(&server, 4.0).await;
+    let short = json!({"board": {"squares": 10}});
+    let other = RawClient::connect(server.address).await;
+    assert_eq!(other.status_of("SnakesLadders/Analyze", &short).await.code(), Code::Ok);
     assert_eq!(reason(&finish(newest).await.1), "OVERLOADED");
 
-    // The free slot is not for the retry, so the next short call ends no work.
+    // The free room is not for the retry, so further short calls end no work.
     let _retry = its_client.send(BATCH, &[], framed(&slow_batch())).await;
-    server.until_metric(r#"resource_waiting{resource="jobs"}"#, 1.0).await;
-    server.snakes().analyze(short).await.unwrap();
-    assert_eq!(server.metric(r#"refusals_total{bound="jobs"}"#).await, 1.0);
+    server.until_metric(WORK_MEMORY_WAITING, 1.0).await;
+    for client in [other, its_client] {
+        assert_eq!(client.status_of("SnakesLadders/Analyze", &short).await.code(), Code::Ok);
+    }
+    assert_eq!(server.metric(WORK_MEMORY_REFUSALS).await, 1.0);
 }
 
 #[tokio::test]

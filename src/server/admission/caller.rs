@@ -13,8 +13,8 @@ use crate::server::{Config, lock};
 /// since the work of a game shows only as it is done.
 pub(super) const LONG_SLICES: u32 = 100;
 /// A long call makes its connection as busy as this many short ones.
-const LONG_WEIGHT: i32 = 100;
-/// How long a connection that had to give way is held back. Its retries would otherwise take the
+pub(super) const LONG_WEIGHT: i32 = 100;
+/// How long the retries of a call that had to give way are held back. They would otherwise take the
 /// room again, and each waste another's work.
 const HELD_BACK: Duration = Duration::from_secs(30);
 
@@ -31,23 +31,24 @@ struct State {
     long_calls: i32,
     /// When `calls` last fell to 0.
     idle_since: Instant,
-    gave_way: Option<Instant>,
+    /// When a call last gave way, and the amount that it held, by which its retries are known.
+    gave_way: Option<(Instant, u64)>,
 }
 
 impl Caller {
-    /// How busy it is. A call that lately gave way still counts, as a long one.
+    /// How busy it is.
     pub(super) fn load(&self) -> i32 {
-        let lost = i32::from(self.is_held_back());
         let state = lock(&self.state);
-        state.calls + LONG_WEIGHT * (state.long_calls + lost)
+        state.calls + LONG_WEIGHT * state.long_calls
     }
 
-    pub(super) fn hold_back(&self) {
-        lock(&self.state).gave_way = Some(Instant::now());
+    pub(super) fn hold_back(&self, amount: u64) {
+        lock(&self.state).gave_way = Some((Instant::now(), amount));
     }
 
-    pub(super) fn is_held_back(&self) -> bool {
-        lock(&self.state).gave_way.is_some_and(|when| when.elapsed() < HELD_BACK)
+    pub(super) fn holds_back(&self, amount: u64) -> bool {
+        let gave_way = lock(&self.state).gave_way;
+        gave_way.is_some_and(|(when, lost)| lost == amount && when.elapsed() < HELD_BACK)
     }
 
     fn add(&self, calls: i32, long_calls: i32) {

@@ -12,7 +12,7 @@ use std::time::Duration;
 use tokio::sync::oneshot;
 use tokio::time::{Instant, timeout};
 
-use super::caller::Holder;
+use super::caller::{Holder, LONG_WEIGHT};
 use crate::server::lock;
 use crate::server::telemetry::metrics::{Metrics, Usage};
 use crate::wire::{Reason, Refusal};
@@ -77,8 +77,9 @@ enum Take {
 /// Why a holder may have to give way, in the order in which they do.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Cause {
-    Idle { since: Instant },
-    Busier { load_and_ticket: Reverse<(i32, u64)> },
+    IdleSince(Instant),
+    /// Its connection's load, and its ticket.
+    Busier(Reverse<(i32, u64)>),
 }
 
 /// A share of a gate, or a place in its queue. It is returned on drop.
@@ -173,7 +174,7 @@ impl Gate {
     fn admit(&self, ledger: &mut Ledger, ticket: u64, take: Take) -> Option<()> {
         let Waiter { share, reserve, .. } = ledger.queue.get(&ticket)?;
         let mut limit = self.terms.capacity + reserve;
-        if *reserve == 0 && share.holder.caller.is_held_back() {
+        if share.is_retry() {
             limit = three_quarters(limit).max(share.amount);
         }
         let losers = self.losers(ledger, share, limit, take)?;
@@ -213,7 +214,7 @@ impl Gate {
         if lacking == 0 || take == Take::Free {
             return (lacking == 0).then(Vec::new);
         }
-        let (newcomer, now) = (&wanted.holder.caller, Instant::now());
+        let now = Instant::now();
         let mut losers = Vec::new();
         let (safe, mut older) = (self.terms.safe, 0);
         for (&ticket, share) in ledger.shares.iter().filter(|(_, share)| share.amount > 0) {
@@ -222,14 +223,13 @@ impl Gate {
             older += share.amount;
             let caller = &share.holder.caller;
             if let Some(since) = self.idle_since(share, now) {
-                losers.push((Cause::Idle { since }, ticket));
+                losers.push((Cause::IdleSince(since), ticket));
             } else if take == Take::IdleOrBusier
                 && !is_safe
-                && !Arc::ptr_eq(caller, newcomer)
-                && caller.load() > 2 * newcomer.load()
+                && !Arc::ptr_eq(caller, &wanted.holder.caller)
+                && caller.load() > 2 * wanted.load()
             {
-                let load_and_ticket = Reverse((caller.load(), ticket));
-                losers.push((Cause::Busier { load_and_ticket }, ticket));
+                losers.push((Cause::Busier(Reverse((caller.load(), ticket))), ticket));
             }
         }
         losers.sort_unstable();
@@ -244,10 +244,10 @@ impl Gate {
 
     fn lend(&self, ledger: &mut Ledger, ticket: u64, share: Share, losers: Vec<(Cause, u64)>) {
         for (cause, loser) in losers {
-            let Some(Share { holder, .. }) = ledger.take_back(loser) else { continue };
+            let Some(Share { holder, amount }) = ledger.take_back(loser) else { continue };
             let mut name = self.terms.idle_name;
-            if matches!(cause, Cause::Busier { .. }) {
-                holder.caller.hold_back();
+            if matches!(cause, Cause::Busier(_)) {
+                holder.caller.hold_back(amount);
                 name = self.terms.name;
             }
             if holder.evicted.set(()).is_ok() {
@@ -260,10 +260,21 @@ impl Gate {
     }
 }
 
+impl Share {
+    fn is_retry(&self) -> bool {
+        self.holder.caller.holds_back(self.amount)
+    }
+
+    /// How busy the asker's connection is. A retry counts as the long call that it will be.
+    fn load(&self) -> i32 {
+        self.holder.caller.load() + LONG_WEIGHT * i32::from(self.is_retry())
+    }
+}
+
 impl Ledger {
     /// The load and the ticket of each waiter. The least of these is first in the queue.
     fn line(&self) -> impl Iterator<Item = (i32, u64)> {
-        self.queue.iter().map(|(&ticket, waiter)| (waiter.share.holder.caller.load(), ticket))
+        self.queue.iter().map(|(&ticket, waiter)| (waiter.share.load(), ticket))
     }
 
     fn take_back(&mut self, ticket: u64) -> Option<Share> {
@@ -287,10 +298,8 @@ impl Drop for Lease {
     fn drop(&mut self) {
         let ledger = &mut *lock(&self.gate.ledger);
         ledger.take_back(self.ticket);
-        if !ledger.queue.is_empty() {
-            ledger.queue.remove(&self.ticket);
-            self.gate.admit_waiters(ledger);
-        }
+        ledger.queue.remove(&self.ticket);
+        self.gate.admit_waiters(ledger);
     }
 }
 

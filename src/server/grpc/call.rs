@@ -141,7 +141,8 @@ impl Connection {
             let (this, call) = (Arc::clone(self), Arc::clone(&call));
             let body = std::mem::take(response.body_mut());
             *response.body_mut() = spawned(|sender| async move {
-                let (pool, call, pump) = (&this.shared.scheduler.pool, &call, pump(body, sender));
+                let (pool, call) = (&this.shared.scheduler.pool, &call);
+                let pump = Box::pin(pump(body, sender));
                 let pumping = async move {
                     if is_heavy { pool.run(call, pump).await } else { catching(pump).await }
                 };

@@ -89,11 +89,10 @@ fn file_of(symbol: &str) -> Option<FileDescriptor> {
 /// A file, and then all that it imports, directly or not.
 fn with_imports(file: FileDescriptor) -> MessageResponse {
     let mut files = vec![file];
-    let mut visited = 0;
-    while let Some(file) = files.get(visited) {
+    for visited in 0.. {
+        let Some(file) = files.get(visited) else { break };
         let new: Vec<_> = file.dependencies().filter(|import| !files.contains(import)).collect();
         files.extend(new);
-        visited += 1;
     }
     let file_descriptor_proto = files.iter().map(FileDescriptor::encode_to_vec).collect();
     MessageResponse::FileDescriptorResponse(FileDescriptorResponse { file_descriptor_proto })

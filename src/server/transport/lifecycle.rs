@@ -23,10 +23,8 @@ use crate::server::threads::Threads;
 
 /// How long a drain waits for a connection's first call, which may already be on its way.
 const FIRST_CALL: Duration = Duration::from_millis(250);
-/// After the grace period, the calls' last statuses have as long again to arrive, but at least this,
-const LEAST_STATUS_TIME: Duration = Duration::from_millis(250);
-/// and at most this.
-const MOST_STATUS_TIME: Duration = Duration::from_secs(1);
+/// After the grace period, the calls' last statuses have as long again to arrive, within these bounds.
+const STATUS_TIME: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(1)];
 /// A connection to the metrics port that is still open after this long is closed.
 const PROBE_TIME: Duration = Duration::from_secs(5);
 /// How often free memory is returned to the system.
@@ -89,12 +87,9 @@ impl Server {
             chores.spawn(tls.clone().follow_renewals());
         }
         if let Some(process) = self.process {
-            let workers = std::iter::repeat_n(
-                shared.scheduler.pool.threads.handle.clone(),
-                threads.len() + 1,
-            );
-            chores
-                .spawn(release_memory(process.release_memory, handles().chain(workers).collect()));
+            let workers = vec![shared.scheduler.pool.threads.handle.clone(); threads.len() + 1];
+            let all = handles().chain(workers).collect();
+            chores.spawn(release_memory(process.release_memory, all));
         }
 
         let until_closing = async {
@@ -113,13 +108,10 @@ impl Server {
         shared.closing.cancel();
         let mut drained = pin!(drained(&connections, &shared.callers));
         if timeout(config.shutdown_grace, &mut drained).await.is_err() {
-            tracing::info!(
-                calls = shared.metrics.calls_in_flight.get(),
-                connections = connections.len(),
-                "ending what is still open"
-            );
+            let (calls, connections) = (shared.metrics.calls_in_flight.get(), connections.len());
+            tracing::info!(calls, connections, "ending what is still open");
             shared.ending.cancel();
-            let status_time = config.shutdown_grace.clamp(LEAST_STATUS_TIME, MOST_STATUS_TIME);
+            let status_time = config.shutdown_grace.clamp(STATUS_TIME[0], STATUS_TIME[1]);
             timeout(status_time, drained).await.ok();
         }
         tracing::info!("stopped");
