@@ -72,16 +72,16 @@ impl Turn {
     }
 
     /// Puts the states from [`FIRST`] in this order, and gives each one's new number.
-    pub(super) async fn renumber(&mut self, order: &[u32], pace: &mut Pace) -> Vec<u32> {
+    pub(super) async fn renumber(&mut self, order: &[usize], pace: &mut Pace) -> Vec<u32> {
         let mut numbers: Vec<u32> = (0..self.states() as u32).collect();
         for (new, &old) in (FIRST as u32..).zip(order) {
-            numbers[old as usize] = new;
+            numbers[old] = new;
         }
         let mut next = Vec::with_capacity(self.next.len());
         let mut targets = vec![None; self.states()];
         for (target, &old) in targets[FIRST..].iter_mut().zip(order) {
-            next.extend(self.row(old as usize).iter().map(|&to| numbers[to as usize]));
-            *target = self.extra_throws.targets[old as usize].map(|to| numbers[to as usize]);
+            next.extend(self.row(old).iter().map(|&to| numbers[to as usize]));
+            *target = self.extra_throws.targets[old].map(|to| numbers[to as usize]);
             pace.spend(2 * self.chances.len()).await;
         }
         self.next = next;
@@ -89,12 +89,16 @@ impl Turn {
         numbers
     }
 
-    /// For each state, whether it is one of `goals` or can lead to one.
-    pub(super) async fn leading_to(&self, goals: Range<usize>, pace: &mut Pace) -> Vec<bool> {
-        let mut leads: Vec<_> = (0..self.states()).map(|state| goals.contains(&state)).collect();
-        // Most outcomes lead to a later state, so a few passes from the last one settle them all.
-        let mut open: Vec<_> =
-            (FIRST..self.states()).rev().filter(|&state| !leads[state]).collect();
+    /// For each state, whether it is one of `goals` or can lead to one. `open` has the other states
+    /// by descending square: most outcomes lead up, so in that order a few passes settle them all.
+    pub(super) async fn leading_to(
+        &self,
+        goals: Range<usize>,
+        mut open: Vec<usize>,
+        pace: &mut Pace,
+    ) -> Vec<bool> {
+        let mut leads = vec![false; self.states()];
+        leads[goals.clone()].fill(true);
         let mut has_grown = !goals.is_empty();
         while std::mem::take(&mut has_grown) {
             for states in open.chunks(1_000) {
@@ -139,7 +143,8 @@ impl Turn {
         state: usize,
         values: &[[f64; LANES]],
     ) -> [f64; LANES] {
-        let mut sum = [0.0; LANES];
+        // Adding to -0 changes nothing, so the compiler leaves the first addition out.
+        let mut sum = [-0.0; LANES];
         // The usual die needs one multiplication, and no loop. The nearest state comes last, since a
         // sweep is still working its value out.
         if self.is_one_fair_die {
@@ -161,13 +166,44 @@ impl Turn {
         reward: impl Fn(usize) -> f64,
         values: &mut [[f64; LANES]],
     ) {
-        for state in states.rev() {
+        let mut state = states.end;
+        while state > states.start {
+            state -= 1;
+            if state > states.start
+                && let Some([first, shared @ .., last]) = self.landings_of_two(state)
+            {
+                let mut sum = [-0.0; LANES];
+                shared.iter().rev().for_each(|&to| add(&mut sum, 1.0, values[to as usize]));
+                for (state, own) in [(state, last), (state - 1, first)] {
+                    let own = values[own as usize];
+                    values[state] =
+                        from_fn(|lane| reward(state) + (sum[lane] + own[lane]) * self.chances[0]);
+                }
+                state -= 1;
+                continue;
+            }
             let mut mean = self.mean_after(state, values);
             if let Some(to) = self.extra_throws.targets[state] {
                 add(&mut mean, self.extra_throws.chance, values[to as usize]);
             }
             values[state] = mean.map(|mean| reward(state) + mean);
         }
+    }
+
+    /// With the usual die, a state and the one below it mostly share five outcomes, which a sweep can
+    /// sum once for both. If they do, this gives the seven states that the two lead to.
+    #[inline(always)]
+    fn landings_of_two(&self, state: usize) -> Option<[u32; 7]> {
+        if !self.is_one_fair_die || self.extra_throws.chance > 0.0 {
+            return None;
+        }
+        let rows: &[[u32; 6]] = self.next.as_chunks().0;
+        let [first, below @ ..] = rows[state - 1 - FIRST];
+        let [shared @ .., last] = rows[state - FIRST];
+        let [a, b, c, d, e] = shared;
+        // The two would read different values of `state` itself.
+        let is_shared = below == shared && shared.iter().all(|&to| to as usize != state);
+        is_shared.then_some([first, a, b, c, d, e, last])
     }
 
     /// Given the chance of being in each state `before` the turn, fills in the chance `after` it.

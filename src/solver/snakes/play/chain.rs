@@ -126,16 +126,18 @@ impl Chain {
 
         let chances = outcomes.iter().map(|outcome| outcome.chance).collect();
         let mut turn = Turn::new(chances, states.next, again_chance, states.extra_throws);
-        let can_win = turn.leading_to(WON..WON + 1, pace).await;
         let found = states.numbers.into_iter().filter(|&state| state != 0);
-        let (mut order, traps): (Vec<_>, Vec<_>) =
-            found.partition(|&state| can_win[state as usize]);
+        let mut order: Vec<_> = found.map(|state| state as usize).collect();
+        let open = order.iter().rev().copied().collect();
+        let can_win = turn.leading_to(WON..WON + 1, open, pace).await;
+        let traps: Vec<_> = order.extract_if(.., |state| !can_win[*state]).collect();
         let live = FIRST..FIRST + order.len();
         order.extend(traps);
         let numbers = turn.renumber(&order, pace).await;
         let starts = starts.into_iter().map(|start| numbers[start as usize] as usize).collect();
-        let pieces_of = |&state: &u32| &states.pieces[(state as usize - FIRST) * seats..][..seats];
-        let pieces = order.iter().flat_map(pieces_of).copied().collect();
+        let pieces_of = |&state: &usize| &states.pieces[(state - FIRST) * seats..][..seats];
+        let mut pieces = Vec::with_capacity(states.pieces.len());
+        order.iter().flat_map(pieces_of).for_each(|&piece| pieces.push(piece));
         Self { seats, pieces, outcomes, turn, starts, live }
     }
 

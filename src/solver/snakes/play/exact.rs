@@ -52,7 +52,8 @@ pub(super) async fn follow(
     let mut starts = chain.starts.clone();
     starts.sort_unstable();
     starts.dedup();
-    let can_be_trapped = chain.turn.leading_to(chain.traps(), pace).await;
+    let can_be_trapped =
+        chain.turn.leading_to(chain.traps(), chain.live.clone().rev().collect(), pace).await;
     let risks = starts.iter().filter(|&&start| can_be_trapped[start]).count();
     // The wide ones are boxed, so that their size does not weigh on the usual case.
     match starts.len() {
