@@ -10,13 +10,12 @@ use std::num::NonZeroU32;
 use common::trials::means;
 use common::{ratio, row, table};
 use eggladder::search::{Probe, Question, Search};
-use eggladder::solver::threshold::NoiseKind;
-use searches::{noisy, normal, run_on_workers, up_to, verdict};
+use searches::{believed, normal, run_on_workers, up_to, verdict};
 
 /// The mean time in whole rounds, and on free workers. Durations are lognormal, with this sigma.
 fn times(question: &Question, values: u64, wrong_share: f64, sigma: f64) -> [f64; 2] {
     let search = Search::new(question.clone()).unwrap();
-    means(1_000, |random| {
+    means(300, |random| {
         let truth = random.u64(1..values);
         let mut test = |value: u64| {
             let outcome = verdict((value > truth) != (random.f64() < wrong_share));
@@ -46,13 +45,14 @@ fn main() {
         "Four workers: the time, in median probes",
         "Search | Durations | Whole rounds | Refilled | Against rounds",
     );
-    let mut capped = up_to(1_000);
+    let mut capped = believed(up_to(1_000));
     capped.max_failures = NonZeroU32::new(6);
     for (name, mut question, values, wrong_share) in [
+        ("1,000 values, none", believed(up_to(1_000)), 1_000, 0.0),
+        ("1,000,000 values, none", believed(up_to(1_000_000)), 1_000_000, 0.0),
+        ("1,000 values, 6 failures, none", capped, 1_000, 0.0),
         ("1,000 values", up_to(1_000), 1_000, 0.0),
-        ("1,000,000 values", up_to(1_000_000), 1_000_000, 0.0),
-        ("1,000 values, 6 failures", capped, 1_000, 0.0),
-        ("1,000 values, 10% wrong", noisy(NoiseKind::Flaky, 1_000, 1), 1_000, 0.1),
+        ("1,000 values, 10% wrong", up_to(1_000), 1_000, 0.1),
     ] {
         question.parallel = 4;
         for (durations, sigma) in [("Lognormal, sigma 0.7", 0.7), ("Even", 0.0)] {

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 /// The constants of the solvers were tuned on seeds from 0. Published figures use seeds from here.
-const FIRST_SEED: u64 = 1_000_000;
+pub const FIRST_SEED: u64 = 1_000_000;
 
 /// The means of what a trial returns, over so many seeds.
 pub fn means<const N: usize>(runs: u64, mut trial: impl FnMut(&mut Rng) -> [f64; N]) -> [f64; N] {

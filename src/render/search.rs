@@ -5,26 +5,28 @@ use svg::{Document, Node};
 
 use super::{INK, PAPER, rectangle, text};
 use crate::solver::eggs::{Observation, Outcome};
-use crate::solver::threshold::{Reading, Run};
 use crate::words::figure;
 
-const WIDTH: f64 = 760.0;
+/// It is narrow for its text, so that the labels can still be read on a phone.
+const WIDTH: f64 = 480.0;
 const LEFT: f64 = 64.0;
-const RIGHT: f64 = WIDTH - 40.0;
+const RIGHT: f64 = WIDTH - 36.0;
 /// The top and the bottom of each panel.
-const PROBES: (f64, f64) = (84.0, 324.0);
-const BELIEF: (f64, f64) = (404.0, 524.0);
-const NUMBERS: (f64, f64) = (604.0, 824.0);
+const PROBES: (f64, f64) = (104.0, 284.0);
+const BELIEF: (f64, f64) = (348.0, 438.0);
+const NUMBERS: (f64, f64) = (502.0, 682.0);
 const BLUE: &str = "#0072b2";
 const VERMILION: &str = "#d55e00";
 const GREY: &str = "#8a8f98";
 const BAND: &str = "#fdf0c8";
 /// A longer label is cut.
-const LABEL_CHARACTERS: usize = 14;
+const LABEL_CHARACTERS: usize = 11;
 /// A title of so many characters fills the width at the usual size. A longer one is set smaller,
-const TITLE_CHARACTERS: usize = 72;
+const TITLE_CHARACTERS: usize = 52;
 /// and one longer than this loses its middle.
-const MOST_TITLE_CHARACTERS: usize = 120;
+const MOST_TITLE_CHARACTERS: usize = 72;
+/// The sizes of only so many steps are written.
+const MOST_LABELLED_STEPS: usize = 12;
 
 /// What to draw. Everything is in floors.
 pub(crate) struct SearchPlot<'a> {
@@ -33,23 +35,26 @@ pub(crate) struct SearchPlot<'a> {
     /// The number of the first of them, from 1.
     pub first_probe: usize,
     pub numbers: Option<NumbersPlot<'a>>,
-    pub belief: &'a [Run],
+    /// Runs of floors, each with its chance.
+    pub belief: &'a [(u64, u64, f64)],
     pub belief_heading: &'a str,
     /// The highest floor.
     pub top: u64,
     /// The range that is the answer.
-    pub range: (u64, u64),
+    pub range: Option<(u64, u64)>,
     /// The value at a floor.
     pub label: &'a dyn Fn(u64) -> String,
     /// Whether values fall as floors rise.
     pub mirrored: bool,
 }
 
-/// The numbers that probes gave, with the limit or the two levels of a shift.
+/// The numbers that probes gave, with the limit or the steps.
 pub(crate) struct NumbersPlot<'a> {
-    pub readings: &'a [Reading],
+    /// Each floor with its number, and whether that is past the limit.
+    pub readings: Vec<(u64, f64, bool)>,
     pub limit: Option<f64>,
-    pub levels: Option<[f64; 2]>,
+    /// The first floor after each step, and the levels on its two sides. A crash has none.
+    pub steps: Vec<(u64, [Option<f64>; 2])>,
     pub unit: &'a str,
 }
 
@@ -81,8 +86,10 @@ impl Axis {
     }
 
     fn draw(&self, plot: &SearchPlot<'_>, (top, bottom): (f64, f64), heading: &str) -> Group {
-        let mut group = Group::new()
-            .add(self.bar(plot.range, top, bottom).set("fill", BAND))
+        let band = plot.range.map(|range| self.bar(range, top, bottom).set("fill", BAND));
+        let mut group = band
+            .into_iter()
+            .fold(Group::new(), Group::add)
             .add(
                 rectangle(LEFT, top, RIGHT - LEFT, bottom - top)
                     .set("fill", "none")
@@ -90,7 +97,7 @@ impl Axis {
             )
             .add(text(heading, LEFT, top - 10.0).set("font-weight", "bold"));
         let span = self.last - self.first;
-        let ticks = span.min(5);
+        let ticks = span.min(3);
         for tick in 0..=ticks {
             let floor = self.first
                 + (u128::from(span) * u128::from(tick) / u128::from(ticks.max(1))) as u64;
@@ -126,6 +133,13 @@ fn mark(outcome: Outcome, x: f64, y: f64) -> Box<dyn Node> {
     }
 }
 
+/// A step in percent, where that means something.
+fn step_size(levels: [Option<f64>; 2]) -> String {
+    let [Some(before), Some(after)] = levels else { return "crash".into() };
+    let percent = 100.0 * (after - before) / before.abs();
+    if percent.abs() < 1e6 { format!("{percent:+.1}%") } else { format!("to {}", figure(after)) }
+}
+
 /// Its end is always kept, since that says how far to trust it.
 fn fitted_title(title: &str) -> Text {
     let mut characters: Vec<char> = title.chars().collect();
@@ -134,7 +148,7 @@ fn fitted_title(title: &str) -> Text {
         characters.splice(half..characters.len() - half, ['…']);
     }
     let size = 17 * TITLE_CHARACTERS / characters.len().max(TITLE_CHARACTERS);
-    text(String::from_iter(characters), LEFT, 34.0).set("font-size", size)
+    text(String::from_iter(characters), 16.0, 30.0).set("font-size", size)
 }
 
 impl SearchPlot<'_> {
@@ -147,7 +161,7 @@ impl SearchPlot<'_> {
             .set("height", height)
             .set("role", "img")
             .set("font-family", "Helvetica, Arial, sans-serif")
-            .set("font-size", 13)
+            .set("font-size", 14)
             .set("fill", INK)
             .add(Title::new(&title))
             .add(rectangle(0.0, 0.0, WIDTH, height).set("fill", PAPER))
@@ -187,20 +201,20 @@ impl SearchPlot<'_> {
         }
         let key =
             [(Outcome::Survived, "pass"), (Outcome::Broken, "fail"), (Outcome::Skipped, "skip")];
-        for ((outcome, word), x) in key.into_iter().zip([440.0, 500.0, 555.0]) {
-            group.append(mark(outcome, x, PROBES.0 - 14.0));
-            group.append(text(word, x + 9.0, PROBES.0 - 10.0));
+        for ((outcome, word), x) in key.into_iter().zip([LEFT + 4.0, LEFT + 68.0, LEFT + 122.0]) {
+            group.append(mark(outcome, x, 56.0));
+            group.append(text(word, x + 9.0, 60.0));
         }
-        group.add(rectangle(612.0, PROBES.0 - 21.0, 14.0, 14.0).set("fill", BAND)).add(text(
+        group.add(rectangle(LEFT + 176.0, 49.0, 14.0, 14.0).set("fill", BAND)).add(text(
             "the answer",
-            632.0,
-            PROBES.0 - 10.0,
+            LEFT + 196.0,
+            60.0,
         ))
     }
 
     /// Shows the answer's range, and as much again on each side.
     fn belief_panel(&self) -> Group {
-        let (low, high) = self.range;
+        let (low, high) = self.range.unwrap_or((0, self.top));
         let margin = (high - low).max(4);
         let axis = Axis {
             first: low.saturating_sub(margin),
@@ -209,13 +223,13 @@ impl SearchPlot<'_> {
         };
         let mut group = axis.draw(self, BELIEF, self.belief_heading);
         let visible =
-            || self.belief.iter().filter(|run| run.high >= axis.first && run.low <= axis.last);
-        let density = |run: &Run| run.probability / ((run.high - run.low) as f64 + 1.0);
+            || self.belief.iter().filter(|&&(low, high, _)| high >= axis.first && low <= axis.last);
+        let density = |&(low, high, chance): &(u64, u64, f64)| chance / ((high - low) as f64 + 1.0);
         let peak = visible().map(density).fold(f64::MIN_POSITIVE, f64::max);
         for run in visible().filter(|run| density(run) > peak / 500.0) {
             let bar_top = BELIEF.1 - (BELIEF.1 - BELIEF.0 - 8.0) * density(run) / peak;
             group.append(
-                axis.bar((run.low, run.high), bar_top, BELIEF.1)
+                axis.bar((run.0, run.1), bar_top, BELIEF.1)
                     .set("class", "belief")
                     .set("fill", BLUE),
             );
@@ -229,9 +243,9 @@ impl SearchPlot<'_> {
         group.add(text(label(peak), LEFT - 8.0, BELIEF.0 + 12.0).set("text-anchor", "end"))
     }
 
-    /// Each number as a dot, and the limit or the two levels as dashed lines.
+    /// Each number as a dot, and the limit or the levels as dashed lines.
     fn numbers_panel(&self, numbers: &NumbersPlot<'_>) -> Group {
-        let axis = self.axis_over(numbers.readings.iter().map(|reading| reading.floor));
+        let axis = self.axis_over(numbers.readings.iter().map(|reading| reading.0));
         let unit = legible(numbers.unit);
         let mut heading = "The numbers".to_string();
         let mut lines = Vec::new();
@@ -239,23 +253,24 @@ impl SearchPlot<'_> {
             heading += &format!(", and the limit of {}{unit}", figure(limit));
             lines.push((limit, LEFT, RIGHT));
         }
-        if let Some([before, after]) = numbers.levels {
-            heading += &format!(", from {}{unit} to {}{unit}", figure(before), figure(after));
-            if before != 0.0 {
-                heading += &format!(" ({:+.1}%)", 100.0 * (after - before) / before.abs());
-            }
-            let change = axis.x(self.range.0, 1.0);
-            lines.extend([(before, LEFT, change), (after, change, RIGHT)]);
+        let places: Vec<f64> = numbers.steps.iter().map(|step| axis.x(step.0, 0.0)).collect();
+        for (index, (_, [before, after])) in numbers.steps.iter().enumerate() {
+            let from = index
+                .checked_sub(1)
+                .map_or(LEFT, |earlier| places[earlier].midpoint(places[index]));
+            let to = places.get(index + 1).map_or(RIGHT, |later| later.midpoint(places[index]));
+            lines.extend(before.map(|level| (level, from, places[index])));
+            lines.extend(after.map(|level| (level, places[index], to)));
         }
 
-        let readings = numbers.readings.iter().map(|reading| reading.number);
+        let readings = numbers.readings.iter().map(|reading| reading.1);
         let all = readings.chain(lines.iter().map(|line| line.0));
         let least = all.clone().fold(f64::INFINITY, f64::min);
         let most = all.fold(f64::NEG_INFINITY, f64::max);
         // Numbers that span a factor of 20, as a queue's delays do, would hide the limit on an even scale.
         let is_logarithmic = least > 0.0 && most > 20.0 * least;
         if is_logarithmic {
-            heading += ", on a log scale";
+            heading += " (log scale)";
         }
         let mut group = axis.draw(self, NUMBERS, &heading);
         // Halves, so that the difference of two numbers cannot overflow.
@@ -276,8 +291,22 @@ impl SearchPlot<'_> {
                 line.set("stroke", VERMILION).set("stroke-width", 2).set("stroke-dasharray", "6 4"),
             );
         }
-        for reading in numbers.readings {
-            let dot = mark(Outcome::Survived, axis.x(reading.floor, 0.5), y(reading.number));
+        for (index, (step, x)) in
+            numbers.steps.iter().zip(places).take(MOST_LABELLED_STEPS).enumerate()
+        {
+            // The labels take three rows in turn, so that near ones do not overlap.
+            let label = text(
+                step_size(step.1),
+                x.clamp(LEFT + 30.0, RIGHT - 30.0),
+                NUMBERS.0 + 16.0 * (1 + index % 3) as f64,
+            );
+            group.append(
+                label.set("class", "step").set("text-anchor", "middle").set("font-weight", "bold"),
+            );
+        }
+        for &(floor, number, is_past) in &numbers.readings {
+            let outcome = if is_past { Outcome::Broken } else { Outcome::Survived };
+            let dot = mark(outcome, axis.x(floor, 0.5), y(number));
             group.append(Group::new().set("class", "number").add(dot));
         }
         group

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
+use super::noise::NoiseKind;
 use super::note::Note;
-use crate::solver::threshold::NoiseKind;
 
 /// Where a search stands. It never says more than the probes show.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,7 +26,7 @@ pub enum Status {
     Inconclusive,
     /// [`Answer::likeliest`] is where the curve meets the limit, and was not tested.
     Predicted,
-    /// There is no change of the least size that matters, at the asked confidence.
+    /// The two ends do not differ by the least change that matters.
     NoShift,
 }
 
@@ -66,7 +66,7 @@ pub struct Answer {
     pub first_fail: Option<String>,
     /// On a graph, or with a shift: at most 100 of the likeliest first failures, the likeliest first.
     pub suspects: Vec<Suspect>,
-    /// With noise or a shift, the chance that the answer is right. `None` if the probes do not fit the model.
+    /// How often such an answer is right. Set only if it was checked, or follows from given rates.
     pub confidence: Option<f64>,
     /// With noise or a prediction, the best single answer for the last pass. On a graph, for the culprit.
     pub likeliest: Option<String>,
@@ -82,8 +82,12 @@ pub struct Answer {
     pub failures_left: Option<u32>,
     /// With a baseline, whether the threshold is worse by more than the tolerance, once that is known.
     pub regressed: Option<bool>,
-    /// With a shift, once both levels have been seen.
+    /// How many more probes may begin, if there is a bound.
+    pub probes_left: Option<u32>,
+    /// With a shift, the levels on the two sides of the largest of [`shifts`](Self::shifts).
     pub change: Option<Change>,
+    /// With a shift, each checked step, in the candidates' order.
+    pub shifts: Vec<LevelShift>,
     /// All the candidates.
     pub candidates: Span,
     /// The candidates between the two sides, if there are any. On a graph, the suspects that are left.
@@ -94,7 +98,7 @@ pub struct Answer {
     pub past_limit: Vec<usize>,
     /// The first 1,000 candidates that were skipped, in the candidates' order.
     pub skipped: Vec<String>,
-    /// With [`NoiseKind::Auto`], the kind that explains the probes better, once one clearly does.
+    /// Once some outcomes have disagreed, whether the threshold looks sharp (flaky) or gradual.
     pub noise_seen: Option<NoiseKind>,
     /// If it was asked for, the chance of each last pass, in at most 1,000 runs. Empty on a graph.
     pub belief: Vec<BeliefRun>,
@@ -120,10 +124,22 @@ pub struct Suspect {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Change {
-    /// The old level.
-    pub before: f64,
-    /// The new level.
-    pub after: f64,
+    /// The old level. `None` if the probes there crash.
+    pub before: Option<f64>,
+    /// The new level. `None` if the probes there crash.
+    pub after: Option<f64>,
+}
+
+/// One checked step in a number's level.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LevelShift {
+    /// The last value of the old level.
+    pub last_before: String,
+    /// The first value of the new level.
+    pub first_after: String,
+    /// The two levels.
+    pub change: Change,
 }
 
 /// Consecutive candidates, from the passing side towards the failing side.

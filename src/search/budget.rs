@@ -1,15 +1,10 @@
-//! The caps of a search, and the part of an answer that follows from them alone.
+//! The caps of a search.
 
 use std::num::NonZeroU32;
 
 use super::Search;
-use super::answer::{Answer, Status};
-use super::caveats;
 use super::evidence::Evidence;
 use super::note::{Note, Reason};
-use super::values::Names;
-use crate::solver::eggs::Outcome;
-use crate::solver::threshold::Progress;
 use crate::words::counted;
 
 /// Where nothing else would end a search, it gives up after so many probes.
@@ -19,22 +14,21 @@ const USUAL_MAX_PROBES: u32 = 1_000;
 const USUAL_MAX_SKIPS: u32 = 24;
 /// So many lost probes in a row end the search, since the outage is then unlikely to be brief.
 const MOST_LOST: u32 = 200;
-/// An answer lists at most so many skipped values.
-const MOST_SKIPPED: usize = 1_000;
 
 pub(super) struct Budget {
     pub failures_left: Option<u32>,
+    pub probes_left: Option<u32>,
     pub max_skips: u32,
     /// How many probes may begin now.
     pub places: u32,
     /// Why no more probes may ever begin, if that is so.
-    halt: Option<Note>,
+    pub halt: Option<Note>,
 }
 
 impl Budget {
     pub(super) fn new(search: &Search, evidence: &Evidence<'_>) -> Self {
         let question = &search.question;
-        let is_endless = question.planned_noise().is_some() || search.values.is_open();
+        let is_endless = question.can_err() || search.values.is_open();
         let max_probes = match question.max_probes {
             Some(most) => most.get(),
             None if is_endless => USUAL_MAX_PROBES,
@@ -66,41 +60,8 @@ impl Budget {
         let at_once = parallel.min(probes_left).min(failures_left.unwrap_or(u32::MAX));
         let running = u32::try_from(evidence.running.len()).unwrap_or(u32::MAX);
         let places = if halt.is_some() { 0 } else { at_once.saturating_sub(running) };
-        Self { failures_left, max_skips, places, halt }
-    }
-
-    /// An answer that has only the counts so far.
-    pub(super) fn answer(
-        &self,
-        search: &Search,
-        evidence: &Evidence<'_>,
-        names: &Names<'_>,
-    ) -> Answer {
-        let mut skipped: Vec<u64> = evidence.floors(Outcome::Skipped).collect();
-        skipped.sort_unstable();
-        skipped.dedup();
-        if search.values.is_reversed() {
-            skipped.reverse();
-        }
-        Answer {
-            failures: evidence.failures,
-            failures_left: self.failures_left,
-            past_limit: evidence.past_limit.clone(),
-            skipped: skipped.into_iter().take(MOST_SKIPPED).map(|floor| names.of(floor)).collect(),
-            ..Answer::default()
-        }
-    }
-
-    /// Sets the status of a search that has no answer yet, once its `next` is filled in.
-    pub(super) fn go_on(&self, progress: Progress, evidence: &Evidence<'_>, answer: &mut Answer) {
-        answer.status = match progress {
-            Progress::OutOfEggs => Status::OutOfFailures,
-            _ if !answer.next.is_empty() || !evidence.running.is_empty() => Status::Searching,
-            Progress::OnlySkippedLeft => Status::SkippedAtThreshold,
-            _ => {
-                answer.notes.push(self.halt.clone().unwrap_or_else(caveats::nothing_to_test));
-                Status::Inconclusive
-            }
-        };
+        let probes_left =
+            Some(probes_left.saturating_sub(running)).filter(|_| max_probes < u32::MAX);
+        Self { failures_left, probes_left, max_skips, places, halt }
     }
 }

@@ -1,19 +1,17 @@
 //! What answering a question may take, estimated before anything is built.
 
+use super::noisy::{CELLS_PER_PLACE, SPARE_CELLS};
 use super::question::{Candidates, Question};
 use super::values::MOST_RUNGS;
 use crate::formats::amount::Amount;
-use crate::solver::graph::Bisection;
-use crate::solver::inference::Levels;
 use crate::solver::pace::Demand;
-use crate::solver::threshold::{Noise, NoiseKind, Problem};
 
 /// The memory of a belief, a plot and the skipped values, as text.
 const ANSWER_BYTES: u64 = 1 << 20;
 
 impl Question {
     pub(crate) fn demand(&self, probes: usize) -> Demand {
-        let reading = Demand { steps: 500 * probes as u64, bytes: 128 * probes as u64 };
+        let reading = Demand { steps: 500 * probes as u64, bytes: 192 * probes as u64 };
         let extras = u64::from(self.include_belief) + u64::from(self.include_svg);
         let answer = Demand { steps: 500_000 * extras, bytes: ANSWER_BYTES * extras };
         self.candidates_demand().and(reading).and(self.solver_demand(probes)).and(answer)
@@ -30,9 +28,11 @@ impl Question {
             Candidates::PartOfList { values, .. } => {
                 named(&mut values.iter().map(|(_, value)| value))
             }
-            Candidates::Graph { commits, .. } => {
-                named(&mut commits.iter().map(|commit| &commit.id))
-            }
+            Candidates::Graph { commits, .. } => named(
+                &mut commits
+                    .iter()
+                    .flat_map(|commit| commit.outside_parents.iter().chain([&commit.id])),
+            ),
             Candidates::Range { .. } => {
                 let rungs = match self.precision.as_deref().map(|text| text.trim().parse()) {
                     // A range spans at most 10^19, or e^44, so it has about 44 * 100 / percent steps of that
@@ -47,23 +47,31 @@ impl Question {
     }
 
     fn solver_demand(&self, probes: usize) -> Demand {
-        if let Candidates::Graph { commits, .. } = &self.candidates {
-            let readings = if self.shift.is_some() { probes } else { 0 };
-            return Bisection::demand(commits.len(), probes, readings, self.parallel);
-        }
-        let parallel = self.parallel;
-        let line = |noise| Problem { noise, parallel, ..Problem::default() }.demand(probes);
-        match self.planned_noise() {
-            noise if self.shift.is_some() => {
-                let steps = (probes + 2) * Levels::steps(probes);
-                line(noise).and(Demand { steps: steps as u64, bytes: 1_024 * probes as u64 })
+        let parallel = u64::from(self.parallel);
+        let probes = probes as u64;
+        let (exact, cells) = match &self.candidates {
+            Candidates::Graph { commits, .. } => {
+                let outside: usize =
+                    commits.iter().map(|commit| commit.outside_parents.len()).sum();
+                let commits = (commits.len() + outside) as u64;
+                let words = (probes + parallel).div_ceil(64);
+                let cells = 2 * (SPARE_CELLS as u64 + CELLS_PER_PLACE as u64 * probes);
+                let steps = commits * (40 * words + 150 * parallel + 20 * probes);
+                (Demand { steps, bytes: commits * (200 + 24 * words) }, cells.min(commits + 2))
             }
-            // Curves are fitted to the numbers beside both kinds of noise, and cost about as much again.
-            Some(_) if self.limit.is_some() => {
-                let signs = line(Some(Noise::new(NoiseKind::Auto)));
-                signs.and(signs)
+            _ => {
+                let steps = 60 * probes + 30_000 * (parallel - 1);
+                (
+                    Demand { steps, bytes: 96 * probes + 512 * parallel },
+                    (13 * probes).min(probes + 1_500),
+                )
             }
-            noise => line(noise),
+        };
+        if !self.can_err() {
+            return exact;
         }
+        // The belief has a weight for each cell and each row of its model, and holds up to three such tables.
+        let weights = (cells + 1) * if self.shift.is_some() { 190 } else { 140 };
+        exact.and(Demand { steps: 5 * weights * (probes + 20), bytes: 24 * weights + (512 << 10) })
     }
 }

@@ -5,15 +5,31 @@ use super::error::{Error, ErrorKind};
 use super::probe::{Outcome, Probe};
 use super::values::{Location, VALUE_BYTES};
 use crate::solver::eggs::{self, Observation};
-use crate::solver::inference::median;
 use crate::solver::pace::Pace;
-use crate::solver::threshold::Reading;
 use crate::words::quoted;
 
 /// The most numbers of one probe.
 const MOST_MEASUREMENTS: usize = 1_000;
 /// The steps that reading one probe's value takes.
 const STEPS_PER_PROBE: usize = 300;
+
+/// The number that one probe gave.
+#[derive(Clone, Copy)]
+pub(super) struct Reading {
+    pub floor: u64,
+    pub number: f64,
+}
+
+/// A probe of a floor that has run or is running, as the checked search reads it.
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
+    pub floor: u64,
+    /// `None` while it runs.
+    pub failed: Option<bool>,
+    pub number: Option<f64>,
+    /// Whether this search chose it, so that it may count towards a check.
+    pub is_fresh: bool,
+}
 
 #[derive(Default)]
 pub(super) struct Evidence<'a> {
@@ -23,6 +39,8 @@ pub(super) struct Evidence<'a> {
     /// For each entry of `history`, the index of its probe.
     pub sources: Vec<usize>,
     pub readings: Vec<Reading>,
+    /// In the order in which the probes began, with no skips.
+    pub marks: Vec<Mark>,
     /// Each running probe's value, and its floor if it is a candidate.
     pub running: Vec<(&'a str, Option<u64>)>,
     pub past_limit: Vec<usize>,
@@ -55,8 +73,12 @@ impl<'a> Evidence<'a> {
     fn add(&mut self, search: &Search, index: usize, at: Option<Location>) -> Result<(), Error> {
         let probe = &self.probes[index];
         let exact = at.filter(|at| at.is_exact).map(|at| at.floor);
-        let mut outcome = match &probe.outcome {
+        let is_fresh = !probe.given && !probe.migrated;
+        let mark = |floor, failed, number| Mark { floor, failed, number, is_fresh };
+        let mut measured = None;
+        let outcome = match &probe.outcome {
             Outcome::Running => {
+                self.marks.extend(exact.map(|floor| mark(floor, None, None)));
                 self.running.push((&probe.value, exact));
                 return Ok(());
             }
@@ -75,8 +97,9 @@ impl<'a> Evidence<'a> {
             }
             Outcome::Measured(numbers) => {
                 let number = typical(index, numbers)?;
+                measured = Some(number);
                 self.readings.extend(exact.map(|floor| Reading { floor, number }));
-                if search.question.limit.is_some_and(|it| it.for_solver().excess(number) > 0.0) {
+                if search.question.limit.is_some_and(|it| it.excess(number) > 0.0) {
                     self.past_limit.push(index);
                     eggs::Outcome::Broken
                 } else {
@@ -86,10 +109,6 @@ impl<'a> Evidence<'a> {
         };
 
         let has_failed = outcome == eggs::Outcome::Broken;
-        if has_failed && search.question.shift.is_some() {
-            // A crash says nothing of the level.
-            outcome = eggs::Outcome::Skipped;
-        }
         if !probe.given {
             self.spent += 1;
             self.failures += u32::from(has_failed);
@@ -101,6 +120,9 @@ impl<'a> Evidence<'a> {
         if let Some(floor) = exact.or_else(between) {
             self.history.push(Observation { floor, outcome });
             self.sources.push(index);
+            if outcome != eggs::Outcome::Skipped {
+                self.marks.push(mark(floor, Some(has_failed), measured));
+            }
         } else if probe.outcome != Outcome::Skip
             && (at.is_none() || search.question.shift.is_some())
         {
@@ -118,6 +140,19 @@ impl<'a> Evidence<'a> {
         self.spent += u32::from(!probe.given);
         self.left_out.push(&probe.value);
         Ok(())
+    }
+
+    /// Whether every probe of the search's own was made by a version that did not check its answers.
+    pub(super) fn is_migrated(&self) -> bool {
+        self.spent > 0 && self.probes.iter().all(|probe| probe.given || probe.migrated)
+    }
+
+    /// Forgets what the probes of some floors said.
+    pub(super) fn forget(&mut self, is_void: impl Fn(u64) -> bool) {
+        let entries = self.history.iter().zip(&self.sources);
+        (self.history, self.sources) = entries.filter(|(entry, _)| !is_void(entry.floor)).unzip();
+        self.readings.retain(|reading| !is_void(reading.floor));
+        self.marks.retain(|mark| !is_void(mark.floor));
     }
 
     /// The floors of the running probes.
@@ -178,7 +213,8 @@ fn locate(search: &Search, index: usize, probe: &Probe) -> Result<Option<Locatio
 /// The floor that an outcome between two candidates speaks for, if there is one.
 fn floor_between(search: &Search, at: Location, outcome: eggs::Outcome) -> Option<u64> {
     let floor = match outcome {
-        eggs::Outcome::Survived if search.question.shift.is_none() => at.floor,
+        _ if search.question.shift.is_some() => return None,
+        eggs::Outcome::Survived => at.floor,
         eggs::Outcome::Broken => at.floor + 1,
         _ => return None,
     };
@@ -197,4 +233,10 @@ fn typical(index: usize, numbers: &[f64]) -> Result<f64, Error> {
     }
     median(&mut numbers.to_vec())
         .ok_or_else(|| refuse(ErrorKind::Missing, "is empty, but needs a number".into()))
+}
+
+pub(super) fn median(numbers: &mut [f64]) -> Option<f64> {
+    numbers.sort_unstable_by(f64::total_cmp);
+    let upper = *numbers.get(numbers.len() / 2)?;
+    Some(upper.midpoint(numbers[(numbers.len() - 1) / 2]))
 }

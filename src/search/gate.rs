@@ -1,7 +1,7 @@
 //! Whether the threshold is worse than an earlier one.
 //!
-//! That comes down to one candidate: the first that is no worse than the baseline less its tolerance. The
-//! threshold has regressed if that one fails.
+//! That comes down to one candidate: the last that is no better than the baseline less its tolerance. The
+//! threshold has regressed only if that one is shown to fail.
 
 use super::error::Error;
 use super::question::{self, Baseline};
@@ -20,20 +20,25 @@ impl Gate {
     pub(super) fn new(baseline: &Baseline, values: &mut Values) -> Result<Self, Error> {
         let tolerance = question::amount("baseline.tolerance", baseline.allowance())?;
         let bound = values.add_bound(&baseline.value, tolerance.as_ref())?;
-        let floor = bound.floor + u64::from(!bound.is_exact);
         Ok(Self {
-            floor: floor.min(values.top()),
-            pass_settles: floor <= values.top(),
+            floor: bound.floor.max(1),
+            pass_settles: bound.is_exact || bound.floor < values.top(),
             failure_settles: bound.floor > 0,
         })
     }
 
-    /// `passes` says whether the gate's floor passes, if that is known.
-    pub(super) fn has_regressed(&self, passes: Option<bool>) -> Option<bool> {
-        match passes? {
-            true if self.pass_settles => Some(false),
-            false if self.failure_settles => Some(true),
-            _ => None,
+    /// The verdict, from the floors that are shown to pass and to fail.
+    pub(super) fn has_regressed(
+        &self,
+        last_pass: Option<u64>,
+        first_fail: Option<u64>,
+    ) -> Option<bool> {
+        if last_pass.is_some_and(|pass| pass >= self.floor) {
+            Some(false).filter(|_| self.pass_settles)
+        } else {
+            Some(true).filter(|_| {
+                self.failure_settles && first_fail.is_some_and(|fail| fail <= self.floor)
+            })
         }
     }
 }

@@ -22,31 +22,37 @@
 
 mod answer;
 mod budget;
-mod caveats;
 mod demand;
 mod error;
 mod evidence;
+mod exact;
+mod finding;
 mod gate;
-mod graph;
-mod line;
+mod history;
+mod noise;
+mod noisy;
 mod note;
-mod patterns;
+mod plan;
 mod plot;
 mod probe;
 mod question;
+mod tell;
 mod values;
 
-pub use self::answer::{Answer, BeliefRun, Change, Span, Status, Suspect, WorstCase};
+pub use self::answer::{Answer, BeliefRun, Change, LevelShift, Span, Status, Suspect, WorstCase};
+use self::budget::Budget;
 pub use self::error::{Error, ErrorKind};
 use self::evidence::Evidence;
 use self::gate::Gate;
+pub use self::noise::{Noise, NoiseKind};
 pub use self::note::{Note, Reason};
 pub use self::probe::{Outcome, Probe};
-pub use self::question::{Baseline, Candidates, Commit, Limit, Question};
+#[cfg(feature = "server")]
+pub(crate) use self::question::MOST_PARALLEL;
+pub use self::question::{Baseline, Candidates, Commit, Direction, Limit, Question, Shift};
 pub(crate) use self::values::Steps;
 use self::values::Values;
 use crate::formats::amount::Amount;
-pub use crate::solver::inference::{Direction, Shift};
 use crate::solver::pace::{Pace, finish};
 
 /// A question that has been checked, ready to be asked with any probes.
@@ -86,7 +92,7 @@ impl Search {
     /// What to test next and what is known, after `probes` in the order in which they began.
     ///
     /// On a range or a list the time follows the probes, and hardly the candidates. On a graph it is a few
-    /// passes over the commits for every 64 that were probed.
+    /// passes over the commits for each that was probed.
     pub fn answer(&self, probes: &[Probe]) -> Result<Answer, Error> {
         finish(self.paced_answer(probes, &mut Pace::default()))
     }
@@ -107,10 +113,12 @@ impl Search {
         probes: &[Probe],
         pace: &mut Pace,
     ) -> Result<Answer, Error> {
-        let evidence = Evidence::new(self, probes, pace).await?;
-        match self.values.history() {
-            Some(history) => graph::answer(self, history, &evidence, pace).await,
-            None => line::answer(self, &evidence, pace).await,
-        }
+        let mut evidence = Evidence::new(self, probes, pace).await?;
+        let budget = Budget::new(self, &evidence);
+        let finding = match self.values.history() {
+            Some(history) => plan::on_a_graph(self, history, &mut evidence, &budget, pace).await?,
+            None => plan::on_a_line(self, &evidence, &budget, pace).await?,
+        };
+        Ok(tell::answer(self, &evidence, &budget, finding))
     }
 }

@@ -1,6 +1,6 @@
 //! What to know before trusting an answer.
 
-use crate::solver::threshold;
+use crate::words::counted;
 
 /// Something to know before trusting an answer.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,14 +20,12 @@ pub enum Reason {
     AssumedRepeatable,
     /// Failures are about as common everywhere.
     LooksRandom,
-    /// The outcomes run the other way, or are wrong more often than the given rates allow.
+    /// The outcomes run the other way.
     PoorFit,
-    /// The outcomes fit the kind of noise that was not named.
-    WrongNoise,
-    /// Which kind of noise the outcomes fit.
-    NoiseSeen,
-    /// The cap on failures is probably too low for the confidence.
-    FewFailures,
+    /// The answer rests on outcomes that were not repeated.
+    NotChecked,
+    /// A branch brought a fault from before the range, so its commits cannot be tested.
+    OlderFault,
     /// The cap on probes is reached.
     OutOfProbes,
     /// Too many probes in a row were skipped.
@@ -38,8 +36,6 @@ pub enum Reason {
     NotAllTried,
     /// Values fail in two separate stretches.
     TwoStretches,
-    /// Old and new probes of the same values disagree.
-    Drift,
     /// The probes cannot settle what is left, as when the threshold is at an end of the range.
     EndUndecided,
     /// The probes do not say whether the threshold is worse than the baseline.
@@ -52,11 +48,9 @@ pub enum Reason {
     NoTopFound,
     /// The recommended value is not shown to pass as often as the confidence says.
     NoSafeValue,
-    /// The safe value holds only if values far from the threshold seldom fail by chance.
-    AssumedRareFlukes,
     /// The answer was predicted and not tested, or the prediction went wrong.
     Prediction,
-    /// The number drifts or changes in several steps, and not in one.
+    /// The number drifts, or has further steps that were not placed.
     SeveralSteps,
     /// Something about the plan, such as that skips may add to its worst case.
     Plan,
@@ -69,22 +63,19 @@ impl Reason {
             Self::AssumedRepeatable => "ASSUMED_REPEATABLE",
             Self::LooksRandom => "LOOKS_RANDOM",
             Self::PoorFit => "POOR_FIT",
-            Self::WrongNoise => "WRONG_NOISE",
-            Self::NoiseSeen => "NOISE_SEEN",
-            Self::FewFailures => "FEW_FAILURES",
+            Self::NotChecked => "NOT_CHECKED",
+            Self::OlderFault => "OLDER_FAULT",
             Self::OutOfProbes => "OUT_OF_PROBES",
             Self::TooManySkips => "TOO_MANY_SKIPS",
             Self::TooManyLost => "TOO_MANY_LOST",
             Self::NotAllTried => "NOT_ALL_TRIED",
             Self::TwoStretches => "TWO_STRETCHES",
-            Self::Drift => "DRIFT",
             Self::EndUndecided => "END_UNDECIDED",
             Self::BaselineUndecided => "BASELINE_UNDECIDED",
             Self::LeftOut => "LEFT_OUT",
             Self::StepTooCoarse => "STEP_TOO_COARSE",
             Self::NoTopFound => "NO_TOP_FOUND",
             Self::NoSafeValue => "NO_SAFE_VALUE",
-            Self::AssumedRareFlukes => "ASSUMED_RARE_FLUKES",
             Self::Prediction => "PREDICTION",
             Self::SeveralSteps => "SEVERAL_STEPS",
             Self::Plan => "PLAN",
@@ -97,14 +88,13 @@ impl Note {
         Self { reason, message: message.into() }
     }
 
-    pub(super) fn from_solver(note: threshold::Note) -> Self {
-        let reason = match note {
-            threshold::Note::LooksRandom => Reason::LooksRandom,
-            threshold::Note::LooksReversed | threshold::Note::RatesTooLow => Reason::PoorFit,
-            threshold::Note::SkipsAhead => Reason::Plan,
-            threshold::Note::WrongNoise(_) => Reason::WrongNoise,
-            threshold::Note::NoiseSeen(_) => Reason::NoiseSeen,
-        };
-        Self::new(reason, note.to_string())
+    /// Says that so many values between the two sides were not tried, if there are any.
+    pub(super) fn not_all_tried(untried: u64, skipped: u64) -> Option<Self> {
+        let message = format!(
+            "After {} here, it took the other {} in doubt to be untestable too, and did not try them.",
+            counted(skipped, "skip"),
+            counted(untried, "value")
+        );
+        Some(Self::new(Reason::NotAllTried, message)).filter(|_| untried > 0)
     }
 }

@@ -3,50 +3,69 @@
 use super::Search;
 use super::answer::{Answer, Status};
 use super::evidence::Evidence;
+use super::finding::Finding;
 use super::values::Names;
 use crate::render::{NumbersPlot, SearchPlot};
-use crate::solver::threshold::Run;
 use crate::words::{percent, span};
 
 /// Only the latest so many probes are drawn. More could not be told apart, and would swell the response.
 const MOST_PROBES: usize = 1_000;
 
-/// `range` is the answer, in floors.
 pub(super) fn draw(
     search: &Search,
     evidence: &Evidence<'_>,
     names: &Names<'_>,
+    finding: &Finding,
     answer: &Answer,
-    belief: &[Run],
-    range: (u64, u64),
 ) -> String {
     let Search { question, values, .. } = search;
     let entries = evidence.history.iter().zip(&evidence.sources);
     let own = entries.filter(|&(_, &index)| !evidence.probes[index].given);
     let probes: Vec<_> = own.map(|(entry, _)| *entry).collect();
-    let readings = &evidence.readings;
+    let is_past = |number| question.limit.is_some_and(|limit| limit.excess(number) > 0.0);
+    let latest = evidence.readings.iter().rev().take(MOST_PROBES);
     let numbers = NumbersPlot {
-        readings: &readings[readings.len().saturating_sub(MOST_PROBES)..],
+        readings: latest.map(|it| (it.floor, it.number, is_past(it.number))).collect(),
         limit: question.limit.map(|limit| limit.value),
-        levels: answer.change.map(|change| [change.before, change.after]),
+        steps: finding.steps.iter().map(|step| (step.first_after, step.levels)).collect(),
         unit: &question.measurement_unit,
     };
     let is_graph = values.history().is_some();
-    let has_no_belief = matches!(answer.status, Status::Predicted | Status::NoShift);
+    let has_belief = !matches!(answer.status, Status::Predicted | Status::NoShift);
+    let mut belief: Vec<_> = finding
+        .belief
+        .iter()
+        .filter(|_| has_belief)
+        .map(|run| (run.low, run.high, run.chance))
+        .collect();
+    belief.sort_by_key(|run| run.0);
+    let low = if is_graph {
+        finding.first_fail.unwrap_or(values.top())
+    } else {
+        finding.last_pass.unwrap_or(0)
+    };
+    let range = match (finding.likeliest, finding.doubt) {
+        (Some(predicted), _) if answer.status == Status::Predicted => (predicted, predicted),
+        (_, Some(doubt)) => (
+            if is_graph { doubt.first } else { doubt.first - 1 },
+            doubt.last.unwrap_or(values.doubled(low)),
+        ),
+        (_, None) => (low, low),
+    };
     SearchPlot {
         title: &title(search, answer),
         probes: &probes[probes.len().saturating_sub(MOST_PROBES)..],
         first_probe: probes.len().saturating_sub(MOST_PROBES) + 1,
-        numbers: Some(numbers).filter(|_| !readings.is_empty()),
-        belief: if has_no_belief { &[] } else { belief },
+        numbers: Some(numbers).filter(|numbers| !numbers.readings.is_empty()),
+        belief: &belief,
         belief_heading: match question.shift {
             _ if answer.status == Status::Predicted => "The prediction, close up",
-            _ if answer.status == Status::NoShift => "No value is where the number changes",
-            _ if is_graph => "The chance that each commit is the culprit, close up",
-            Some(_) => "The chance that each value is the last before the change, close up",
-            None => "The chance that each value is the last to pass, close up",
+            _ if answer.status == Status::NoShift => "No step was found",
+            _ if is_graph => "The chance that each commit is the culprit",
+            Some(_) => "The chance that each value is the last before",
+            None => "The chance that each value is the last to pass",
         },
-        range,
+        range: Some(range).filter(|_| answer.status != Status::NoShift),
         top: values.top(),
         label: &|floor| names.of(floor),
         mirrored: values.is_reversed(),
@@ -65,7 +84,7 @@ fn title(search: &Search, answer: &Answer) -> String {
         _ if search.question.lowest => "Lowest pass",
         _ => "Highest pass",
     };
-    match (finding(search, answer), answer.confidence) {
+    match (value(search, answer), answer.confidence) {
         (None, _) => format!("{heading}: unknown ({status})"),
         (Some(value), None) => format!("{heading}: {value} ({status})"),
         (Some(value), Some(confidence)) => {
@@ -75,14 +94,14 @@ fn title(search: &Search, answer: &Answer) -> String {
 }
 
 /// The value or the range that the probes point to, if they do yet.
-fn finding(search: &Search, answer: &Answer) -> Option<String> {
+fn value(search: &Search, answer: &Answer) -> Option<String> {
     let question = &search.question;
     let last_pass = answer.last_pass.as_deref();
     let first_fail = answer.first_fail.as_deref();
     let or_none = |value: Option<&str>| Some(value.unwrap_or("none").into());
     let is_graph = search.values.history().is_some();
     match (answer.status, &answer.doubt) {
-        (Status::NoShift, _) => Some("no shift of the size and direction asked".into()),
+        (Status::NoShift, _) => Some("the ends do not differ as asked".into()),
         (Status::Predicted, _) => answer.likeliest.clone(),
         (Status::AllPassed | Status::AllFailed, _) if is_graph => or_none(None),
         (Status::Found, _) if is_graph => or_none(first_fail),
@@ -93,7 +112,7 @@ fn finding(search: &Search, answer: &Answer) -> Option<String> {
             Some(span(question.lowest, Some(first), Some(last)))
         }
         (_, Some(doubt)) if last_pass.is_none() && doubt.last.is_none() => None,
-        (_, Some(doubt)) if question.noise.is_some() || last_pass.is_none() => {
+        (_, Some(doubt)) if question.can_err() || last_pass.is_none() => {
             Some(span(question.lowest, last_pass, doubt.last.as_deref()))
         }
         _ => or_none(last_pass),

@@ -14,12 +14,15 @@ pub struct Probe {
     /// It may date from other settings. If its value means nothing among these candidates, it only counts
     /// as spent. A number with no unit is then not read in the range's unit.
     pub carried_over: bool,
+    /// It was stored by version 0.1, which did not check its answers. A search that such probes alone
+    /// finished stays finished.
+    pub migrated: bool,
 }
 
 impl Probe {
     /// A probe of this search's own.
     pub fn new(value: impl Into<String>, outcome: Outcome) -> Self {
-        Self { value: value.into(), outcome, given: false, carried_over: false }
+        Self { value: value.into(), outcome, given: false, carried_over: false, migrated: false }
     }
 }
 
@@ -29,7 +32,7 @@ impl Probe {
 pub enum Outcome {
     /// It passed.
     Pass,
-    /// It failed. With a limit or a shift, it crashed and gave no number.
+    /// It failed. With a limit or a shift, it crashed, and counts as past every number.
     Fail,
     /// It gave one finite number or more, whose median counts. This needs a limit or a shift.
     Measured(Vec<f64>),

@@ -3,11 +3,13 @@
 use std::num::NonZeroU32;
 
 use super::error::{Error, ErrorKind};
+use super::noise::{Noise, NoiseKind};
 use crate::formats::amount::Amount;
 use crate::solver::eggs::Costs;
-use crate::solver::inference::Shift;
-use crate::solver::threshold::{self, Noise, NoiseKind, PlanError, Problem};
 use crate::words::quoted;
+
+/// The most probes that may run at once.
+pub(crate) const MOST_PARALLEL: u32 = 64;
 
 /// A search's settings. Start from [`Question::new`] and set fields. Values and amounts are text, with
 /// decimals and units: `"0.25"`, `"64Mi"`, `"200ms"`, and for an amount also `"5%"`.
@@ -26,7 +28,7 @@ pub struct Question {
     pub guess: Option<String>,
     /// How many probes may fail.
     pub max_failures: Option<NonZeroU32>,
-    /// Give up after so many probes. `None` is 1,000 with noise, a shift or no top, and else no bound.
+    /// Give up after so many probes. `None` is 1,000, or no bound with [`NoiseKind::None`] and a top.
     pub max_probes: Option<NonZeroU32>,
     /// How many skips in a row end the search, and how many may lie between the two sides before the
     /// rest are taken to be skipped too. `None` is 24.
@@ -37,7 +39,7 @@ pub struct Question {
     pub parallel: u32,
     /// No probe is more than twice the highest pass, even where the top is known.
     pub climb: bool,
-    /// `None` if a value always gives the same outcome. With a shift, only its confidence is used.
+    /// `None` assumes nothing, and checks the answer. With a shift, only its confidence is used.
     pub noise: Option<Noise>,
     /// Probes give a number, which must keep to this.
     pub limit: Option<Limit>,
@@ -115,14 +117,16 @@ impl Candidates {
 pub struct Commit {
     /// Any distinct text, such as a hash.
     pub id: String,
-    /// The indices of its parents, which must be earlier entries. Leave out a parent that is no suspect.
+    /// The indices of its parents, which must be earlier entries.
     pub parents: Vec<u32>,
+    /// The ids of its parents that are no suspects. Each parent of the culprit must pass.
+    pub outside_parents: Vec<String>,
 }
 
 impl Commit {
     /// A commit, with the indices of its parents.
     pub fn new(id: impl Into<String>, parents: Vec<u32>) -> Self {
-        Self { id: id.into(), parents }
+        Self { id: id.into(), parents, outside_parents: Vec::new() }
     }
 }
 
@@ -149,9 +153,35 @@ impl Limit {
         Self { value, is_most: false, predict: false }
     }
 
-    pub(super) fn for_solver(self) -> threshold::Limit {
-        threshold::Limit { value: self.value, is_most: self.is_most, predict: self.predict }
+    /// How far past the limit a number is. It is at most 0 for a pass.
+    pub(super) fn excess(&self, number: f64) -> f64 {
+        if self.is_most { number - self.value } else { self.value - number }
     }
+}
+
+/// The change in a number's level to look for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Shift {
+    /// The way that counts, from early candidates to later ones. `None` for either.
+    pub direction: Option<Direction>,
+    /// The smallest change that matters, as a fraction of the old level: 0.0001 to 1,000.
+    pub least_change: f64,
+}
+
+impl Default for Shift {
+    fn default() -> Self {
+        Self { direction: None, least_change: 0.05 }
+    }
+}
+
+/// Which way a level moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    /// The number rises.
+    Up,
+    /// The number falls.
+    Down,
 }
 
 /// An earlier answer. It is the guess too, unless there is another.
@@ -188,7 +218,7 @@ pub(super) fn amount(path: &str, text: Option<&str>) -> Result<Option<Amount>, E
 }
 
 impl Question {
-    /// The plainest search: one repeatable probe at a time, with no caps.
+    /// The plainest search: one probe at a time, with no caps, and an answer that is checked.
     pub fn new(candidates: Candidates) -> Self {
         Self {
             candidates,
@@ -213,19 +243,30 @@ impl Question {
         }
     }
 
-    /// The noise that the solvers plan for. A shift always has some.
-    pub(super) fn planned_noise(&self) -> Option<Noise> {
-        if self.shift.is_none() {
-            return self.noise;
+    /// The noise to plan for. A shift takes only the confidence.
+    pub(super) fn noise(&self) -> Noise {
+        let given = self.noise.unwrap_or_default();
+        match self.shift {
+            None => given,
+            Some(_) => Noise { confidence: given.confidence, ..Noise::default() },
         }
-        let mut noise = Noise::new(NoiseKind::Flaky);
-        noise.confidence = self.noise.map_or(noise.confidence, |given| given.confidence);
-        Some(noise)
     }
 
     /// Whether a value may give different outcomes.
-    pub(super) fn can_err(&self) -> bool {
-        self.planned_noise().is_some_and(|noise| noise.can_err())
+    pub(crate) fn can_err(&self) -> bool {
+        self.noise().kind != NoiseKind::None && self.noise().rates() != Some([0.0; 2])
+    }
+
+    /// Whether a precision in percent needs several values to each step, as a gradual threshold does. The
+    /// exact plan's bound under a cap is for whole steps, so only a hint splits them there.
+    pub(super) fn needs_fine_rungs(&self) -> bool {
+        match self.noise().kind {
+            NoiseKind::Gradual => true,
+            NoiseKind::Auto => {
+                self.max_failures.is_none() && !self.noise().has_a_rate() && self.shift.is_none()
+            }
+            NoiseKind::Flaky | NoiseKind::None => false,
+        }
     }
 
     pub(super) fn predicts(&self) -> bool {
@@ -235,9 +276,7 @@ impl Question {
     /// Checks all but the candidates and what is measured in their units.
     pub(super) fn check(&self) -> Result<(), Error> {
         self.check_numbers()?;
-        if let Some(noise) = &self.noise {
-            noise.check().map_err(|error| noise_error(noise, error))?;
-        }
+        self.noise.unwrap_or_default().check()?;
         self.check_shift()?;
         match self.candidates {
             Candidates::Range { .. } => Ok(()),
@@ -248,8 +287,8 @@ impl Question {
 
     fn check_numbers(&self) -> Result<(), Error> {
         const UNIT_BYTES: usize = 20;
-        if !(1..=Problem::MAX_PARALLEL).contains(&self.parallel) {
-            let fault = format_args!("but must be from 1 to {}", Problem::MAX_PARALLEL);
+        if !(1..=MOST_PARALLEL).contains(&self.parallel) {
+            let fault = format_args!("but must be from 1 to {MOST_PARALLEL}");
             return Err(Error::invalid("parallel", self.parallel, fault));
         }
         if let Some(limit) = self.limit.filter(|limit| !limit.value.is_finite()) {
@@ -301,7 +340,7 @@ impl Question {
     }
 
     fn check_graph(&self) -> Result<(), Error> {
-        let is_gradual = self.planned_noise().is_some_and(|it| it.kind == NoiseKind::Gradual);
+        let is_gradual = self.noise().kind == NoiseKind::Gradual;
         let (path, reason) = if is_gradual {
             ("noise.kind", "one commit makes the change, so its noise cannot be gradual")
         } else if self.climb {
@@ -314,26 +353,5 @@ impl Question {
             return Ok(());
         };
         Err(Error::conflict(path, "graph", reason))
-    }
-}
-
-fn noise_error(noise: &Noise, error: PlanError) -> Error {
-    const FAILS: &str = "noise.false_break_rate";
-    const PASSES: &str = "noise.false_survival_rate";
-    const RATE: &str = "but must be at least 0 and under 1";
-    let [fails, passes] = noise.rates().map(Option::unwrap_or_default);
-    match error {
-        PlanError::FalseBreakRate => Error::invalid(FAILS, fails, RATE),
-        PlanError::FalseSurvivalRate => Error::invalid(PASSES, passes, RATE),
-        PlanError::RatesTellNothing => {
-            let fault = format_args!(" is {passes}, but they must add up to less than 1");
-            Error::at(ErrorKind::Conflict, FAILS, format_args!("is {fails} and"))
-                .then(PASSES, fault)
-        }
-        PlanError::GradualWithRates => {
-            let path = if noise.false_break_rate.is_some() { FAILS } else { PASSES };
-            Error::conflict(path, "noise.kind", "only flaky noise has fixed rates")
-        }
-        _ => Error::invalid("noise.confidence", noise.confidence, "but must be from 0.5 to 0.9999"),
     }
 }

@@ -3,12 +3,9 @@
 pub use memory::MemoryLimitError;
 
 pub mod eggs;
-pub(crate) mod graph;
-pub(crate) mod inference;
 mod memory;
 pub(crate) mod pace;
 pub mod snakes;
-pub mod threshold;
 
 /// The first number from `low` up to `end` for which `holds` is true, or else `end`. Once true, it
 /// must stay true.

@@ -1,10 +1,9 @@
-//! The messages that the RPCs of a search share: costs, noise and the drops so far.
+//! The messages that the RPCs of a search share: costs, and the drops so far.
 
 use std::num::NonZeroU32;
 
 use super::{Refusal, check, limits};
 use crate::solver::eggs::{Costs, Observation, Outcome};
-use crate::solver::threshold::{Noise, NoiseKind};
 use crate::v1;
 
 pub(super) fn costs(costs: Option<v1::Costs>) -> Result<Costs, Refusal> {
@@ -33,26 +32,4 @@ pub(super) fn observation(
     };
     // A negative floor becomes one above every building, which the solver refuses.
     Ok(Observation { floor: entry.floor.cast_unsigned(), outcome })
-}
-
-pub(super) fn noise(noise: v1::Noise) -> Result<Option<Noise>, Refusal> {
-    const ALLOWED: &str = "NOISE_KIND_ and one of AUTO, NONE, FLAKY and GRADUAL, or unset";
-    let kind = match check::known("noise.kind", noise.kind, ALLOWED)? {
-        v1::NoiseKind::None => return Ok(None),
-        v1::NoiseKind::Flaky => NoiseKind::Flaky,
-        v1::NoiseKind::Gradual => NoiseKind::Gradual,
-        v1::NoiseKind::Unspecified | v1::NoiseKind::Auto => NoiseKind::Auto,
-    };
-    let v1::Noise { false_break_rate, false_survival_rate, .. } = noise;
-    let confidence = noise.confidence.unwrap_or(Noise::new(kind).confidence);
-    Ok(Some(Noise { kind, false_break_rate, false_survival_rate, confidence }))
-}
-
-/// How many drops a request may have with this noise, and the words that say when that limit holds.
-pub(super) fn most_drops(noise: Option<Noise>) -> (u64, &'static str) {
-    match noise.map(|noise| noise.kind) {
-        Some(NoiseKind::Gradual) => (limits::GRADUAL_HISTORY_ENTRIES, " for NOISE_KIND_GRADUAL"),
-        Some(NoiseKind::Auto) => (limits::GRADUAL_HISTORY_ENTRIES, " for NOISE_KIND_AUTO"),
-        _ => (limits::HISTORY_ENTRIES, ""),
-    }
 }

@@ -16,10 +16,10 @@ pub(crate) const CLASSIC_WORK: u64 = 1_000_000_000;
 pub(crate) const RECURSION_FLOORS: u64 = 16;
 pub(crate) const COST: u64 = 1_000_000;
 pub(crate) const HISTORY_ENTRIES: u64 = 100_000;
-pub(crate) const GRADUAL_HISTORY_ENTRIES: u64 = 10_000;
-pub(crate) const SEARCH_PARALLEL: u32 = crate::solver::threshold::Problem::MAX_PARALLEL;
+pub(crate) const SEARCH_PARALLEL: u32 = crate::search::MOST_PARALLEL;
 pub(crate) const SEARCH_PROBES: u64 = HISTORY_ENTRIES;
-/// For a search on a graph, with a shift, or with a limit and noise: each probe there costs a fit.
+/// A checked search plays all its probes again at each step, which costs more on a graph or with a shift.
+pub(crate) const CHECKED_PROBES: u64 = 10_000;
 pub(crate) const FITTED_PROBES: u64 = 2_000;
 pub(crate) const RUNNING_PROBES: u64 = 128;
 /// The values of a list that a request has, or the commits of a graph.

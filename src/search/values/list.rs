@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::VALUE_BYTES;
+use super::{MOST_FLOORS, VALUE_BYTES};
 use crate::search::error::{Error, ErrorKind};
-use crate::solver::threshold::Problem;
 use crate::words::quoted;
 
 pub(super) struct List {
@@ -50,7 +49,7 @@ impl List {
                 "is empty, but needs a value",
             ));
         }
-        if length > Problem::MAX_FLOORS {
+        if length > MOST_FLOORS {
             return Err(Error::invalid("list.length", length, "but must be at most 2^63-1"));
         }
         let mut positions = HashMap::with_capacity(values.len());

@@ -17,15 +17,17 @@ use self::range::Range;
 pub(crate) use self::range::Steps;
 pub(super) use self::rungs::MOST_RUNGS;
 use super::error::{Error, ErrorKind};
+use super::history::History;
 use super::question::{Candidates, Question};
 use crate::formats::amount::Amount;
 use crate::formats::quantity::Quantity;
-use crate::solver::graph::History;
-use crate::solver::threshold::{NoiseKind, Scale};
 use crate::words::quoted;
 
 /// The longest value, so that a response stays small.
 pub(super) const VALUE_BYTES: usize = 1_000;
+
+/// The most candidates, and the height of a building whose top is unknown.
+pub(super) const MOST_FLOORS: u64 = i64::MAX as u64;
 
 pub(super) struct Values {
     kind: Kind,
@@ -59,12 +61,11 @@ impl Values {
                 let why = ", since it works down from a value that may pass";
                 return Err(Error::at(ErrorKind::Missing, "lowest", "needs").then("range.to", why));
             }
-            Candidates::Range { from, to, step } => {
-                let is_smooth = question.planned_noise().is_some_and(|noise| {
-                    noise.kind != NoiseKind::Flaky || question.limit.is_some()
-                });
-                Kind::Range(Range::new([&from, &to, &step], precision, is_smooth)?)
-            }
+            Candidates::Range { from, to, step } => Kind::Range(Range::new(
+                [&from, &to, &step],
+                precision,
+                question.needs_fine_rungs(),
+            )?),
             Candidates::List(values) => {
                 Kind::List(List::new(values.len() as u64, (0..).zip(values).collect())?)
             }
@@ -109,10 +110,6 @@ impl Values {
             Kind::Commits(commits) => Some(&commits.history),
             _ => None,
         }
-    }
-
-    pub(super) fn trusts_ends(&self) -> bool {
-        matches!(&self.kind, Kind::Commits(commits) if commits.trusts_ends)
     }
 
     pub(super) fn steps(&self) -> Option<Steps> {
@@ -228,10 +225,9 @@ impl Values {
         let location = bound.and_then(|bound| self.locate(&bound));
         location.ok_or_else(|| self.unlike("baseline.value", text))
     }
-}
 
-impl Scale for Values {
-    fn position(&self, floor: u64) -> f64 {
+    /// Where a floor lies, in any unit that rises with the floors. Curves are fitted against this.
+    pub(super) fn position(&self, floor: u64) -> f64 {
         let Some(range) = self.range() else { return floor as f64 };
         let inside = floor.clamp(1, self.top());
         let number = range.number(self.flip(inside));
@@ -240,12 +236,15 @@ impl Scale for Values {
         outside + if self.is_reversed { -number } else { number }
     }
 
-    fn is_close(&self, low: u64, high: u64) -> Option<bool> {
-        let range = self.range().filter(|range| range.has_fine_rungs())?;
+    /// Whether a last pass from `low` to `high` is known to the precision.
+    pub(super) fn is_close(&self, low: u64, high: u64) -> bool {
+        let Some(range) = self.range().filter(|range| range.has_fine_rungs()) else {
+            return high - low <= self.tolerance();
+        };
         let failing = self.place(high.saturating_add(1).min(self.top()));
         let sides = self.place(low).zip(failing);
-        let is_within = sides.and_then(|(pass, fail)| range.is_within_precision(pass, fail));
-        Some(low == high || is_within == Some(true))
+        low == high
+            || sides.and_then(|(pass, fail)| range.is_within_precision(pass, fail)) == Some(true)
     }
 }
 

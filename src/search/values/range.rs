@@ -361,15 +361,12 @@ impl Range {
         };
         let bound = value.saturating_add(if upwards { distance } else { -distance });
 
-        // The rung is the nearest whole step that is no worse than the bound.
-        let exact = if upwards { ticks(bound, self.scale) } else { ticks_up(bound, self.scale) };
+        // The rung is the nearest whole step that is no better than the bound.
+        let exact = if upwards { ticks_up(bound, self.scale) } else { ticks(bound, self.scale) };
         if let Some((rungs, exact)) = self.rungs.as_mut().zip(exact) {
             let excess = exact.saturating_sub(self.first).rem_euclid(self.step);
-            let rung = exact.saturating_add(if upwards || excess == 0 {
-                -excess
-            } else {
-                self.step - excess
-            });
+            let to_rung = if upwards && excess > 0 { self.step - excess } else { -excess };
+            let rung = exact.saturating_add(to_rung);
             if let Err(index) = rungs.binary_search(&rung)
                 && (1..rungs.len()).contains(&index)
             {

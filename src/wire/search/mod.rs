@@ -4,7 +4,6 @@ mod readings;
 mod request;
 mod response;
 
-use super::drops::most_drops;
 use super::{Answer, Job, Reason, Refusal, check, limits};
 use crate::search::{Candidates, Error, ErrorKind, Outcome, Probe, Question, Search};
 use crate::solver::pace::Pace;
@@ -45,10 +44,8 @@ fn check_size(question: &Question, probes: &[Probe]) -> Result<(), Refusal> {
             (limits::FITTED_PROBES, " for a graph")
         }
         Question { shift: Some(_), .. } => (limits::FITTED_PROBES, " for a shift"),
-        Question { limit: Some(_), noise: Some(_), .. } => {
-            (limits::FITTED_PROBES, " for noisy numbers")
-        }
-        _ => most_drops(question.noise),
+        _ if question.can_err() => (limits::CHECKED_PROBES, " without NOISE_KIND_NONE"),
+        _ => (limits::SEARCH_PROBES, ""),
     };
     check::entries("probes", probes.len(), limit, scope)?;
     let running = probes.iter().filter(|probe| probe.outcome == Outcome::Running).count();

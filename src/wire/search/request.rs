@@ -3,7 +3,8 @@
 use std::num::NonZeroU32;
 
 use crate::search::{
-    Baseline, Candidates, Commit, Direction, Limit, Outcome, Probe, Question, Shift,
+    Baseline, Candidates, Commit, Direction, Limit, Noise, NoiseKind, Outcome, Probe, Question,
+    Shift,
 };
 use crate::v1::{self, limit::Bound, search_request};
 use crate::wire::{Reason, Refusal, check, drops, limits};
@@ -11,11 +12,6 @@ use crate::wire::{Reason, Refusal, check, drops, limits};
 pub(super) fn question(request: v1::SearchRequest) -> Result<Question, Refusal> {
     let parallel = check::positive_or("parallel", request.parallel.into(), 1)?;
     check::at_most("parallel", parallel, limits::SEARCH_PARALLEL.into(), "")?;
-    let mut noise = request.noise;
-    if let Some(noise) = noise.as_mut().filter(|it| it.kind == 0 && request.shift.is_some()) {
-        // A shift takes only the confidence, so it needs no kind.
-        noise.set_kind(v1::NoiseKind::Flaky);
-    }
     Ok(Question {
         candidates: candidates(request.candidates)?,
         lowest: request.lowest,
@@ -28,7 +24,7 @@ pub(super) fn question(request: v1::SearchRequest) -> Result<Question, Refusal> 
         costs: drops::costs(request.costs)?,
         parallel: parallel as u32,
         climb: request.climb,
-        noise: noise.map(drops::noise).transpose()?.flatten(),
+        noise: request.noise.map(noise).transpose()?,
         limit: request.limit.map(limit).transpose()?,
         shift: request.shift.map(shift).transpose()?,
         baseline: request.baseline.map(baseline),
@@ -65,8 +61,10 @@ fn candidates(candidates: Option<search_request::Candidates>) -> Result<Candidat
         Some(search_request::Candidates::List(values)) => list(values),
         Some(search_request::Candidates::Graph(v1::CommitGraph { commits, good, trust_ends })) => {
             // A negative parent becomes one past every entry, which the search refuses.
-            let commit = |v1::Commit { id, parents, .. }| {
-                Commit::new(id, parents.into_iter().map(i32::cast_unsigned).collect())
+            let commit = |v1::Commit { id, parents, outside_parents }| Commit {
+                id,
+                parents: parents.into_iter().map(i32::cast_unsigned).collect(),
+                outside_parents,
             };
             Ok(Candidates::graph(commits.into_iter().map(commit).collect(), good, trust_ends))
         }
@@ -91,6 +89,19 @@ fn list(v1::ValueList { values, length, positions }: v1::ValueList) -> Result<Ca
     }
     let positions = positions.into_iter().map(i64::cast_unsigned);
     Ok(Candidates::part_of_list(length, positions.zip(values).collect()))
+}
+
+fn noise(noise: v1::Noise) -> Result<Noise, Refusal> {
+    const ALLOWED: &str = "NOISE_KIND_ and one of AUTO, NONE, FLAKY and GRADUAL, or unset";
+    let kind = match check::known("noise.kind", noise.kind, ALLOWED)? {
+        v1::NoiseKind::Unspecified | v1::NoiseKind::Auto => NoiseKind::Auto,
+        v1::NoiseKind::None => NoiseKind::None,
+        v1::NoiseKind::Flaky => NoiseKind::Flaky,
+        v1::NoiseKind::Gradual => NoiseKind::Gradual,
+    };
+    let v1::Noise { false_break_rate, false_survival_rate, confidence, .. } = noise;
+    let confidence = confidence.unwrap_or(Noise::default().confidence);
+    Ok(Noise { kind, false_break_rate, false_survival_rate, confidence })
 }
 
 fn limit(v1::Limit { bound, predict }: v1::Limit) -> Result<Limit, Refusal> {
@@ -148,5 +159,6 @@ fn probe((index, probe): (usize, v1::Probe)) -> Result<Probe, Refusal> {
         Ok(v1::ProbeOutcome::Running) => Outcome::Running,
         Ok(v1::ProbeOutcome::Lost) => Outcome::Lost,
     };
-    Ok(Probe { value: probe.value, outcome, given: probe.given, carried_over: probe.carried_over })
+    let v1::Probe { value, given, carried_over, migrated, .. } = probe;
+    Ok(Probe { value, outcome, given, carried_over, migrated })
 }

@@ -1,7 +1,8 @@
 //! A search's answer as a `SearchResponse`. No count or position is past 2^63-1, so each fits.
 
-use crate::search::{Answer, BeliefRun, Note, Span, Status, Suspect, WorstCase};
-use crate::solver::threshold::NoiseKind;
+use crate::search::{
+    Answer, BeliefRun, LevelShift, NoiseKind, Note, Span, Status, Suspect, WorstCase,
+};
 use crate::v1;
 
 pub(super) fn response(answer: Answer) -> v1::SearchResponse {
@@ -14,9 +15,15 @@ pub(super) fn response(answer: Answer) -> v1::SearchResponse {
     };
     let note = |Note { reason, message }| v1::SearchNote { reason: reason.name().into(), message };
     let noise_seen = match answer.noise_seen {
-        Some(NoiseKind::Flaky) => v1::NoiseKind::Flaky,
         Some(NoiseKind::Gradual) => v1::NoiseKind::Gradual,
-        Some(NoiseKind::Auto) | None => v1::NoiseKind::Unspecified,
+        Some(_) => v1::NoiseKind::Flaky,
+        None => v1::NoiseKind::Unspecified,
+    };
+    let shift = |LevelShift { last_before, first_after, change }| v1::LevelShift {
+        last_before,
+        first_after,
+        before: change.before,
+        after: change.after,
     };
     v1::SearchResponse {
         status: status(answer.status).into(),
@@ -34,9 +41,7 @@ pub(super) fn response(answer: Answer) -> v1::SearchResponse {
         failures: Some(answer.failures.cast_signed()),
         failures_left: answer.failures_left.map(u32::cast_signed),
         regressed: answer.regressed,
-        change: answer
-            .change
-            .map(|it| v1::Change { before: Some(it.before), after: Some(it.after) }),
+        change: answer.change.map(|it| v1::Change { before: it.before, after: it.after }),
         candidates: Some(span(answer.candidates)),
         doubt: answer.doubt.map(span),
         worst_case: answer.worst_case.map(worst_case),
@@ -46,8 +51,8 @@ pub(super) fn response(answer: Answer) -> v1::SearchResponse {
         belief: answer.belief.into_iter().map(run).collect(),
         svg: answer.svg.unwrap_or_default(),
         notes: answer.notes.into_iter().map(note).collect(),
-        shifts: Vec::new(),
-        probes_left: None,
+        shifts: answer.shifts.into_iter().map(shift).collect(),
+        probes_left: answer.probes_left.map(u32::cast_signed),
         measurement_unit: String::new(),
         unnamed: answer.unnamed.into_iter().map(u64::cast_signed).collect(),
     }

@@ -1,109 +1,177 @@
-//! What a noisy search claims, and what it warns of. `benches/noisy.rs` has the shares that are right.
+//! The checked search on passes and failures. `benches/noisy.rs` has the means.
 
 use std::num::NonZeroU32;
 
-use eggladder::search::{Candidates, Outcome, Probe, Reason, Search, Status};
-use eggladder::solver::threshold::NoiseKind::{Auto, Flaky, Gradual};
+use eggladder::search::NoiseKind::{Auto, Flaky, Gradual};
+use eggladder::search::{Candidates, Noise, Outcome, Probe, Question, Reason, Search, Status};
 use fastrand::Rng;
 
-use crate::support::noisy::{self as floors, World};
-use crate::support::searches::{Ended, ask, noisy, up_to, verdict, whole};
-
-fn many(runs: u64, mut search: impl FnMut(&mut Rng) -> bool) -> u64 {
-    (0..runs).filter(|&seed| search(&mut Rng::with_seed(seed))).count() as u64
-}
+use crate::support::searches::{
+    Ended, ask, believed, noisy, run_on_workers, up_to, verdict, whole,
+};
+use crate::support::worlds::{self, Score, logistic, with_precision};
 
 #[test]
-fn an_untested_load_is_never_called_safe() {
-    let mut question = noisy(Gradual, 1, 1);
-    question.candidates = Candidates::range("1", "", "");
-    question.precision = Some("20%".into());
-    question.max_probes = NonZeroU32::new(5);
-    let Ended { answer, .. } = ask(&question, |value| verdict(value > 18));
-    assert_eq!(
-        (answer.status, whole(&answer.last_pass), answer.first_fail),
-        (Status::Inconclusive, Some(16), None)
-    );
-    assert!(whole(&answer.safe) <= Some(16));
-}
-
-#[test]
-fn auto_says_which_noise_it_saw() {
-    for (world, precision, kind) in
-        [(World::Flaky(0.2, 0.2), 1, Flaky), (World::Logistic(8.0, 0.0), 11, Gradual)]
-    {
-        let seen = many(10, |random| {
-            let ended = ask(&noisy(Auto, 200, precision), |value| {
-                verdict(random.f64() < world.break_chance(value, 80))
-            });
-            ended.answer.noise_seen == Some(kind)
-        });
-        assert!(seen >= 7, "{world:?} {seen}");
-    }
-}
-
-/// Unwarned, a third of these are wrong.
-#[test]
-fn a_wide_curve_searched_as_flaky_is_seldom_wrong_without_a_warning() {
-    let misled = many(40, |random| {
-        let truth = random.u64(20..180);
-        let test =
-            |value| verdict(random.f64() < World::Logistic(8.0, 0.0).break_chance(value, truth));
-        let ended = ask(&noisy(Flaky, 200, 11), test);
+fn a_test_that_repeats_takes_the_exact_plan_and_then_six_probes() {
+    let mut probes = 0;
+    for truth in (1..1_024).step_by(31) {
+        let [checked, plain] = [up_to(1_024), believed(up_to(1_024))]
+            .map(|it| ask(&it, |value| verdict(value > truth)));
+        let (plan, check) = checked.probes.split_at(plain.probes.len());
+        assert_eq!((plan, whole(&checked.answer.last_pass)), (&plain.probes[..], Some(truth)));
         assert!(
-            !ended.notes(Reason::WrongNoise)
-                || (ended.answer.confidence.is_none() && !ended.has_concluded())
+            check[..6]
+                .iter()
+                .all(|probe| [truth, truth + 1].contains(&probe.value.parse().unwrap()))
         );
-        ended.has_concluded() && !ended.holds(truth)
-    });
-    assert!(misled <= 6, "{misled}");
+        assert_eq!([checked.answer.confidence, plain.answer.confidence], [Some(0.95), None]);
+        probes += checked.probes.len();
+    }
+    assert!(probes as f64 / 33.0 <= 16.5, "{probes}");
 }
 
 #[test]
-fn a_test_that_often_fails_everywhere_has_no_safe_value() {
-    for kind in [Flaky, Auto] {
-        let named = many(30, |random| {
-            let ended =
-                ask(&noisy(kind, 200, 1), |value| verdict(value > 120 || random.f64() < 0.1));
-            ended.answer.safe.is_some()
+fn flaky_outcomes_are_seldom_wrong() {
+    for rates in [[0.05, 0.05], [0.1, 0.1], [0.0, 0.5]] {
+        let score = Score::mean(0..40, |random| worlds::flaky(&up_to(256), 256, rates, random));
+        assert!(score.right >= 0.949, "{rates:?} {score:?}");
+    }
+    let spoilt = Score::mean(0..20, worlds::spoilt);
+    assert!(spoilt.right >= 0.949, "{spoilt:?}");
+}
+
+#[test]
+fn a_wrong_hint_costs_probes_and_not_the_truth() {
+    for kind in [Auto, Flaky, Gradual] {
+        let question = noisy(kind, 200, 11);
+        let gradual = Score::mean(0..20, |random| {
+            worlds::gradual(&question, |it| logistic(it / 3.0), random)
         });
-        assert!(named <= 2, "{kind:?} {named}");
+        let flaky = Score::mean(0..20, |random| worlds::flaky(&question, 200, [0.1, 0.1], random));
+        assert!(
+            gradual.wrong + flaky.wrong <= 0.101 && gradual.right + flaky.right >= 1.8,
+            "{kind:?} {gradual:?} {flaky:?}"
+        );
+    }
+}
+
+/// Here every claim is false, and the noise is of kinds that the model does not know.
+#[test]
+fn outcomes_that_ignore_the_value_are_seldom_called_a_threshold() {
+    let noises: [fn(usize, &mut Rng) -> bool; 3] =
+        [|_, random| random.bool(), |time, _| time % 2 == 0, |time, _| time / 5 % 2 == 0];
+    for fails in noises {
+        let score = Score::mean(0..40, |random| {
+            let mut question = up_to(random.u64(2..100));
+            question.max_probes = NonZeroU32::new(60);
+            let mut time = random.usize(..10);
+            let ended = ask(&question, |_| {
+                time += 1;
+                verdict(fails(time, random))
+            });
+            Score::new(&ended, ended.answer.status != Status::Found)
+        });
+        assert!(score.wrong <= 0.051, "{score:?}");
     }
 }
 
 #[test]
-fn auto_takes_no_safe_value_from_a_curve() {
-    let world = World::Logistic(3.0, 0.1);
-    let named = many(40, |random| {
-        let test = |value| verdict(random.f64() < world.break_chance(value, 120));
-        ask(&noisy(Auto, 200, 11), test).answer.safe.is_some()
+fn uneven_workers_keep_the_answer_right() {
+    let mut question = up_to(256);
+    question.parallel = 4;
+    let search = Search::new(question).unwrap();
+    let score = Score::mean(0..30, |random| {
+        let truth = random.u64(1..256);
+        let test = |value| (verdict((value > truth) != (random.f64() < 0.1)), random.f64());
+        let (ended, _) = run_on_workers(&search, test);
+        Score::new(&ended, ended.holds(truth))
     });
-    assert_eq!(named, 0);
+    assert!(score.right >= 0.95, "{score:?}");
 }
 
 #[test]
-fn a_safe_value_allows_for_a_long_tail_and_says_what_it_assumes() {
-    let world = World::Lopsided(8.0, 2.0);
-    let mut named = 0;
-    let too_bold = many(40, |random| {
-        let test = |value| verdict(random.f64() < world.break_chance(value, 120));
-        let ended = ask(&noisy(Gradual, 200, 11), test);
-        let Some(safe) = whole(&ended.answer.safe) else { return false };
-        named += 1;
-        assert!(ended.notes(Reason::AssumedRareFlukes) || ended.count(&Outcome::Pass) >= 59);
-        world.break_chance(safe, 120) > 0.05
+fn a_cap_keeps_the_exact_plan_and_says_when_it_leaves_no_check() {
+    for (cap, is_checked) in [(2, false), (20, true)] {
+        let mut question = up_to(100);
+        question.max_failures = NonZeroU32::new(cap);
+        let ended = ask(&question, |value| verdict(value > 33));
+        assert!(
+            ended.probes.starts_with(&ask(&believed(question), |value| verdict(value > 33)).probes)
+        );
+        assert_eq!(
+            (ended.answer.status, whole(&ended.answer.last_pass)),
+            (Status::Found, Some(33))
+        );
+        assert_eq!(
+            (ended.answer.confidence.is_some(), ended.notes(Reason::NotChecked)),
+            (is_checked, !is_checked)
+        );
+    }
+}
+
+#[test]
+fn given_rates_are_believed_with_no_check() {
+    let mut noise = Noise::default();
+    (noise.false_break_rate, noise.false_survival_rate) = (Some(0.05), Some(0.05));
+    let mut question = up_to(1_024);
+    question.noise = Some(noise);
+    let score = Score::mean(0..100, |random| worlds::flaky(&question, 1_024, [0.05; 2], random));
+    assert!(score.right >= 0.949 && score.probes < 17.0, "{score:?}");
+}
+
+#[test]
+fn a_search_that_the_first_release_finished_stays_finished() {
+    let values = [512, 768, 640, 704, 672, 656, 648, 644, 642, 641, 640, 641, 640, 641, 640];
+    let ended = |count: usize| {
+        let probe = |&value: &u64| {
+            let mut probe = Probe::new(value.to_string(), verdict(value > 640));
+            probe.migrated = true;
+            probe
+        };
+        let probes: Vec<_> = values[..count].iter().map(probe).collect();
+        Ended { answer: Search::new(up_to(1_024)).unwrap().answer(&probes).unwrap(), probes }
+    };
+    assert_eq!(ended(6).answer.status, Status::Searching);
+    let finished = ended(values.len());
+    assert_eq!((whole(&finished.answer.last_pass), finished.answer.confidence), (Some(640), None));
+    assert!(finished.has_concluded() && finished.notes(Reason::NotChecked));
+}
+
+#[test]
+fn a_safe_value_rests_on_probes_of_it_or_of_worse_ones() {
+    let answer = |passes: usize| {
+        let mut probes = vec![Probe::new("50", Outcome::Pass); passes];
+        probes.iter_mut().for_each(|probe| probe.given = true);
+        let search = Search::new(up_to(100)).unwrap();
+        loop {
+            let answer = search.answer(&probes).unwrap();
+            let Some(value) = answer.next.first() else { break answer };
+            probes.push(Probe::new(value, verdict(value.parse::<u64>().unwrap() > 70)));
+        }
+    };
+    assert_eq!([whole(&answer(10).safe), whole(&answer(59).safe)], [None, Some(50)]);
+
+    let mut random = Rng::with_seed(1);
+    let flukes = |value| verdict(random.f64() < 0.1 + 0.9 * logistic((value as f64 - 120.0) / 3.0));
+    assert_eq!(ask(&noisy(Gradual, 200, 11), flukes).answer.safe, None);
+}
+
+#[test]
+fn a_precision_that_is_out_of_reach_ends_early_on_a_wider_range() {
+    let mut random = Rng::with_seed(2);
+    let ended = ask(&with_precision(1_000, 1), |value| {
+        verdict(random.f64() < logistic((value as f64 - 500.5) / 40.0))
     });
-    assert!(named >= 15 && too_bold <= 4, "{too_bold} of {named}");
+    assert!(ended.answer.status == Status::Inconclusive && ended.holds(500), "{:?}", ended.answer);
+    assert!(ended.notes(Reason::Plan) && ended.probes.len() < 200, "{}", ended.probes.len());
 }
 
 #[test]
 fn a_right_guess_saves_probes() {
-    for mut question in [noisy(Flaky, 1_000, 1), noisy(Gradual, 1_000, 11)] {
-        let unguided = ask(&question, |value| verdict(value > 640));
-        question.guess = Some("640".into());
-        let guided = ask(&question, |value| verdict(value > 640));
-        assert!(guided.holds(640) && 10 * guided.probes.len() <= 7 * unguided.probes.len());
-    }
+    let mut question = up_to(1_000);
+    question.guess = Some("640".into());
+    let guided = ask(&question, |value| verdict(value > 640));
+    assert!(guided.holds(640) && guided.probes.len() <= 9, "{:?}", guided.probes);
 }
 
 #[test]
@@ -111,42 +179,33 @@ fn a_second_failing_stretch_is_named() {
     let probe = |value: u64| {
         Probe::new(value.to_string(), verdict((200..=300).contains(&value) || value >= 800))
     };
-    let probes: Vec<_> =
-        (1..=50).map(|step| 20 * step).chain([799; 6]).chain([800; 6]).map(probe).collect();
-    let refusal = Search::new(up_to(1_000)).unwrap().answer(&probes).unwrap_err().to_string();
-    assert!(refusal.contains("200 to 300, and 800 to 1000"), "{refusal}");
-
-    let answer = Search::new(noisy(Flaky, 1_000, 1)).unwrap().answer(&probes).unwrap();
-    let note =
-        answer.notes.iter().find(|note| note.reason == Reason::TwoStretches).expect("a note");
-    assert!(note.message.contains("200 to 300, and 800 to 1000"), "{note:?}");
-    assert_eq!((answer.status, answer.confidence), (Status::Inconclusive, None));
-}
-
-#[test]
-fn a_test_that_drifts_is_noted_and_a_steady_one_is_not() {
-    let drifts = |fails: fn(usize) -> bool| {
-        let probes: Vec<_> = (0..40)
-            .map(|time| Probe::new((50 + time % 2).to_string(), verdict(fails(time))))
-            .collect();
-        let answer = Search::new(noisy(Flaky, 100, 1)).unwrap().answer(&probes).unwrap();
-        answer.notes.iter().any(|note| note.reason == Reason::Drift)
+    let mut probes: Vec<_> = (1..=50).map(|step| probe(20 * step)).collect();
+    let search = Search::new(up_to(1_000)).unwrap();
+    let answer = loop {
+        let answer = search.answer(&probes).unwrap();
+        let Some(value) = answer.next.first() else { break answer };
+        probes.push(probe(value.parse().unwrap()));
     };
-    assert!(drifts(|time| time < 16));
-    assert!(!drifts(|time| time % 5 < 2));
+    assert_eq!((answer.status, whole(&answer.first_fail)), (Status::Found, Some(800)));
+    let note = answer.notes.iter().find(|note| note.reason == Reason::TwoStretches);
+    assert!(note.is_some_and(|note| note.message.contains("200 to 300")), "{answer:?}");
 }
 
 #[test]
-fn pure_chance_ends_inconclusive() {
-    let noted = many(10, |random| {
-        let ended = ask(&noisy(Flaky, 1_000, 1), |_| verdict(random.bool()));
-        ended.answer.status == Status::Inconclusive && ended.notes(Reason::LooksRandom)
-    });
-    assert!(noted >= 8, "{noted}");
+fn pure_chance_and_reversed_outcomes_end_inconclusive() {
+    let mut random = Rng::with_seed(3);
+    let ended = ask(&up_to(100), |_| verdict(random.bool()));
+    assert!(ended.answer.status == Status::Inconclusive && !ended.answer.notes.is_empty());
+
+    let probes: Vec<_> =
+        (1..=20).map(|step| Probe::new((5 * step).to_string(), verdict(step <= 10))).collect();
+    let answer =
+        Search::new(up_to(100)).unwrap().answer(&[&probes[..], &probes[..]].concat()).unwrap();
+    assert_eq!((answer.status, answer.notes[0].reason), (Status::Inconclusive, Reason::PoorFit));
 }
 
 #[test]
-fn outcomes_that_repeat_suit_every_kind_of_noise() {
+fn outcomes_that_repeat_suit_every_hint() {
     for kind in [Flaky, Gradual, Auto] {
         for (truth, status) in [(0, Status::AllFailed), (9, Status::Found), (30, Status::AllPassed)]
         {
@@ -156,69 +215,31 @@ fn outcomes_that_repeat_suit_every_kind_of_noise() {
                 "{kind:?} {:?}",
                 ended.answer
             );
+            assert!(ended.probes.len() <= 40, "{kind:?} {:?}", ended.probes);
         }
     }
 }
 
 #[test]
-fn a_cap_that_is_too_low_is_told_at_the_start() {
-    let warns = |cap| {
-        let mut question = noisy(Auto, 1_000, 1);
-        question.max_failures = NonZeroU32::new(cap);
-        let answer = Search::new(question).unwrap().answer(&[]).unwrap();
-        answer.notes.iter().any(|note| note.reason == Reason::FewFailures)
-    };
-    assert!(warns(3) && !warns(30));
-}
-
-#[test]
-fn a_guess_of_0_in_a_huge_building_is_left_behind() {
-    for floors in [1 << 57, i64::MAX as u64] {
-        let mut problem = floors::problem(Flaky, floors, 0);
-        problem.guess = Some(0);
-        let searched = floors::search(&problem, |floor| floors::outcome(floor > floors / 3));
-        assert_eq!((searched.last.low, searched.last.high), (floors / 3, Some(floors / 3)));
+fn a_huge_or_open_range_recovers_from_a_wrong_outcome() {
+    for (top, truth) in [(i64::MAX.to_string(), 1u64 << 61), (String::new(), 5_000)] {
+        let mut count = 0;
+        let ended = ask(&Question::new(Candidates::range("1", top, "")), |value| {
+            count += 1;
+            verdict((value > truth) != (count == 4))
+        });
+        assert!(ended.has_concluded() && ended.holds(truth), "{:?}", ended.answer);
     }
 }
 
 #[test]
 fn a_climb_under_a_ceiling_is_gentle() {
-    let mut question = noisy(Auto, 100_000, 10);
+    let mut question = with_precision(100_000, 10);
     question.climb = true;
-    let ended = ask(&question, |value| verdict(value > 300));
-    let mut failed = ended.probes.iter().filter(|probe| probe.outcome == Outcome::Fail);
-    assert!(ended.holds(300) && failed.all(|probe| probe.value.parse::<u64>().unwrap() <= 600));
-}
-
-#[test]
-fn a_hint_of_a_second_stretch_is_tested_again() {
-    let fails = |value: u64| verdict((200..=300).contains(&value) || value >= 800);
-    let search = Search::new(noisy(Auto, 1_000, 1)).unwrap();
-    let mut next = [210, 230, 250, 290, 400, 500, 600, 700, 900].map(|it| it.to_string()).to_vec();
-    let mut probes = Vec::new();
-    let answer = loop {
-        probes.extend(next.iter().map(|value| Probe::new(value, fails(value.parse().unwrap()))));
-        let answer = search.answer(&probes).unwrap();
-        if answer.next.is_empty() {
-            break answer;
-        }
-        next = answer.next;
-    };
-    assert_eq!(answer.status, Status::Inconclusive);
-    assert!(answer.notes.iter().any(|note| note.reason == Reason::TwoStretches), "{answer:?}");
-}
-
-#[test]
-fn the_best_guess_and_the_safe_value_need_probes_behind_them() {
-    for kind in [Flaky, Gradual, Auto] {
-        let mut question = noisy(kind, 1_000_000, 1);
-        question.climb = true;
-        question.max_probes = NonZeroU32::new(3);
-        let unasked = Search::new(question.clone()).unwrap().answer(&[]).unwrap();
-        for answer in [unasked, ask(&question, |_| Outcome::Pass).answer] {
-            assert_eq!([answer.likeliest, answer.likeliest_fail, answer.safe], [None, None, None]);
-        }
-    }
-    let test = |value| if (40..=42).contains(&value) { Outcome::Skip } else { verdict(value > 41) };
-    assert_eq!(ask(&noisy(Flaky, 100, 1), test).answer.likeliest, None);
+    let mut random = Rng::with_seed(4);
+    let ended = ask(&question, |value| verdict(value > 300 || random.f64() < 0.1));
+    assert!(
+        ended.holds(300)
+            && ended.probes.iter().all(|probe| probe.value.parse::<u64>().unwrap() <= 600)
+    );
 }

@@ -28,7 +28,7 @@ async fn a_search_in_units_runs_to_its_end() {
         [response.last_pass(), response.first_fail(), response.recommended()],
         ["640Mi", "704Mi", "576Mi"]
     );
-    assert_eq!(response.notes[0].reason, "ASSUMED_REPEATABLE");
+    assert_eq!(response.notes[0].reason, "NOT_CHECKED");
 }
 
 #[tokio::test]
@@ -37,7 +37,7 @@ async fn the_picture_shows_the_numbers_and_keeps_any_text_as_text() {
     let values = ["<b>&", "\u{ffff}", "\u{1}x", "last"];
     let probe = |index: usize| json!({"value": values[index], "outcome": 3, "measurements": [10 * index, 0, 999]});
     let request = msg!(
-        "list": {"values": values}, "limit": {"atMost": 15}, "measurementUnit": "<\u{fffe}",
+        "list": {"values": values}, "limit": {"atMost": 15}, "noise": {"kind": 4}, "measurementUnit": "<\u{fffe}",
         "probes": [probe(0), probe(2), probe(1)], "includeSvg": true, "includeBelief": true
     );
     let response = answer(&server, request).await;
@@ -78,10 +78,24 @@ async fn refusals_name_their_field() {
         (json!({"range": range, "maxFailures": 0}), INVALID, "max_failures"),
         (json!({"range": range, "parallel": 65}), LIMIT, "parallel"),
         (
-            json!({"range": range, "noise": {"kind": 3, "falseBreakRate": 0}}),
+            json!({"range": range, "noise": {"kind": 2, "falseBreakRate": 0}}),
             CONFLICT,
             "noise.false_break_rate",
         ),
+        (json!({"range": range, "noise": {"confidence": "NaN"}}), INVALID, "noise.confidence"),
+        (
+            json!({"range": range, "noise": {"falseSurvivalRate": 1}}),
+            INVALID,
+            "noise.false_survival_rate",
+        ),
+        (
+            json!({"range": range, "noise": {"falseBreakRate": 0.5, "falseSurvivalRate": 0.5}}),
+            CONFLICT,
+            "noise.false_break_rate",
+        ),
+        (json!({"range": range, "probes": probes(10_001, 1)}), LIMIT, "probes"),
+        (json!({"range": {"from": "100m", "to": "2"}}), INVALID, "range.to"),
+        (json!({"range": range, "limit": {"atMostText": "5,000"}}), INVALID, "limit.at_most_text"),
         (json!({"range": range, "limit": {}}), MISSING, "limit"),
         (json!({"range": range, "limit": {"atMost": "NaN"}}), INVALID, "limit"),
         (json!({"range": range, "limit": {"atMost": 1}, "shift": {}}), CONFLICT, "shift"),
@@ -103,7 +117,7 @@ async fn refusals_name_their_field() {
         (json!({"range": range, "probes": probes(129, 5)}), LIMIT, "probes"),
         (json!({"range": range, "shift": {}, "probes": probes(2_001, 4)}), LIMIT, "probes"),
         (
-            json!({"range": range, "probes": [probes(1, 2)[0], probes(1, 1)[0]]}),
+            json!({"range": range, "noise": {"kind": 4}, "probes": [probes(1, 2)[0], probes(1, 1)[0]]}),
             "CONTRADICTORY_HISTORY",
             "probes[1]",
         ),

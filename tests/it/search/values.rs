@@ -3,11 +3,11 @@
 use std::num::NonZeroU32;
 
 use eggladder::search::{
-    Answer, Baseline, Candidates, Outcome, Probe, Question, Reason, Search, Shift, Status,
+    Answer, Baseline, Candidates, Noise, NoiseKind, Outcome, Probe, Question, Reason, Search,
+    Shift, Status,
 };
-use eggladder::solver::threshold::{Noise, NoiseKind};
 
-use crate::support::searches::{History, ask, up_to, verdict, whole};
+use crate::support::searches::{History, ask, believed, up_to, verdict, whole};
 
 fn range(from: &str, to: &str, precision: Option<&str>) -> Question {
     let mut question = Question::new(Candidates::range(from, to, ""));
@@ -75,7 +75,7 @@ fn a_margin_is_never_cut_short() {
 #[test]
 fn a_value_may_be_spelt_in_any_way_that_means_the_same() {
     let question = || Question::new(Candidates::range("512Mi", "2Gi", "512Mi"));
-    let answer = after(question(), &[("1Gi", Outcome::Pass), (" 1.5Gi ", Outcome::Fail)]);
+    let answer = after(believed(question()), &[("1Gi", Outcome::Pass), (" 1.5Gi ", Outcome::Fail)]);
     assert_eq!((answer.status, answer.last_pass.as_deref()), (Status::Found, Some("1024Mi")));
 
     let mut old = Probe::new("1024", Outcome::Fail);
@@ -112,16 +112,15 @@ fn a_plots_title_claims_no_more_than_the_probes_show() {
     let mut shift = up_to(100);
     shift.shift = Some(Shift::default());
     for (mut question, probes, title) in [
-        (open.clone(), &[][..], "Highest pass: unknown (searching)"),
-        (open, &[("1", Outcome::Fail)], "Highest pass: unknown (searching)"),
+        (open, &[][..], "Highest pass: unknown (searching)"),
         (shift, &[("50", Outcome::Measured(vec![1.0]))], "Changed at: unknown (searching)"),
         (
             History(vec![vec![], vec![0], vec![1]]).question(true),
             &[],
             "Culprit: unknown (searching)",
         ),
-        (up_to(9), &[("5", Outcome::Fail)], "Highest pass: 4 or earlier (searching)"),
-        (up_to(9), &[("1", Outcome::Fail)], "Highest pass: none (all-failed)"),
+        (believed(up_to(9)), &[("5", Outcome::Fail)], "Highest pass: 4 or earlier (searching)"),
+        (believed(up_to(9)), &[("1", Outcome::Fail)], "Highest pass: none (all-failed)"),
     ] {
         question.include_svg = true;
         let svg = after(question, probes).svg.unwrap();
@@ -139,7 +138,7 @@ fn a_step_that_is_wider_than_the_range_gets_a_note() {
 
 #[test]
 fn a_stretch_that_cannot_be_tested_is_bracketed_in_few_skips() {
-    for noise in [None, Some(NoiseKind::Flaky), Some(NoiseKind::Auto)] {
+    for noise in [None, Some(NoiseKind::Flaky), Some(NoiseKind::None)] {
         let mut question = up_to(1_000);
         question.noise = noise.map(Noise::new);
         let search = |question: &Question, truth: u64| {
@@ -207,6 +206,7 @@ fn a_baseline_is_judged_at_its_tolerance() {
         (Some("500"), 3_989.0, Some(true)),
         (Some("10%"), 3_990.0, Some(false)),
         (Some("10%"), 3_989.0, Some(true)),
+        (Some("0.5"), 3_990.2, Some(false)),
         (None, 0.0, Some(true)),
         (None, 1e6, Some(false)),
     ] {
@@ -215,6 +215,14 @@ fn a_baseline_is_judged_at_its_tolerance() {
         baseline.tolerance = Some("5%".into());
         question.baseline = Some(baseline);
         assert_eq!(find(question, truth).regressed, regressed, "{precision:?} {truth}");
+    }
+    // 3,990 is no candidate, and a failure of 4,000 would not show that much of a loss.
+    for (truth, regressed) in [(3_950.0, false), (3_850.0, true)] {
+        let mut question = Question::new(Candidates::range("100", "10000", "100"));
+        let mut baseline = Baseline::new("4200");
+        baseline.tolerance = Some("5%".into());
+        question.baseline = Some(baseline);
+        assert_eq!(find(question, truth).regressed, Some(regressed));
     }
     let mut short = up_to(100);
     short.baseline = Some(Baseline::new("200"));

@@ -1,10 +1,10 @@
 //! What the tests share.
 
 pub mod model;
-pub mod noisy;
 pub mod raw;
 pub mod searches;
 pub mod server;
+pub mod worlds;
 
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};

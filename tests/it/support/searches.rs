@@ -1,9 +1,8 @@
 //! Whole searches through the library's `Search`, on simulated tests.
 
 use eggladder::search::{
-    Answer, Candidates, Commit, Outcome, Probe, Question, Reason, Search, Status,
+    Answer, Candidates, Commit, Noise, NoiseKind, Outcome, Probe, Question, Reason, Search, Status,
 };
-use eggladder::solver::threshold::{Noise, NoiseKind};
 use fastrand::Rng;
 
 /// A question on the whole numbers from 1 to `top`.
@@ -11,7 +10,13 @@ pub fn up_to(top: u64) -> Question {
     Question::new(Candidates::range("1", top.to_string(), ""))
 }
 
-/// The same with noise, and with the two sides at most `precision` apart.
+/// The same question, for a test that is known to repeat.
+pub fn believed(mut question: Question) -> Question {
+    question.noise = Some(Noise::new(NoiseKind::None));
+    question
+}
+
+/// A question on 1 to `top` with a hint of the noise, and with the two sides at most `precision` apart.
 pub fn noisy(kind: NoiseKind, top: u64, precision: u64) -> Question {
     let mut question = up_to(top);
     question.noise = Some(Noise::new(kind));
