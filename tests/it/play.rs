@@ -467,7 +467,7 @@ async fn refusals_name_their_field() {
         ),
         (
             "DesignBoard",
-            json!({"match": {"board": preset(), "rules": {"dice": {"count": 2}}}, "targetRounds": 9}),
+            json!({"match": {"board": {"squares": 9, "jumps": [{"source": 1}]}, "rules": {"dice": {"sides": 1}}}, "targetRounds": 9}),
             "INVALID_VALUE",
             "match",
         ),
