@@ -28,13 +28,11 @@ impl<'a> Settings<'a> {
             Key::Pieces => !value.is_scalar() && value.children().iter().all(Node::is_number),
             _ => value.is_scalar(),
         };
-        if fits
-            && self.0.entry(key).or_insert(value).to_json() != value.to_json()
-            && key != Key::Name
-        {
+        let first = if fits { *self.0.entry(key).or_insert(value) } else { return Ok(false) };
+        if key != Key::Name && !std::ptr::eq(first, value) && first.to_json() != value.to_json() {
             return Err(value.fault("this is given twice, under two names"));
         }
-        Ok(fits)
+        Ok(true)
     }
 
     /// Applies the settings, now that all the jumps are known.

@@ -21,6 +21,7 @@ fn every_form_gives_the_same_board() {
         "3 22\n17   4\n",
         "ladder,3,22\nsnake,17,4",
         "3: 22,\n17: 4,",
+        "Snake{Head: 17, Tail: 4},\nnew Ladder { From = 3, To = 22 },",
         "Ladder: 3 22\nSnake: 17 4",
         "3,22,1;2;3\n17,4,4;5;6",
         "3;22;1,2,3\n17;4;4,5,6",

@@ -82,7 +82,7 @@ impl<'a> Parser<'a> {
             let index = scalar(self.take(5)[2])?;
             let value = list(vec![map(vec![index, self.value(0)?])]);
             declare(first, value, Verb::Subscripts)
-        } else if first.kind == Kind::Word && self.peek(1).is("(") {
+        } else if first.kind == Kind::Word && self.peek(1).is("( {") {
             self.take(1);
             call(first, self.group(0)?)?
         } else if first.kind == Kind::Word && self.peek(1).kind == Kind::Number {

@@ -84,7 +84,7 @@ pub(super) fn parse(text: &str, forced: Option<Form>) -> Result<Node, Fault> {
             let column = text[..first.at].bytes().rev().take_while(|&byte| byte != b'\n').count();
             program.stretch += usize::from(column < std::mem::replace(&mut indent, column));
         }
-        if !parser.eat(";") {
+        if !parser.eat("; ,") {
             program.statement(&mut parser)?;
         }
     }

@@ -7,14 +7,18 @@ use super::tokens::{Kind, Token};
 pub(super) const CONTROL: &str = "if ifdef ifndef else elif elsif unless for foreach while until \
     loop do switch case when match try catch except";
 
-/// A statement ends with its line, or before a semicolon or a block, once its brackets are closed.
+/// Once its brackets are closed, a statement ends with its line, or before a semicolon or a block. A
+/// comma ends it too, unless it only lists names.
 pub(super) fn length(tokens: &[Token]) -> usize {
     let mut depth = 0;
+    let mut is_names = true;
     for (index, token) in tokens.iter().enumerate() {
         let is_value = index > 0 && tokens[index - 1].is("=");
-        if depth == 0 && (token.is("; { }") && !is_value || index > 0 && token.starts_line) {
+        let is_end = token.is("; { }") && !is_value || token.is(",") && !is_names;
+        if depth == 0 && (is_end || index > 0 && token.starts_line) {
             return index.max(1);
         }
+        is_names &= token.kind == Kind::Word || token.is(",");
         depth = (depth + usize::from(token.is("( [ {"))).saturating_sub(token.is(") ] }").into());
     }
     tokens.len()
