@@ -14,8 +14,8 @@ use crate::cli::seconds::Seconds;
 use crate::wire::limits;
 
 const AFTER_HELP: &str = "\
-It finds one threshold: values up to it pass, and later ones fail. It repeats probes of the two sides
-until the answer is sure, so a noisy test needs no flag.
+It finds one threshold: values up to it pass, and later ones fail. It repeats probes of the
+two sides until the answer is sure, so a noisy test needs no flag.
 
 The command runs with no shell, and each {} in it is replaced by the value. Exit 0 passes, 125 skips
 the value, 126 and 127 stop the search, and anything else fails. With no command, it asks you.

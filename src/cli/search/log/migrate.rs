@@ -15,7 +15,9 @@ pub(super) fn settings(mut fields: Map<String, Value>, version: u32) -> Option<S
     if version == 1 {
         rename_version_1(&mut fields)?;
     }
+    let list = fields.remove("values").map_or(Ok(Vec::new()), serde_json::from_value).ok()?;
     let mut settings: Settings = serde_json::from_value(fields.into()).ok()?;
+    settings.list = list.into();
     if version < CHECKED && settings.shift.is_none() {
         settings.noise.get_or_insert(Noise::None);
     }

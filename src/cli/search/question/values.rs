@@ -1,7 +1,9 @@
 //! The candidates, as users type them, as people are shown them and as requests name them.
 
-use std::collections::{BTreeSet, HashSet};
+use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 
 use anyhow::Result;
 
@@ -26,8 +28,7 @@ const KEPT_BYTES: usize = 60;
 pub(in crate::cli::search) enum Values {
     /// The search knows the spellings of a number.
     Range(v1::ValueRange, Box<Search>),
-    /// The values, and their names in a request.
-    List(Vec<String>, Vec<String>),
+    List(Arc<[String]>),
     Commits(Box<Commits>),
 }
 
@@ -37,11 +38,11 @@ impl Values {
             return Ok(Self::Commits(commits.into()));
         }
         let Some(range) = request::range(settings) else {
-            let names = settings.list.iter().map(|value| sendable(value)).collect();
-            return Ok(Self::List(settings.list.clone(), names));
+            return Ok(Self::List(settings.list.clone()));
         };
         let candidates = Some(Candidates::Range(range.clone()));
-        let search = prepare(&SearchRequest { candidates, ..request::build(settings, sendable) });
+        let search =
+            prepare(&SearchRequest { candidates, ..request::build(settings, str::to_owned) });
         Ok(Self::Range(range, search.map_err(|refusal| reworded(&refusal, settings))?.into()))
     }
 
@@ -57,7 +58,7 @@ impl Values {
     pub(in crate::cli::search) fn candidate(&self, text: &str) -> Option<String> {
         match self {
             Self::Range(_, search) => search.candidate(text),
-            Self::List(values, _) => values.iter().find(|value| *value == text.trim()).cloned(),
+            Self::List(values) => values.iter().find(|value| *value == text.trim()).cloned(),
             Self::Commits(commits) => commits.candidate(text),
         }
     }
@@ -107,7 +108,7 @@ impl Values {
 
     /// A value as a request names it. Hashes are shortened, since they are many.
     pub(in crate::cli::search) fn wire_name(&self, value: &str) -> String {
-        sendable(self.commits().map_or(value, |commits| commits.on_wire(value)))
+        sendable(self.commits().map_or(value, |commits| commits.on_wire(value)).trim()).into()
     }
 
     /// The positions of the values that a request mentions, if the list is long enough to be sent in part.
@@ -115,14 +116,17 @@ impl Values {
         &self,
         request: &SearchRequest,
     ) -> Option<BTreeSet<i64>> {
-        let Self::List(_, names) = self else { return None };
-        if names.iter().map(String::len).sum::<usize>() <= LONG_LIST_BYTES {
+        let Self::List(values) = self else { return None };
+        if values.iter().map(String::len).sum::<usize>() <= LONG_LIST_BYTES {
             return None;
         }
         let probed = request.probes.iter().map(|probe| &probe.value);
         let baseline = request.baseline.iter().map(|baseline| &baseline.value);
-        let wanted: HashSet<_> = probed.chain([&request.guess]).chain(baseline).collect();
-        Some((0..).zip(names).filter(|(_, name)| wanted.contains(name)).map(|(at, _)| at).collect())
+        let wanted: BTreeSet<_> =
+            probed.chain([&request.guess]).chain(baseline).map(String::as_str).collect();
+        let found =
+            (0..).zip(values.iter()).filter(|(_, value)| wanted.contains(&*sendable(value)));
+        Some(found.map(|(position, _)| position).collect())
     }
 
     /// The candidates of a request, or of a list only those at some positions.
@@ -130,16 +134,17 @@ impl Values {
         match (self, part) {
             (Self::Range(range, _), _) => Candidates::Range(range.clone()),
             (Self::Commits(commits), _) => Candidates::Graph(commits.graph()),
-            (Self::List(_, names), None) => {
-                Candidates::List(v1::ValueList { values: names.clone(), ..Default::default() })
+            (Self::List(list), None) => {
+                let values = list.iter().map(|value| sendable(value).into()).collect();
+                Candidates::List(v1::ValueList { values, ..Default::default() })
             }
-            (Self::List(_, names), Some(part)) => {
-                let entry = |&at: &i64| Some((at, names.get(at as usize)?.clone()));
+            (Self::List(list), Some(part)) => {
+                let entry = |&at: &i64| Some((at, self.wire_name(list.get(at as usize)?)));
                 let (positions, values) = part.iter().filter_map(entry).unzip();
                 Candidates::List(v1::ValueList {
                     values,
                     positions,
-                    length: Some(names.len() as i64),
+                    length: Some(list.len() as i64),
                 })
             }
         }
@@ -160,8 +165,8 @@ impl Values {
         for name in names {
             let value = match self {
                 Self::Commits(commits) => commits.in_full(name),
-                Self::List(values, names) if name.contains('…') => {
-                    names.iter().position(|it| it == name).map(|at| values[at].as_str())
+                Self::List(values) if name.contains('…') => {
+                    values.iter().map(String::as_str).find(|value| sendable(value) == *name)
                 }
                 _ => None,
             };
@@ -173,12 +178,12 @@ impl Values {
 }
 
 /// The value itself if it can be sent, and else its start with a hash of the whole.
-fn sendable(value: &str) -> String {
-    let value = value.trim();
+fn sendable(value: &str) -> Cow<'_, str> {
     if value.len() <= MOST_BYTES {
         return value.into();
     }
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     format!("{}… ({:016x})", &value[..value.floor_char_boundary(KEPT_BYTES)], hasher.finish())
+        .into()
 }

@@ -31,7 +31,7 @@ impl Settings {
             fields.retain(|key, _| !["from", "to", "step"].contains(&key.as_str()));
             list = changes.list.clone();
         } else if changes.from.is_some() {
-            list = Vec::new();
+            list = [].into();
         }
         fields.extend(changes.to_json());
         Ok(Self { list, ..serde_json::from_value(fields.into())? })

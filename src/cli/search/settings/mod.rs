@@ -9,6 +9,7 @@ mod setup;
 mod text;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
 use clap::value_parser;
@@ -67,13 +68,17 @@ pub(super) struct Settings {
     #[serde(with = "text")]
     pub step: Option<Quantity>,
     /// The candidates as a list, the likeliest to pass first
-    #[arg(id = "values", long = "values", value_name = "A,B,...", value_delimiter = ',', allow_hyphen_values = true, conflicts_with_all = ["from", "to", "step"], help_heading = CANDIDATES)]
-    #[serde(rename = "values", skip_serializing)]
-    pub list: Vec<String>,
+    #[arg(long, value_name = "A,B,...", value_delimiter = ',', allow_hyphen_values = true, conflicts_with_all = ["from", "to", "step"], help_heading = CANDIDATES)]
+    #[serde(skip)]
+    values: Vec<String>,
     /// That list from a file, one a line, or from standard input for -
     #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "to", "step", "values"], help_heading = CANDIDATES)]
     #[serde(skip)]
     pub values_file: Option<PathBuf>,
+    /// What either of those gave. It is shared, since it may hold a million values.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub list: Arc<[String]>,
     /// Find the lowest value that passes: early ones fail, and later ones pass
     #[arg(long, help_heading = CANDIDATES)]
     pub lowest: bool,
@@ -254,8 +259,8 @@ impl Settings {
     /// The flags as they were meant: with what the files that they name hold.
     pub(super) fn with_files_read(mut self) -> Result<Self> {
         self.list = match self.values_file.take() {
-            Some(path) => list::read(&path)?,
-            None => list::from_flag(&self.list)?,
+            Some(path) => list::read(&path)?.into(),
+            None => list::from_flag(&self.values)?.into(),
         };
         self.with_baseline_read()
     }
@@ -327,7 +332,7 @@ impl Settings {
     pub(super) fn to_json_with_list(&self) -> Map<String, Value> {
         let mut fields = self.to_json();
         if !self.list.is_empty() {
-            fields.insert("values".into(), json!(self.list));
+            fields.insert("values".into(), json!(*self.list));
         }
         fields
     }
