@@ -12,11 +12,21 @@ fn passes_up_to(threshold: i32) -> String {
 #[test]
 fn only_a_result_that_is_known_to_be_no_worse_passes() {
     for (flags, threshold, code, verdict) in [
-        ("--max-regression 5%", 4200, 0, "No regression: from 4200 to 4200"),
-        ("--max-regression 5%", 4000, 0, "No regression: from 4200 to 4000 (-4.8%)"),
+        ("--max-regression 5%", 4200, 0, "No regression: from 4200 to between 4200 and 4300"),
+        (
+            "--max-regression 5%",
+            3900,
+            0,
+            "No regression: from 4200 to between 3900 and 4000 (-7.1% to -4.8%)",
+        ),
         ("--max-regression 5%", 9000, 0, "No regression"),
-        ("--max-regression 5%", 3900, 4, "Regression: from 4200 to 3900 (-7.1%)"),
-        ("--max-regression 5%", 0, 4, "Regression: from 4200 to none"),
+        (
+            "--max-regression 5%",
+            3800,
+            4,
+            "Regression: from 4200 to between 3800 and 3900 (-9.5% to -7.1%)",
+        ),
+        ("--max-regression 5%", 0, 4, "Regression: from 4200 to short of 100"),
         ("--max-regression 300", 3900, 0, "No regression"),
         ("--max-regression 0", 4100, 4, "Regression"),
         ("--max-regression 5% --noise auto --max-probes 1", 4200, 3, "Undecided"),
@@ -36,7 +46,7 @@ fn only_a_result_that_is_known_to_be_no_worse_passes() {
 fn a_change_is_given_only_as_closely_as_the_sides_bound_it() {
     let args = format!("{RANGE} --baseline 4200");
     let sharp = report(&args, &passes_up_to(2100));
-    assert_eq!([&sharp["percentChange"], &sharp["percentChangeRange"][1]], [-50.0; 2]);
+    assert_eq!([&sharp["percentChange"], &sharp["percentChangeRange"][0]], [-50.0; 2]);
     for precision in ["2000", "30%"] {
         let rough = report(&format!("{args} --precision {precision}"), &passes_up_to(2900));
         let [least, most] = [0, 1].map(|side| rough["percentChangeRange"][side].as_f64().unwrap());
@@ -47,7 +57,7 @@ fn a_change_is_given_only_as_closely_as_the_sides_bound_it() {
 #[test]
 fn with_lowest_a_higher_answer_is_worse() {
     let args = "--from 64Mi --to 4Gi --step 64Mi --lowest --baseline 1Gi --max-regression 10%";
-    for (needed, code) in [(512, 0), (1088, 0), (1152, 4)] {
+    for (needed, code) in [(512, 0), (1088, 0), (1216, 4)] {
         assert_eq!(told(args, &format!("[ ${{1%Mi}} -ge {needed} ]")).code, Some(code), "{needed}");
     }
 }
@@ -78,7 +88,10 @@ fn the_markdown_report_leads_with_the_verdict_and_says_when_it_is_a_replay() {
     let [fresh, replayed] = [(); 2].map(|()| told_in(&folder, &args, &passes_up_to(2100)));
     for ran in [&fresh, &replayed] {
         assert_eq!(ran.code, Some(4));
-        assert!(ran.out.starts_with("## Regression: from 4200 to 2100 (-50.0%)"), "{ran:?}");
+        assert!(
+            ran.out.starts_with("## Regression: from 4200 to between 2100 and 2200 (-50.0% to"),
+            "{ran:?}"
+        );
         for part in ["- **Highest pass:** 2100", "as of 2", "    eggladder search --from 100"] {
             assert!(ran.out.contains(part), "{part}: {ran:?}");
         }

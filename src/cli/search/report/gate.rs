@@ -15,28 +15,26 @@ pub(super) fn check(standing: Standing<'_>) -> Result<(), Unmet> {
     }
 }
 
-/// The worst and the best that the answer can be, as far as the two sides bound it.
-fn bounds(standing: Standing<'_>) -> [Option<&str>; 2] {
-    let response = standing.response;
-    // A precision leaves out values that a finer search would have tried.
-    let is_sharp = response.doubt.is_none() && standing.settings().precision.is_none();
-    let best = if is_sharp && response.first_fail.is_some() {
-        &response.last_pass
-    } else {
-        &response.first_fail
-    };
-    [response.last_pass.as_deref(), best.as_deref()]
-}
-
-/// The least and the most that the change can be, in percent. A list has no distances.
-pub(super) fn change(standing: Standing<'_>) -> Option<[f64; 2]> {
+/// The change in percent from the baseline to a value. A list has no distances.
+fn change_to(standing: Standing<'_>, value: &Option<String>) -> Option<f64> {
     standing.settings().from.as_ref()?;
     let before: Quantity = standing.settings().baseline.as_ref()?.parse().ok()?;
-    let [worst, best] = bounds(standing).map(|after| {
-        let after: Quantity = after?.parse().ok()?;
-        percent_change(before.in_unit(&after.unit).map(double), Some(double(after.number)))
-    });
-    Some([worst?.min(best?), worst?.max(best?)])
+    let after: Quantity = value.as_ref()?.parse().ok()?;
+    percent_change(before.in_unit(&after.unit).map(double), Some(double(after.number)))
+}
+
+/// The change of the last pass, unless a finer search might have found a better one.
+pub(super) fn change(standing: Standing<'_>) -> Option<f64> {
+    let is_sharp = standing.response.doubt.is_none() && standing.settings().precision.is_none();
+    change_to(standing, &standing.response.last_pass)
+        .filter(|_| is_sharp && range(standing).is_some())
+}
+
+/// The least and the most that the change can be, as the two sides bound it.
+pub(super) fn range(standing: Standing<'_>) -> Option<[f64; 2]> {
+    let worst = change_to(standing, &standing.response.last_pass)?;
+    let best = change_to(standing, &standing.response.first_fail)?;
+    Some([worst.min(best), worst.max(best)])
 }
 
 /// One sentence, if there is a baseline.
@@ -47,18 +45,18 @@ pub(super) fn verdict(standing: Standing<'_>) -> Option<String> {
         Some(false) => "No regression",
         None => "Undecided",
     };
-    let after = match bounds(standing) {
-        [None, None] => "none".into(),
-        [None, Some(best)] => format!("short of {best}"),
-        [Some(worst), None] => format!("{worst} or better"),
-        [Some(worst), Some(best)] if worst == best => worst.into(),
-        [Some(worst), Some(best)] => format!("between {worst} and {best}"),
+    let response = standing.response;
+    let after = match (&response.last_pass, &response.first_fail) {
+        (None, None) => "an unknown value".into(),
+        (None, Some(fail)) => format!("short of {fail}"),
+        (Some(pass), None) => format!("{pass} or better"),
+        (Some(pass), _) if response.doubt.is_none() && standing.settings().from.is_none() => {
+            pass.clone()
+        }
+        (Some(pass), Some(fail)) => format!("between {pass} and {fail}"),
     };
-    let change = match change(standing) {
-        Some([least, most]) if least == most => format!(" ({least:+.1}%)"),
-        Some([least, most]) => format!(" ({least:+.1}% to {most:+.1}%)"),
-        None => String::new(),
-    };
+    let change = range(standing).map(|[least, most]| format!(" ({least:+.1}% to {most:+.1}%)"));
+    let change = change.unwrap_or_default();
     let allowed = standing.settings().max_regression.as_ref();
     let allowed = allowed.map(|it| format!(", where {it} worse is allowed")).unwrap_or_default();
     Some(format!("{headline}: from {before} to {after}{change}{allowed}."))

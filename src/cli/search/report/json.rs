@@ -83,7 +83,6 @@ pub(super) fn report<'a>(
     let culprit = standing.values().commits().zip(response.first_fail.as_ref());
     let culprit = culprit.map(|(commits, hash)| commits.repository.describe(hash)).transpose()?;
     let unit = Some(log.question.gauge.unit()).filter(|unit| !unit.is_none());
-    let change = gate::change(standing);
     let result = object! {
         "highestPass": side(&response.last_pass, false),
         "lowestFail": side(&response.first_fail, false),
@@ -114,8 +113,8 @@ pub(super) fn report<'a>(
         "shifts": response.shifts.iter().map(shift).collect::<Result<Vec<_>>>()?,
         "baseline": optional(&settings.baseline),
         "regressed": response.regressed,
-        "percentChange": change.and_then(|[least, most]| (least == most).then_some(least)),
-        "percentChangeRange": change,
+        "percentChange": gate::change(standing),
+        "percentChangeRange": gate::range(standing),
         "next": response.next.iter().map(value).collect::<Vec<_>>(),
         "skipped": response.skipped.iter().map(value).collect::<Vec<_>>(),
         "history": standing.probes().iter().map(probe).collect::<Result<Vec<_>>>()?,

@@ -6,7 +6,7 @@ use crate::cli::search::log::Log;
 use crate::cli::search::question::Values;
 use crate::cli::search::settings::Settings;
 use crate::v1::SearchResponse;
-use crate::words::{counted, percent, span};
+use crate::words::{counted, figure, percent, span};
 
 /// A log, and the RPC's answer to it.
 #[derive(Clone, Copy)]
@@ -116,13 +116,4 @@ impl<'a> Standing<'a> {
 /// How much `after` differs from `before`, in percent. `None` if that is no finite share.
 pub(super) fn percent_change(before: Option<f64>, after: Option<f64>) -> Option<f64> {
     Some(100.0 * (after? - before?) / before?.abs()).filter(|percent| percent.is_finite())
-}
-
-/// With four digits, or else as a whole number.
-fn figure(number: f64) -> f64 {
-    if number.abs() >= 1e3 {
-        number.round()
-    } else {
-        format!("{number:.3e}").parse().unwrap_or(number)
-    }
 }

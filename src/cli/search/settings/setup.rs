@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::Settings;
 use crate::cli::failure::refuse;
+use crate::words::quoted;
 
 /// After any of these, the shell may read a word again, or read quotes in another way.
 const NESTINGS: [&str; 5] = ["$(", "`", "<<", "$'", "eval "];
@@ -24,7 +25,8 @@ impl Settings {
                 || NESTINGS.iter().any(|it| before.contains(it))
             {
                 refuse!(
-                    "the value {value} might not arrive whole where --setup has {placeholder}; take that out of its quotes, or use \"$EGGLADDER_VALUE\""
+                    "the value {} might not arrive whole where --setup has {placeholder}; take that out of its quotes, or use \"$EGGLADDER_VALUE\"",
+                    quoted(value)
                 );
             }
         }
