@@ -84,6 +84,21 @@ fn a_shift_is_told_with_its_two_levels() {
 }
 
 #[test]
+fn every_step_is_in_the_summary_and_both_reports() {
+    let folder = tempfile::tempdir().unwrap();
+    let args = "--from 1 --to 100 --metric last-line --shift --report json=j --report markdown=m";
+    let summary = told_in(&folder, args, "echo $(($1 < 30 ? 100 : $1 < 70 ? 120 : 180))").ok();
+    for part in
+        ["30, after 29", "+20.0%, from 100 to 120", "70, after 69", "+50.0%, from 120 to 180"]
+    {
+        assert!(summary.contains(part) && read(&folder, "m").contains(part), "{part}: {summary}");
+    }
+    let found: Value = serde_json::from_str(&read(&folder, "j")).unwrap();
+    let first = json!({"lastBefore": 29, "firstAfter": 30, "before": 100.0, "after": 120.0, "percent": 20.0});
+    assert!(found["shifts"][0] == first && found["shifts"][1]["firstAfter"] == 70, "{found}");
+}
+
+#[test]
 fn numbers_are_recorded_by_steps_and_outlive_a_change_of_limit() {
     let folder = tempfile::tempdir().unwrap();
     step(&folder, "next --from 1 --to 99 --at-most 250ms --noise none").ok();
@@ -164,7 +179,8 @@ fn a_shift_stops_at_a_number_of_another_kind() {
 #[test]
 fn no_shift_names_the_direction_that_was_asked() {
     let ran = told("--from 1 --to 100 --metric last-line --shift down", SHIFTED);
-    assert!(ran.tells("changes the other way").contains("no fall of 5% or more"));
+    let summary = ran.ok();
+    assert!(summary.contains("no fall of 5% or more") && !summary.contains("+20"), "{summary}");
 }
 
 #[test]

@@ -83,7 +83,6 @@ fn a_culprit_that_ended_unlike_the_bad_end_is_pointed_out() {
 }
 
 #[test]
-#[ignore = "needs the checked search"]
 fn with_a_shift_a_crash_is_a_failure() {
     let folder = tempfile::tempdir().unwrap();
     let args = "--from 1 --to 30 --metric last-line --shift up --json";

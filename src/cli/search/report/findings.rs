@@ -113,7 +113,8 @@ fn culprits(standing: Standing<'_>) -> Vec<Finding> {
         _ => {
             let left = response.doubt.as_ref().and_then(|doubt| doubt.count);
             let left = left.unwrap_or(response.suspects.len() as i64);
-            findings.push((heading, format!("unknown, among {}", counted(left, "suspect"))));
+            let among = format!(", among {}", counted(left, "suspect"));
+            findings.push((heading, format!("unknown{}", if left > 0 { &among } else { "" })));
             // Midway, the first few of many suspects are no likelier than the rest.
             if !is_searching(response) || left <= SUSPECTS as i64 {
                 findings.extend(

@@ -125,7 +125,11 @@ fn opening(standing: Standing<'_>) -> String {
         most +=
             &format!(", and a cost of {cost} at most (a pass costs {pass}, a failure {failure})");
     }
-    let check = if settings.is_exact() { "" } else { ", and then a few to check the answer" };
+    let check = match settings.max_failures {
+        _ if settings.is_exact() => "",
+        None => ", and then a few to check the answer",
+        Some(_) => ", and then a few to check the answer if failures are left",
+    };
     line += &format!(" This takes {most}{check}.");
     let bisection = all.count.and_then(i64::checked_ilog2).map(|halvings| i64::from(halvings) + 1);
     let may_climb = settings.to.is_some()

@@ -90,14 +90,22 @@ impl<'a> Standing<'a> {
             let label = self.values().label(&suspect.value);
             return format!("the likeliest is {label}, at {}", percent(suspect.probability()));
         }
+        // Once outcomes disagree, the plan has no worst case, and the sides move too seldom to show progress.
+        if may_err
+            && response.worst_case.is_none()
+            && response.first_fail.is_some()
+            && response.doubt.is_some()
+            && let Some(value) = &response.likeliest
+        {
+            return format!("the best guess is {}", self.values().label(value));
+        }
         let Some(doubt) = &response.doubt else {
-            let sides = [&response.last_pass, &response.first_fail];
-            let sides: Vec<_> =
-                sides.into_iter().flatten().map(|it| self.values().label(it)).collect();
-            return match sides[..] {
-                [_, ..] if may_err => format!("checking {}", sides.join(" and ")),
-                _ => "nothing is left in doubt".into(),
-            };
+            return if is_searching(response) {
+                "checking the answer"
+            } else {
+                "the search has ended"
+            }
+            .into();
         };
         match doubt.count {
             None if response.last_pass.is_none() => "no top yet".into(),
