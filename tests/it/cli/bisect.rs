@@ -258,3 +258,23 @@ fn the_habits_of_git_get_the_right_command_line() {
     project.sh("git tag start a");
     assert_eq!(project.culprit("start", LACKS_T), "t");
 }
+
+#[test]
+fn a_branch_from_before_the_older_end_is_not_blamed_for_what_its_parent_does() {
+    // `broke` has a fault that `mended` took away. `s` and `t` come from between the two.
+    let project = Project::new(
+        "add a broke; git branch side; add mended good; git checkout -q side; add s t u v w
+         git checkout -q main; git merge -qm merge side; add again last",
+    );
+    let is_faulty = "[ -e again ] || [ ! -e mended ]";
+    for flags in ["", "--noise none", "--trust-ends", "--jobs 3"] {
+        let script = format!("if {is_faulty}; then false; fi");
+        assert_eq!(project.culprit(&format!("good.. {flags}"), &script), "again", "{flags}");
+        // Here the branch is from before the bug existed.
+        assert_eq!(
+            project.culprit(&format!("good.. --fixed {flags}"), is_faulty),
+            "again",
+            "{flags}"
+        );
+    }
+}
