@@ -153,7 +153,7 @@ fn a_flaky_test_gives_the_culprit_with_its_chance() {
     // The fourth outcome of every ten is wrong.
     let script = "echo >>$OUT/count; [ -e t ]; has=$?
                   [ $(($(wc -l <$OUT/count) % 10 == 4)) != $has ]";
-    assert_eq!(project.culprit("a..main --noise flaky --log ../log", script), "t");
+    assert_eq!(project.culprit("a..main --log ../log", script), "t");
     let out = Run::of(&mut project.bisect("status --log ../log"), "").ok();
     assert!(out.contains("\nConfidence:   9"), "{out}");
 }
@@ -277,4 +277,18 @@ fn a_branch_from_before_the_older_end_is_not_blamed_for_what_its_parent_does() {
             "{flags}"
         );
     }
+
+    // Steps hand out the parent that is no suspect, and the log keeps its outcome.
+    let step = |args: &str| Run::of(&mut project.bisect(&format!("{args} --log ../log")), "").ok();
+    step("next good.. --noise none --known-fail s");
+    let mut asked = Vec::new();
+    while let Some(hash) = step("next").lines().next() {
+        let outcome = project.sh(&format!(
+            "git checkout -q {hash}; if {is_faulty}; then echo bad; else echo good; fi"
+        ));
+        step(&format!("record HEAD {outcome}"));
+        asked.push(hash.to_owned());
+    }
+    assert!(asked.contains(&project.hash("broke")), "{asked:?}");
+    assert!(step("status").contains(" again (2020-01-31)"));
 }

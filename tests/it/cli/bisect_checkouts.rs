@@ -157,7 +157,7 @@ fn a_commit_that_has_the_script_runs_its_own() {
         "add a; mkdir ci; echo 'echo old >>$OUT/seen; false' >ci/test.sh; add b
          echo 'echo new >>$OUT/seen' >ci/test.sh",
     );
-    Run::of(&mut project.bisect("a..b -- sh ci/test.sh"), "").ok();
+    Run::of(&mut project.bisect("a..b --noise none -- sh ci/test.sh"), "").ok();
     assert_eq!(project.take_lines("seen"), ["new", "old"]);
 }
 

@@ -61,9 +61,11 @@ impl History {
         }
     }
 
-    /// Git takes its ends on trust, so this does too.
+    /// Git takes its ends and each outcome on trust, so this does too.
     fn by_eggladder(&self) -> Outcome {
-        let report = self.project.report(&format!("{}..main --trust-ends", self.hashes[0]), PROBE);
+        let report = self
+            .project
+            .report(&format!("{}..main --trust-ends --noise none", self.hashes[0]), PROBE);
         Outcome { suspects: suspects(&report), probes: self.project.take_lines("seen").len() }
     }
 
