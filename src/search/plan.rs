@@ -43,7 +43,7 @@ pub(super) async fn on_a_line(
         None => noisy::threshold::advise(case, line, pace).await,
     };
     match lead {
-        Lead::Finding(finding) => Ok(finding),
+        Lead::Finding(finding) => Ok(*finding),
         Lead::OlderFault(_) => unreachable!("a line has no outside parents"),
     }
 }
@@ -84,7 +84,7 @@ pub(super) async fn on_a_graph(
                 finding.notes.extend(
                     Some(Note::new(Reason::OlderFault, message)).filter(|_| !faulty.is_empty()),
                 );
-                return Ok(finding);
+                return Ok(*finding);
             }
         }
     }
@@ -97,12 +97,12 @@ async fn lead_on_a_graph(bisection: &Bisection<'_>, pace: &mut Pace) -> Result<L
         let finding = bisection.advise(pace).await?;
         let parent =
             finding.first_fail.filter(|&commit| history.outside().contains(&(commit as usize)));
-        return Ok(parent.map_or(Lead::Finding(finding), Lead::OlderFault));
+        return Ok(parent.map_or(finding.into(), Lead::OlderFault));
     }
     if follows_exact_plan(case)
         && let Some(finding) = bisection.advise(pace).await.ok().filter(goes_on)
     {
-        return Ok(Lead::Finding(finding));
+        return Ok(finding.into());
     }
     Ok(match search.question.shift {
         Some(shift) => noisy::shifts::advise(case, shift, Graph::new(bisection), pace).await,
@@ -117,9 +117,10 @@ fn follows_exact_plan(case: Case<'_>) -> bool {
     let question = &case.search.question;
     let repeats_are_cheap = question.setup_cost.is_some_and(|cost| cost >= COSTLY_SETUP)
         && question.max_failures.is_none();
-    question.shift.is_none() && question.noise().rates().is_none() && !repeats_are_cheap
+    let is_known_noisy = question.noise().rates().is_some() || case.evidence.is_migrated();
+    question.shift.is_none() && !is_known_noisy && !repeats_are_cheap
 }
 
 fn goes_on(finding: &Finding) -> bool {
-    finding.status == Status::Searching
+    matches!(finding.status, Status::Searching | Status::OutOfFailures)
 }

@@ -113,7 +113,8 @@ fn keep_to_budget(
     finding: &mut Finding,
 ) {
     finding.next.truncate(budget.places as usize);
-    let is_open = matches!(finding.status, Status::Searching | Status::Predicted);
+    let is_open =
+        matches!(finding.status, Status::Searching | Status::Predicted | Status::OutOfFailures);
     if is_open && search.question.predicts() && evidence.failures > 0 {
         let message =
             "A probe failed, which a prediction is meant to avoid, so the search ended at once.";

@@ -118,6 +118,13 @@ impl<'a> Line<'a> {
         Region { low: region((1.0 - chance) / 2.0).low, high: region((1.0 + chance) / 2.0).high }
     }
 
+    /// Whether the positions that hold the change with this chance are within the precision.
+    pub(super) fn is_narrow(&self, cells: &[Cell], chance: f64) -> bool {
+        let [low, high] =
+            [1.0 - chance, 1.0 + chance].map(|share| self.quantile(cells, share / 2.0).1);
+        self.situation.values.is_close(low, high)
+    }
+
     fn can_probe(&self, place: u64) -> bool {
         let most = self.situation.ceiling.unwrap_or(self.situation.values.top());
         (1..=most).contains(&place) && self.whole.run_at(place).is_none()

@@ -79,7 +79,7 @@ pub(in crate::search) async fn advise(
     space: impl Space,
     pace: &mut Pace,
 ) -> Lead {
-    let Some(ends) = space.ends() else { return Lead::Finding(Finding::default()) };
+    let Some(ends) = space.ends() else { return Finding::default().into() };
     let least = shift.least_change.ln_1p();
     let mut inquiry = Inquiry {
         case,
@@ -143,11 +143,11 @@ pub(in crate::search) async fn advise(
             {
                 is_open = true
             }
-            Verdict::Next(next) => return Lead::Finding(inquiry.go_on(&part, next, pace).await),
+            Verdict::Next(next) => return inquiry.go_on(&part, next, pace).await.into(),
         }
         inquiry.blind.end();
     }
-    Lead::Finding(inquiry.conclude(ends, is_open))
+    inquiry.conclude(ends, is_open).into()
 }
 
 impl<S: Space> Part<S> {
@@ -264,7 +264,7 @@ impl<S: Space> Inquiry<'_, S> {
         let is_last = played == evidence.marks.len();
         let needed = match () {
             () if self.blind.won().is_some() => confidence,
-            () if is_last && evidence.is_migrated() => MIGRATED,
+            () if is_last && evidence.is_migrated() => 0.5,
             () if is_last && budget.failures_left == Some(0) => confidence,
             () => f64::INFINITY,
         };
@@ -272,7 +272,7 @@ impl<S: Space> Inquiry<'_, S> {
             return Verdict::Step(suspect);
         }
         let absent = part.belief.absent;
-        if is_last && evidence.is_migrated() && absent >= MIGRATED.max(SURE_BESIDE) {
+        if is_last && evidence.is_migrated() && absent >= MIGRATED {
             return Verdict::Flat;
         }
         let probes = played - part.start;
@@ -381,10 +381,7 @@ impl<S: Space> Inquiry<'_, S> {
         }
         match self.blind.won() {
             Some(_) => finding.confidence = Some(self.case.confidence()),
-            None if self.case.evidence.is_migrated() => {
-                finding.notes.push(not_checked("the version that made this search had no check"))
-            }
-            None => finding.notes.push(not_checked("too few failures were left")),
+            None => finding.notes.push(not_checked(self.case)),
         }
         self.steps
             .push((Step { last_before, first_after, levels: [before, after], size }, finding));

@@ -18,7 +18,7 @@ use crate::solver::pace::Pace;
 /// The belief is acted on with no check, where acting costs only probes, once it is this sure.
 pub(super) const SURE: f64 = 0.99;
 /// A search that version 0.1 finished stays finished if today's belief gives its answer this chance.
-pub(super) const MIGRATED: f64 = 0.6;
+pub(super) const MIGRATED: f64 = 0.7;
 /// An end of the range, or the gate's floor, that is near a gradual change is given up after so many probes.
 const LANDMARK_PROBES: usize = 60;
 /// With no precision, the sides of a gradual change are so many of its widths apart: about where one probe in
@@ -28,9 +28,15 @@ const SENSIBLE_PROBES: f64 = 35.0;
 
 /// What the probes lead to.
 pub(in crate::search) enum Lead {
-    Finding(Finding),
+    Finding(Box<Finding>),
     /// This outside parent has the change already, so the search must start again without its branch.
     OlderFault(u64),
+}
+
+impl From<Finding> for Lead {
+    fn from(finding: Finding) -> Self {
+        Self::Finding(Box::new(finding))
+    }
 }
 
 struct Inquiry<'a, S> {
@@ -85,29 +91,22 @@ pub(in crate::search) async fn advise(case: Case<'_>, space: impl Space, pace: &
         .and_then(|low| inquiry.belief.space.outside_parent(Region { low, high: low }))
     {
         Some(parent) => Lead::OlderFault(parent),
-        None => Lead::Finding(finding),
+        None => finding.into(),
     }
 }
 
 impl<S: Space> Inquiry<'_, S> {
     async fn finding(&mut self, pace: &mut Pace) -> Finding {
-        let Case { search, evidence, budget } = self.case;
+        let search = self.case.search;
         if let Some(region) = self.shown(pace).await {
             return Finding { confidence: Some(self.case.confidence()), ..self.naming(region) };
         }
-        let is_spent = budget.failures_left == Some(0) && evidence.running.is_empty();
-        let excuse = match () {
-            () if evidence.is_migrated() => {
-                Some((MIGRATED, "the version that made this search had no check"))
-            }
-            () if is_spent => Some((self.case.confidence(), "too few failures were left")),
-            () => None,
-        };
-        if let Some((chance, why)) = excuse
-            && let Some(region) = self.believed(chance, pace).await
-        {
+        if let Some((region, note)) = self.unchecked(pace).await {
             let mut finding = self.naming(region);
-            finding.notes.push(not_checked(why));
+            if finding.status == Status::Searching {
+                finding.status = Status::Found;
+            }
+            finding.notes.push(note);
             return finding;
         }
 
@@ -119,9 +118,11 @@ impl<S: Space> Inquiry<'_, S> {
             }
         }
         if self.belief.absent >= SURE {
-            finding.status = Status::Inconclusive;
-            finding.notes.push(self.no_threshold());
-            return Finding { status: finding.status, notes: finding.notes, ..Finding::default() };
+            return Finding {
+                status: Status::Inconclusive,
+                notes: vec![self.no_threshold()],
+                ..Finding::default()
+            };
         }
         self.go_on(&mut finding, pace).await;
         finding
@@ -153,6 +154,34 @@ impl<S: Space> Inquiry<'_, S> {
         Some(region).filter(|&region| !is_an_end || self.belief.chance(region) >= confidence)
     }
 
+    /// The region that a search ends on where no check can be made, and the note that says why.
+    async fn unchecked(&mut self, pace: &mut Pace) -> Option<(Region, Note)> {
+        let Case { search, evidence, budget } = self.case;
+        if budget.failures_left == Some(0) && evidence.running.is_empty() {
+            let region =
+                self.belief.agreed().or(self.believed(self.case.confidence(), pace).await)?;
+            return self
+                .belief
+                .space
+                .is_settled(region, pace)
+                .await
+                .then(|| (region, not_checked(self.case)));
+        }
+        if !evidence.is_migrated() {
+            return None;
+        }
+        let mut region = self.believed(MIGRATED, pace).await;
+        // That version placed a gradual change by its model alone, so the two sides may never have been probed.
+        if let Some(line) =
+            self.belief.space.as_line().filter(|_| search.question.precision.is_some())
+        {
+            let shown = Some(line.credible(&self.belief.cells, 0.5))
+                .filter(|it| it.low > 0 && it.high < search.values.top());
+            region = region.or(shown.filter(|_| line.is_narrow(&self.belief.cells, 0.5)));
+        }
+        Some((region?, not_checked(self.case)))
+    }
+
     /// Whether each side has given the very same number again and again. A value whose number repeats exactly
     /// has no scatter to bet against, so this stands in for half of the bets.
     fn numbers_repeat(&self, region: Region) -> bool {
@@ -172,11 +201,10 @@ impl<S: Space> Inquiry<'_, S> {
         sides.before.iter().chain(&sides.after).all(repeat)
     }
 
-    /// The settled region that all outcomes agree on, or that the belief gives this chance.
+    /// The settled region that the belief gives this chance.
     async fn believed(&mut self, chance: f64, pace: &mut Pace) -> Option<Region> {
         let belief = &mut self.belief;
-        let suspect = Some(belief.suspect())
-            .filter(|&it| belief.agreed().is_some() || belief.chance(it) >= chance);
+        let suspect = Some(belief.suspect()).filter(|&it| belief.chance(it) >= chance);
         let region =
             suspect.or_else(|| Some(belief.space.as_line()?.credible(&belief.cells, chance)))?;
         belief.space.is_settled(region, pace).await.then_some(region)
@@ -193,7 +221,10 @@ impl<S: Space> Inquiry<'_, S> {
                 .filter(|_| finding.first_fail.is_some());
             finding.belief = belief;
         }
-        finding.notes.extend(self.second_stretch(region));
+        finding.notes.extend(
+            self.second_stretch(region)
+                .filter(|_| self.belief.is_sharp() && self.belief.chance(region) > 0.5),
+        );
         finding
     }
 
@@ -209,8 +240,10 @@ impl<S: Space> Inquiry<'_, S> {
         let belief = &self.belief;
         let line = belief.space.as_line().filter(|_| belief.agreed().is_none());
         let has_rates = case.search.question.noise().rates().is_some();
+        let mut is_wide = false;
         if let Some(line) = line.filter(|_| !has_rates) {
             let (width, too_fine) = self.width();
+            is_wide = width > 1;
             if let Some(span) = self.majority.span(belief).filter(|&span| line.spans(span, width)) {
                 let probes =
                     |place| case.evidence.marks.iter().filter(|mark| mark.floor == place).count();
@@ -228,15 +261,14 @@ impl<S: Space> Inquiry<'_, S> {
                 return;
             }
             finding.notes.extend(too_fine);
-            if case.search.question.limit.is_some() || !belief.is_sharp() || width > 0 {
+            if case.search.question.limit.is_some() || !belief.is_sharp() || is_wide {
                 choices.extend(line.windows(&belief.cells, width));
             }
         }
         // A sharp change with two sides is the blind check's, unless there is a limit.
-        let is_blind = |sides: &Sides| sides.after.is_some() && !sides.before.is_empty();
-        let is_sharp = belief.is_sharp();
+        let is_blinds = belief.is_sharp() && case.search.question.limit.is_none() && !is_wide;
         choices.retain(|sides| {
-            !has_rates && !(is_sharp && is_blind(sides) && case.search.question.limit.is_none())
+            !has_rates && (!is_blinds || sides.after.is_none() || sides.before.is_empty())
         });
         finding.next = match self.blind.next(case.budget.places) {
             Some(next) => next,
@@ -334,7 +366,12 @@ impl<S: Space> Inquiry<'_, S> {
     }
 }
 
-pub(super) fn not_checked(why: &str) -> Note {
+pub(super) fn not_checked(case: Case<'_>) -> Note {
+    let why = if case.evidence.is_migrated() {
+        "the version that made this search had no check"
+    } else {
+        "too few failures were left"
+    };
     Note::new(
         Reason::NotChecked,
         format!("The answer was not checked, since {why}. One wrong outcome may have misled it."),

@@ -47,10 +47,10 @@ impl Bisection<'_> {
 
         let is_possible =
             |culprit| self.may_be_culprit(culprit) && explains[cells.of[culprit] as usize];
-        let weights: Vec<f64> =
-            (0..=history.len()).map(|culprit| f64::from(is_possible(culprit))).collect();
         let possible: Vec<usize> =
-            (0..=history.len()).filter(|&culprit| weights[culprit] > 0.0).collect();
+            (0..=history.len()).filter(|&culprit| is_possible(culprit)).collect();
+        let mut weights = vec![0.0; history.len() + 1];
+        possible.iter().for_each(|&culprit| weights[culprit] = 1.0 / possible.len() as f64);
         if possible.is_empty() {
             return Err(self.contradiction(&cells));
         }
@@ -69,7 +69,7 @@ impl Bisection<'_> {
         };
         finding.obsolete = running.into_iter().filter(is_settled).collect();
         let parts = Parts::new(self, &weights, pace).await;
-        if parts.cut_whole(0.5, pace).await.is_none() {
+        if self.budget.failures_left != Some(0) && parts.cut_whole(0.5, pace).await.is_none() {
             self.end_on_skips(&mut finding);
         } else {
             finding.next = next(self, &weights, parts, pace).await;

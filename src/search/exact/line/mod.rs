@@ -86,7 +86,10 @@ impl<'a> Situation<'a> {
         }
         let bracket = Bracket::after(history, self.top());
         let mut finding = self.finding(&bracket);
-        if finding.status != Status::Searching || self.eggs_left == Some(0) {
+        if self.eggs_left == Some(0) && !self.is_narrow(&bracket) {
+            return Ok(Finding { status: Status::OutOfFailures, notes: Vec::new(), ..finding });
+        }
+        if finding.status != Status::Searching {
             return Ok(finding);
         }
         let situation = self.within(&bracket);
