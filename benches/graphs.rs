@@ -4,6 +4,9 @@ mod common;
 #[allow(dead_code)]
 #[path = "../tests/it/support/searches.rs"]
 mod searches;
+#[allow(dead_code)]
+#[path = "../tests/it/support/worlds.rs"]
+mod worlds;
 
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write as _;
@@ -11,8 +14,7 @@ use std::process::{Command, Stdio};
 
 use common::trials::{cell, means, percent, run_parts, seeded};
 use common::{bytes, ratio, row, seconds, table, time};
-use eggladder::search::{Outcome, Search, Shift};
-use eggladder::solver::threshold::{Noise, NoiseKind};
+use eggladder::search::{Noise, NoiseKind, Outcome, Search, Shift};
 use peak_alloc::PeakAlloc;
 use searches::{Ended, History, measured, run, scattered, verdict, whole};
 
@@ -96,7 +98,7 @@ fn exact() {
     for (name, runs) in [("regex", 300), ("git", 20)] {
         let history = history(name);
         let repository = Repository::new(&history);
-        let search = Search::new(history.question(true)).unwrap();
+        let search = Search::new(searches::believed(history.question(true))).unwrap();
         let [ours, theirs] = means(runs, |random| {
             let culprit = random.usize(..history.0.len());
             let changed = history.changed_by(culprit);
@@ -123,7 +125,7 @@ fn skips() {
     );
     let history = history("regex");
     let repository = Repository::new(&history);
-    let search = Search::new(history.question(true)).unwrap();
+    let search = Search::new(searches::believed(history.question(true))).unwrap();
     for (name, distance) in [("Is among them", 0..60), ("Is up to 60 commits later", 61..121)] {
         let [ours, theirs, same] = means(40, |random| {
             let first = random.usize(1..history.0.len() - 130);
@@ -147,7 +149,7 @@ fn is_right(ended: &Ended, culprit: usize) -> bool {
 }
 
 fn flaky(history: &History, rate: Option<f64>, confidence: f64) -> Search {
-    let mut noise = Noise::new(NoiseKind::Flaky);
+    let mut noise = Noise::new(NoiseKind::Auto);
     noise.false_break_rate = rate;
     noise.false_survival_rate = rate;
     noise.confidence = confidence;
@@ -165,7 +167,7 @@ fn noisy() {
         ("5% wrong, rates given, confidence 0.99", Some(0.05), 0.99),
     ] {
         let search = flaky(&git, rate, confidence);
-        let [probes, right] = means(200, |random| {
+        let [probes, right] = means(30, |random| {
             let culprit = random.usize(..git.0.len());
             let changed = git.changed_by(culprit);
             let ended =
@@ -176,10 +178,22 @@ fn noisy() {
     }
 
     let regex = history("regex");
+    for (name, rates) in [
+        ("It repeats", [0.0, 0.0]),
+        ("5% wrong", [0.05, 0.05]),
+        ("A bug that shows half the time", [0.0, 0.5]),
+    ] {
+        let search = Search::new(regex.question(false)).unwrap();
+        let [probes, right] = means(100, |random| {
+            let score = worlds::flaky_history(&search, &regex, rates, random);
+            [score.probes, score.right]
+        });
+        row(&["regex", name, &cell(probes, right)]);
+    }
     let mut question = regex.question(false);
     question.shift = Some(Shift::default());
     let search = Search::new(question).unwrap();
-    let [probes, right] = means(300, |random| {
+    let [probes, right] = means(100, |random| {
         let culprit = random.usize(1..regex.0.len());
         let changed = regex.changed_by(culprit);
         let level = |commit: u64| if changed[commit as usize] { 110.0 } else { 100.0 };

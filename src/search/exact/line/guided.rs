@@ -14,7 +14,7 @@ use crate::solver::eggs::{Bracket, Cuts, Outcome, max_floors, min_drops};
 use crate::solver::first_where;
 
 /// The first two drops go this share of the way up. A smaller one breaks fewer eggs, and gives a
-/// poorer first fit. `benches/numbers.rs` shows both.
+/// poorer first fit.
 const OPENING_SHARE: u64 = 12;
 /// The share of the predicted distance to go while no point has checked the fit.
 const UNCHECKED_SHARE: f64 = 0.8;

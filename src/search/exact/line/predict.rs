@@ -8,7 +8,7 @@ use crate::search::question::Limit;
 use crate::solver::eggs::Bracket;
 
 /// Each drop goes this share of the way to the earliest crossing of any curve. More takes fewer
-/// drops, and breaks more eggs on curves that bend upwards. `benches/numbers.rs` shows both.
+/// drops, and breaks more eggs on curves that bend upwards.
 const SHARE: f64 = 0.7;
 /// It ends when the crossing is this near the highest survival, as a share of the climb.
 const NEAR: f64 = 0.01;
