@@ -10,6 +10,7 @@ use super::log::{Event, Log, Pending};
 use super::question::{Question, reworded};
 use crate::cli::backend::{Backend, ServerArgs};
 use crate::v1::egg_drop_client::EggDropClient;
+use crate::v1::search_request::Candidates;
 use crate::v1::{self, ProbeOutcome, SearchRequest, SearchResponse, SearchStatus};
 use crate::wire::limits;
 use crate::wire::search::answer_here;
@@ -109,7 +110,7 @@ impl Client {
         if question.settings.setup.is_some() {
             request.setup_cost = request.setup_cost.or_else(|| clocked_setup_cost(&history.probes));
         }
-        let mut response = self.call_until_named(question, request).await?;
+        let mut response = self.call_until_named(log, request).await?;
         question.values.restore(&mut response);
         let order = |&index: &i32| Some(*orders.get((index as usize).checked_sub(given)?)? as i32);
         response.past_limit = response.past_limit.iter().filter_map(order).collect();
@@ -123,12 +124,19 @@ impl Client {
     /// A long list is sent in part, so the response may need values that the request lacked.
     async fn call_until_named(
         &mut self,
-        question: &Question,
+        log: &Log,
         request: SearchRequest,
     ) -> Result<SearchResponse> {
+        let Log { question, history, .. } = log;
+        let is_old =
+            !history.probes.is_empty() && history.probes.iter().all(|probe| probe.migrated);
         let mut part = question.values.mentioned(&request);
         loop {
-            let candidates = Some(question.values.on_wire(part.as_ref()));
+            let mut candidates = Some(question.values.on_wire(part.as_ref()));
+            // Version 0.1 did not test these, and a search that it finished stays finished.
+            if is_old && let Some(Candidates::Graph(graph)) = &mut candidates {
+                graph.commits.iter_mut().for_each(|commit| commit.outside_parents.clear());
+            }
             let response =
                 self.call(question, SearchRequest { candidates, ..request.clone() }).await?;
             let Some(part) = part.as_mut().filter(|_| !response.unnamed.is_empty()) else {

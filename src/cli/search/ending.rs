@@ -62,7 +62,7 @@ pub(super) struct Ending {
     pub millis: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub setup_millis: Option<u64>,
-    /// It is from a noisy search of version 0.1, which did not check its answers.
+    /// It is from version 0.1, which did not check its answers.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub migrated: bool,
     /// What a failure printed last. That may be secret, so no log or report holds it.

@@ -80,6 +80,23 @@ fn a_finished_bisect_stays_finished() {
 }
 
 #[test]
+fn a_finished_bisect_does_not_test_where_the_culprits_branch_forked() {
+    let project = Project::with_branch();
+    let search = json!({"oldEnds": [project.hash("c")], "newEnd": project.hash("d")});
+    let mut log =
+        json!({"format": "eggladder-search-log", "version": 3, "search": search}).to_string();
+    for (commit, outcome) in [("c", "pass"), ("d", "fail"), ("s", "fail")] {
+        log += &format!(
+            "\n{}",
+            json!({"event": "end", "value": project.hash(commit), "outcome": outcome})
+        );
+    }
+    write(project.path("log"), log).unwrap();
+    let summary = Run::of(&mut project.bisect("status --require-found --log ../log"), "").ok();
+    assert!(summary.contains(" s (2020"), "{summary}");
+}
+
+#[test]
 fn a_version_1_log_opens() {
     let folder = tempfile::tempdir().unwrap();
     write(folder.path().join("log"), fixture("search-log-v1")).unwrap();

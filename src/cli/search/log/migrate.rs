@@ -24,9 +24,9 @@ pub(super) fn settings(mut fields: Map<String, Value>, version: u32) -> Option<S
     Some(settings)
 }
 
-/// Marks the probes of a noisy search that was not checked, so that a finished one stays finished.
-pub(super) fn probes(history: &mut History, settings: &Settings, version: u32) {
-    if version < CHECKED && !settings.is_exact() {
+/// Marks the probes of a search that was not checked, so that a finished one stays finished.
+pub(super) fn probes(history: &mut History, version: u32) {
+    if version < CHECKED {
         history.probes.iter_mut().for_each(|probe| probe.migrated = true);
     }
 }

@@ -71,7 +71,7 @@ impl Log {
         while let Some(mut entry) = file.next_line::<Entry>()? {
             match &mut entry.event {
                 Event::Upgrade { version } => {
-                    migrate::probes(&mut self.history, &self.question.settings, self.version);
+                    migrate::probes(&mut self.history, self.version);
                     self.version = known_version(*version, file)?;
                 }
                 Event::Settings { search, same_values } => {
@@ -85,7 +85,7 @@ impl Log {
             }
             self.history.apply(entry);
         }
-        migrate::probes(&mut self.history, &self.question.settings, self.version);
+        migrate::probes(&mut self.history, self.version);
         self.question.learn_unit(&self.history.probes);
         Ok(self)
     }

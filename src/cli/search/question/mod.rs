@@ -107,7 +107,7 @@ impl Question {
     pub(super) fn probe(&self, ending: &Ending) -> Option<v1::Probe> {
         Some(v1::Probe {
             measurements: self.numbers(ending).ok()?,
-            migrated: ending.migrated,
+            migrated: ending.migrated && !self.settings.is_exact(),
             ..request::probe(self.values.wire_name(&ending.value), ending.outcome)
         })
     }
