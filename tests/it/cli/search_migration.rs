@@ -64,6 +64,16 @@ fn an_unfinished_search_goes_on_as_it_began() {
 }
 
 #[test]
+fn a_search_that_was_cut_short_just_before_its_end_is_checked() {
+    let folder = tempfile::tempdir().unwrap();
+    let stopped =
+        ["begin", "abandon"].map(|event| format!("{}\n", json!({"event": event, "value": "60"})));
+    write(folder.path().join("log"), fixture("search-logs/noisy") + &stopped.concat()).unwrap();
+    let summary = told_in(&folder, "--log log", PROBE).ok();
+    assert!(summary.starts_with("Highest pass: 60\nLowest fail:  61\nConfidence:"), "{summary}");
+}
+
+#[test]
 fn an_old_answer_can_be_checked() {
     let flags = "--climb --noise auto --change-settings";
     let (found, _) = resume(&tempfile::tempdir().unwrap(), "exact", flags, PROBE);

@@ -3,7 +3,8 @@
 use rust_decimal::Decimal;
 use serde_json::{Map, Value};
 
-use super::history::History;
+use super::history::{Event, History};
+use crate::cli::search::ending::{Ending, Verdict};
 use crate::cli::search::settings::{Noise, Settings};
 use crate::formats::decimal::decimal;
 
@@ -25,9 +26,20 @@ pub(super) fn settings(mut fields: Map<String, Value>, version: u32) -> Option<S
 }
 
 /// Marks the probes of a search that was not checked, so that a finished one stays finished.
-pub(super) fn probes(history: &mut History, version: u32) {
+pub(super) fn probes(history: &mut History, version: u32, is_unfinished: bool) {
     if version < CHECKED {
-        history.probes.iter_mut().for_each(|probe| probe.migrated = true);
+        history.probes.iter_mut().for_each(|probe| probe.migrated = !is_unfinished);
+    }
+}
+
+/// Whether a search that ends on `event` cannot have finished. With several probes out at once, a
+/// finished one may end by stopping those that are left.
+pub(super) fn is_unfinished(event: &Event, history: &History, settings: &Settings) -> bool {
+    let is_alone = settings.jobs() == 1 && history.pending.iter().any(|it| it.has_begun);
+    match event {
+        Event::Ask { .. } | Event::Begin { .. } => true,
+        Event::Abandon { .. } | Event::End(Ending { outcome: Verdict::Lost, .. }) => is_alone,
+        _ => false,
     }
 }
 

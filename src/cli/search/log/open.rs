@@ -68,10 +68,11 @@ impl Log {
     }
 
     fn with_events(mut self, file: &mut LogFile) -> Result<Self> {
+        let mut is_unfinished = false;
         while let Some(mut entry) = file.next_line::<Entry>()? {
             match &mut entry.event {
                 Event::Upgrade { version } => {
-                    migrate::probes(&mut self.history, self.version);
+                    migrate::probes(&mut self.history, self.version, is_unfinished);
                     self.version = known_version(*version, file)?;
                 }
                 Event::Settings { search, same_values } => {
@@ -83,9 +84,11 @@ impl Log {
                 }
                 _ => {}
             }
+            is_unfinished =
+                migrate::is_unfinished(&entry.event, &self.history, &self.question.settings);
             self.history.apply(entry);
         }
-        migrate::probes(&mut self.history, self.version);
+        migrate::probes(&mut self.history, self.version, is_unfinished);
         self.question.learn_unit(&self.history.probes);
         Ok(self)
     }
