@@ -199,7 +199,7 @@ onPage("settings that do not mean what they seem to are pointed out", "#search",
   await user.fill({ from: "0.1", to: "0.9" });
   await user.shows("#search-range", "The step is wider than the range");
   await user.fill({ ...LOAD, to: "10,000" });
-  await user.shows(".refusal", "no comma");
+  await user.shows(".refusal", "must be written 10000");
   await user.fill({ ...REPEATS, maxProbes: "3" });
   await user.shows("#search-range", "It may need 7 more probes, but “Most probes” leaves 3.");
   await user.fill({ result: "atLeast", limit: "250", unit: "rps" });
