@@ -246,7 +246,7 @@ onPage("typed numbers are held to a limit, in any unit, and plotted", "#search",
   for (const measured of ["fast", "1,5", "3Mi", "1 200 ms"]) {
     await user.fill({ measured });
     await user.press("Record");
-    await user.shows("label:has([name=measured]) .refusal", `“Measured” is "${measured}"`);
+    await user.shows("label:has([name=measured]) .refusal", `“Measured” is ${measured}, but`);
   }
   assert.deepEqual(await outcomesOf(user), []);
   await user.fill({ measured: "1m 30s" });
