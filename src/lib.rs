@@ -10,9 +10,6 @@
 //! All features are on by default, with `cli` for the program. With `default-features = false` the library
 //! needs no tokio, no protobuf and no C compiler.
 
-// The lower layers hold some helpers that only the layers above them call.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
-
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
@@ -21,6 +18,8 @@ mod render;
 pub mod search;
 #[cfg(feature = "server")]
 pub mod server;
+// The solvers have a few estimates and stream steps that only the service calls.
+#[cfg_attr(not(feature = "server"), allow(dead_code))]
 pub mod solver;
 #[cfg(feature = "client")]
 pub mod v1;

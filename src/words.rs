@@ -16,12 +16,14 @@ pub(crate) fn percent(chance: f64) -> String {
 }
 
 /// How many of a board's jumps lead up, and how many down.
+#[cfg_attr(not(feature = "server"), allow(dead_code))]
 pub(crate) struct JumpCounts {
     pub ladders: usize,
     pub snakes: usize,
 }
 
 /// "9 ladders" and "10 snakes".
+#[cfg(feature = "server")]
 pub(crate) fn ladders_and_snakes(board: impl Into<JumpCounts>) -> [String; 2] {
     let JumpCounts { ladders, snakes } = board.into();
     [counted(ladders, "ladder"), counted(snakes, "snake")]

@@ -22,6 +22,7 @@
 
 mod answer;
 mod budget;
+#[cfg(feature = "server")]
 mod demand;
 mod error;
 mod evidence;
@@ -50,6 +51,7 @@ pub use self::probe::{Outcome, Probe};
 #[cfg(feature = "server")]
 pub(crate) use self::question::MOST_PARALLEL;
 pub use self::question::{Baseline, Candidates, Commit, Direction, Limit, Question, Shift};
+#[cfg(feature = "cli")]
 pub(crate) use self::values::Steps;
 use self::values::Values;
 use crate::formats::amount::Amount;
@@ -104,6 +106,7 @@ impl Search {
     }
 
     /// The range in a standard form, so that two spellings of it compare equal. `None` for other candidates.
+    #[cfg(feature = "cli")]
     pub(crate) fn range(&self) -> Option<Steps> {
         self.values.steps()
     }

@@ -19,6 +19,8 @@ mod admission;
 mod config;
 mod grpc;
 mod http;
+#[cfg(feature = "cli")]
+mod in_process;
 mod telemetry;
 mod threads;
 mod transport;
@@ -28,10 +30,13 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use config::Config;
 use futures_util::{FutureExt, TryFutureExt};
-pub(crate) use grpc::call::in_process;
+#[cfg(feature = "cli")]
+pub(crate) use in_process::in_process;
+#[cfg(feature = "cli")]
 pub(crate) use transport::lifecycle::Process;
 pub use transport::lifecycle::Server;
 pub use transport::tls::{Tls, TlsError};
+#[cfg(feature = "cli")]
 pub(crate) use transport::tls::{certificates, crypto_provider, identity};
 
 use crate::wire::{Reason, Refusal};

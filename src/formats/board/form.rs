@@ -75,6 +75,7 @@ impl Form {
     }
 
     /// Whether some of its numbers are counts, which a reader might take for squares.
+    #[cfg(feature = "cli")]
     pub(crate) fn is_counted(self) -> bool {
         Self::COUNTED.contains(&self)
     }

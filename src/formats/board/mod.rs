@@ -23,7 +23,9 @@ mod tree;
 pub(crate) use self::draft::Loaded;
 use self::draft::{Draft, Fault, Label, Notes, Setting};
 pub(crate) use self::form::Form;
+#[cfg(feature = "cli")]
 use super::proto_json;
+#[cfg(feature = "cli")]
 use crate::solver::snakes::Board;
 use crate::v1;
 
@@ -91,6 +93,7 @@ impl Reading {
 }
 
 /// A preset, or else a board with no jumps.
+#[cfg(feature = "cli")]
 pub(crate) fn ready_made(preset: Option<Board>, overrides: Overrides) -> Result<BoardFile, String> {
     let draft = preset.as_ref().map_or_else(Draft::default, Draft::preset);
     let board = draft.check(|_| String::new(), overrides).map_err(|fault| fault.message)?;
@@ -185,6 +188,7 @@ fn join(
 }
 
 /// A match as a file that [`parse`] reads back, with a jump a line.
+#[cfg(feature = "cli")]
 pub(crate) fn write(game: &v1::Match, name: Option<&str>) -> serde_json::Result<String> {
     let board = game.board.clone().unwrap_or_default();
     let jumps: Vec<_> = board

@@ -36,6 +36,7 @@ pub(crate) fn from_str<M: Name + Default>(json: &str) -> serde_json::Result<M> {
 }
 
 /// A message of the schema, on one line.
+#[cfg(feature = "cli")]
 pub(crate) fn to_string<M: Name>(message: &M) -> serde_json::Result<String> {
     let mut json = Vec::new();
     write(&message.encode_to_vec(), &descriptor::<M>()?, &mut json).map_err(Error::custom)?;

@@ -1,7 +1,7 @@
 //! The chance of each position of the change, together with each way in which the test may behave.
 
 use super::entropy;
-use super::space::{Layout, Region, Space};
+use super::space::{Cell, Layout, Region, Space};
 use crate::solver::pace::Pace;
 
 /// No weight falls below this, so that enough probes can revive any position.
@@ -42,16 +42,6 @@ pub(super) trait Model {
     fn likelihoods(&self, space: &impl Space, cells: &[usize], place: u64, seen: f64) -> Vec<f64>;
 
     fn learn(&mut self, _place: u64, _seen: f64) {}
-}
-
-#[derive(Clone, Copy)]
-pub(in crate::search) struct Cell {
-    /// That the change is here, if there is one.
-    pub chance: f64,
-    /// Whether no outcome speaks against it.
-    pub agrees: bool,
-    /// The log of what [`majority`](super::majority) has won against it.
-    pub wealth: f64,
 }
 
 /// What a probe is expected to do.

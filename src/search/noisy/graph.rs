@@ -3,8 +3,7 @@
 
 use std::collections::HashMap;
 
-use super::belief::Cell;
-use super::space::{Layout, Region, Sides, Space};
+use super::space::{Cell, Layout, Region, Sides, Space};
 use crate::search::exact::graph::{Bisection, cells};
 use crate::search::finding::Finding;
 use crate::solver::eggs::Outcome;

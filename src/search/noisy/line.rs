@@ -1,7 +1,6 @@
 //! A range or a list as a [`Space`]. A position of the change is the last floor that passes, or 0.
 
-use super::belief::Cell;
-use super::space::{Layout, Region, Sides, Space};
+use super::space::{Cell, Layout, Region, Sides, Space};
 use crate::search::answer::Status;
 use crate::search::exact::line::Situation;
 use crate::search::finding::{Finding, Run};

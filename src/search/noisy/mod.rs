@@ -32,7 +32,9 @@ pub(super) mod shifts;
 mod space;
 pub(super) mod threshold;
 
-pub(super) use self::graph::{CELLS_PER_PLACE, Graph, SPARE_CELLS};
+pub(super) use self::graph::Graph;
+#[cfg(feature = "server")]
+pub(super) use self::graph::{CELLS_PER_PLACE, SPARE_CELLS};
 pub(super) use self::line::Line;
 use super::Search;
 use super::budget::Budget;

@@ -3,7 +3,6 @@
 //! A probe lies beyond the change or it does not. Positions of the change that the same probes lie beyond are
 //! one region. A region is one cell, or on a line several, which a gradual curve can tell apart.
 
-use super::belief::Cell;
 use crate::search::finding::Finding;
 use crate::solver::pace::Pace;
 
@@ -20,6 +19,17 @@ pub(in crate::search) struct Sides {
     /// Those just short of the change: one on a line, and each parent on a graph. An end has none.
     pub before: Vec<u64>,
     pub after: Option<u64>,
+}
+
+/// What is believed of a cell.
+#[derive(Clone, Copy)]
+pub(in crate::search) struct Cell {
+    /// That the change is here, if there is one.
+    pub chance: f64,
+    /// Whether no outcome speaks against it.
+    pub agrees: bool,
+    /// The log of what the majority check has won against it.
+    pub wealth: f64,
 }
 
 /// For each new cell, the old one that it is a part of, and its share of that.

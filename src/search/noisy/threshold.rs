@@ -6,7 +6,7 @@ use super::belief::{Belief, Row};
 use super::blind::Blind;
 use super::majority::Majority;
 use super::rates::Rates;
-use super::space::{Region, Sides, Space};
+use super::space::{Region, Space};
 use super::{Case, pick};
 use crate::search::answer::Status;
 use crate::search::finding::Finding;

@@ -14,7 +14,9 @@ use std::collections::BTreeSet;
 use self::commits::Commits;
 use self::list::List;
 use self::range::Range;
+#[cfg(feature = "cli")]
 pub(crate) use self::range::Steps;
+#[cfg(feature = "server")]
 pub(super) use self::rungs::MOST_RUNGS;
 use super::error::{Error, ErrorKind};
 use super::history::History;
@@ -112,6 +114,7 @@ impl Values {
         }
     }
 
+    #[cfg(feature = "cli")]
     pub(super) fn steps(&self) -> Option<Steps> {
         self.range().map(Range::steps)
     }

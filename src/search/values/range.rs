@@ -37,6 +37,7 @@ pub(super) struct Range {
 }
 
 /// A range in a standard form, which is the same however the range is spelt.
+#[cfg(feature = "cli")]
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Steps {
     pub first: String,
@@ -217,6 +218,7 @@ impl Range {
         self.rungs.is_some() && self.tolerance > 0
     }
 
+    #[cfg(feature = "cli")]
     pub(super) fn steps(&self) -> Steps {
         let show = |ticks| self.show(ticks).unwrap_or_default();
         Steps {

@@ -4,13 +4,9 @@
 //! its request and calls the handler. A response that holds memory or has no end is then produced by
 //! a task of its own, which can be stopped whatever its reader does.
 
-use std::io;
-use std::num::NonZeroUsize;
 use std::pin::pin;
 use std::sync::Arc;
-use std::time::Duration;
 
-use futures_util::FutureExt;
 use http::request::Parts;
 use http_body_util::BodyExt;
 use tokio::time::Instant;
@@ -30,7 +26,7 @@ use crate::server::admission::gate::Lease;
 use crate::server::admission::scheduler::{Admitted, Runner};
 use crate::server::admission::stall;
 use crate::server::telemetry::record::Record;
-use crate::server::{Config, Request, Response, Service, catching, shutting_down};
+use crate::server::{Request, Response, catching, shutting_down};
 use crate::wire::{Reason, Refusal};
 
 /// The server, as the calls of one connection see it.
@@ -41,15 +37,6 @@ pub(crate) struct Connection {
 
 /// A call, with its place and its memory, which it holds until its response is sent.
 type Holdings = (Arc<Holder>, Option<Lease>, Option<Arc<Lease>>);
-
-/// The same service with no network, for a caller in this process. Nothing times out.
-pub(crate) fn in_process() -> io::Result<Service> {
-    let (threads, max_call_time) = (NonZeroUsize::MIN, Duration::MAX);
-    let shared = Shared::new(Config { threads, max_call_time, ..Config::default() })?;
-    let connection = Arc::new(Connection { holder: Holder::connection(&shared.config), shared });
-    let call = move |request| Arc::clone(&connection).call(request).map(Ok);
-    Ok(Service::new(tower::service_fn(call)))
-}
 
 impl Connection {
     /// Answers one call.

@@ -11,6 +11,7 @@ mod drops;
 mod plan;
 mod search;
 mod strategy;
+#[cfg(feature = "server")]
 pub(crate) mod table;
 
 pub(crate) use bracket::{Bracket, edges};
@@ -21,5 +22,6 @@ pub use drops::{Observation, Outcome};
 pub use plan::Costs;
 pub(crate) use plan::Plan;
 pub use search::{HistoryError, Search, State, next_drop};
+#[cfg(feature = "server")]
 pub(crate) use strategy::paced_strategy;
 pub use strategy::{Decision, Strategy, strategy, try_strategy};

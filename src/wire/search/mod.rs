@@ -26,6 +26,7 @@ pub(crate) fn search(
 }
 
 /// The same answer on this thread, for a caller in this process. No limit on its size guards a server here.
+#[cfg(feature = "cli")]
 pub(crate) fn answer_here(mut request: v1::SearchRequest) -> Result<v1::SearchResponse, Refusal> {
     let probes = request::probes(std::mem::take(&mut request.probes))?;
     let search = Search::new(request::question(request)?)?;
@@ -33,6 +34,7 @@ pub(crate) fn answer_here(mut request: v1::SearchRequest) -> Result<v1::SearchRe
 }
 
 /// Checks a request's settings alone.
+#[cfg(feature = "cli")]
 pub(crate) fn prepare(request: &v1::SearchRequest) -> Result<Search, Refusal> {
     Ok(Search::new(request::question(request.clone())?)?)
 }

@@ -8,8 +8,7 @@ use serde_json::{Deserializer, Value};
 use serde_json_path::JsonPath;
 
 use super::pattern::built_in;
-use super::printed::Take;
-use super::text::{LONGEST, Source};
+use super::text::{LONGEST, Source, Take};
 
 /// The fields by which an object says what it is about.
 const NAMES: [&str; 3] = ["fullname", "name", "command"];

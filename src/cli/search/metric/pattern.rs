@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 use anyhow::{Result, bail};
 use regex::{Captures, Regex, RegexBuilder};
 
-use super::printed::Take;
-use super::text::{CONTEXT, Source, quoted};
+use super::text::{CONTEXT, Source, Take, quoted};
 
 /// The start of a number that a match may have left out, as `1,` or `1m` is before `2.5s`.
 static HEAD: LazyLock<Regex> = LazyLock::new(|| {

@@ -3,16 +3,13 @@
 use anyhow::{Error, Result, bail};
 use regex::Regex;
 
-use super::text::{Source, quoted};
+use super::text::{Source, Take, quoted};
 use super::tools::Tool;
 use super::{MetricFile, Number, Reading, json, pattern};
 use crate::cli::search::process::Output;
 
 /// The most numbers that one probe may give, as in the `Search` RPC.
 const MOST_NUMBERS: usize = 1_000;
-
-/// Takes the name of what was measured, which may be empty, and the text of its number.
-pub(super) type Take<'a> = dyn FnMut(&str, &str) -> Result<()> + 'a;
 
 type Named = Vec<(String, Number)>;
 

@@ -89,3 +89,6 @@ pub(super) fn quoted(text: &str) -> String {
         None => format!("\"{text}\""),
     }
 }
+
+/// Takes the name of what was measured, which may be empty, and the text of its number.
+pub(super) type Take<'a> = dyn FnMut(&str, &str) -> Result<()> + 'a;

@@ -4,8 +4,7 @@ use anyhow::{Error, Result};
 
 use super::json;
 use super::pattern::{built_in, each_match};
-use super::printed::Take;
-use super::text::{Source, quoted};
+use super::text::{Source, Take, quoted};
 
 #[derive(Debug)]
 pub(super) struct Tool {
