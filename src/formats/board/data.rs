@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::names::{End, Key, MEASURES, Meaning, Name};
+use super::names::{End, Key, MEASURES, Meaning, NUMBERING, Name};
 use super::settings::Settings;
 use super::text::quoted;
 use super::tree::{Node, Value};
@@ -58,6 +58,11 @@ impl<'a> Reader<'a> {
                 self.flat_lists.push((node, label));
                 Ok(())
             }
+            Value::List(items)
+                if label.is_none() && items.len() > 1 && items.iter().any(maps_several) =>
+            {
+                Err(node.fault("this list may hold several boards; keep one"))
+            }
             Value::List(items) => items.iter().try_for_each(|item| self.one_jump(item, label)),
             _ if self.syntax != Form::Code && !node.text().contains(char::is_numeric) => Ok(()),
             _ => Err(node.mismatch("a list of jumps", "pairs of squares")),
@@ -67,7 +72,12 @@ impl<'a> Reader<'a> {
     /// A map, or two numbers with perhaps a word: `["snake", 17, 4]`.
     fn one_jump(&mut self, node: &'a Node, label: Option<Label>) -> Step {
         if let Value::Map(_) = node.value {
-            return self.map(node, label, false);
+            let before = self.count();
+            self.map(node, label, false)?;
+            if label.is_some() && self.count() == before && node.holds(&is_pair) {
+                return Err(node.mismatch("a jump", "two squares"));
+            }
+            return Ok(());
         }
         let (numbers, words): (Vec<_>, Vec<_>) = node.items().iter().partition(|n| n.is_number());
         match numbers[..] {
@@ -101,6 +111,7 @@ impl<'a> Reader<'a> {
                 return Err(key_fault(key, "given twice"));
             }
             let setting = name.key().filter(|_| is_board && !value.is_null());
+            let is_of_board = is_board && !name.mentions_jumps();
             match (setting, name.meaning()) {
                 // Players are counted, and what else is said of them is passed over.
                 (Some(Key::Players), _) if !value.is_scalar() && value.holds(&has_numbers) => {
@@ -109,6 +120,13 @@ impl<'a> Reader<'a> {
                 }
                 (Some(setting), _) if self.settings.take(setting, value)? => {}
                 (_, Meaning::End(_)) if is_board && value.is_null() => {}
+                // `"source": "Wikipedia"` is no end of a jump, and a board's `endIndex` is not either.
+                (_, Meaning::End(_)) if is_of_board && value.is_scalar() && !has_numbers(value) => {
+                    self.notes.pass_over(key.text());
+                }
+                (_, Meaning::End(_)) if is_of_board && name.has(NUMBERING) => {
+                    return Err(self.unknown_key(key));
+                }
                 (_, Meaning::End(end)) => {
                     let ends = ends.entry(Label::within(key.text()).or(label)).or_default();
                     if ends.insert(end, value).is_some() {
@@ -148,15 +166,23 @@ impl<'a> Reader<'a> {
     ) -> Step {
         let before = self.count();
         match name.meaning() {
-            Meaning::Jumps if name.is_plural() && !self.lists.insert(name.without(&[])) => {
-                return Err(key_fault(key, "given twice"));
-            }
             Meaning::Jumps => {
+                // `snakes2` is another board's `snakes`, unless it names the ends of one jump.
+                let mut list = name.without(&[]);
+                if value.entries().iter().all(|[key, _]| key.is_number()) {
+                    list = list.trim_end_matches(char::is_numeric).to_owned();
+                }
+                if (name.is_plural() || maps_several(value)) && !self.lists.insert(list) {
+                    return Err(key_fault(key, "given twice"));
+                }
                 let label = Label::within(key.text()).or(label);
                 if value.is_flat() && !name.is_plural() {
                     self.one_jump(value, label)?;
                 } else {
                     self.collection(value, label)?;
+                }
+                if self.count() == before && self.form.is_none() && value.holds(&is_pair) {
+                    return Err(value.mismatch("a list of jumps", "pairs of squares"));
                 }
                 if self.syntax == Form::Code {
                     self.notes.read_under(key.text());
@@ -170,7 +196,7 @@ impl<'a> Reader<'a> {
                 return self.map(value, None, true);
             }
             Meaning::Group if !value.is_scalar() => self.collection(value, None)?,
-            Meaning::Unknown if is_board && value.holds(&has_jump_list) => {
+            Meaning::Unknown if label.is_none() && value.holds(&has_jump_list) => {
                 self.collection(value, None)?;
             }
             _ => return self.pass_over(key, name, value, is_board),
@@ -399,8 +425,13 @@ fn has_jump_list(map: &Node) -> bool {
     map.entries().iter().any(is_list)
 }
 
+/// Whether it is a map from several squares, as a whole board may be.
+fn maps_several(node: &Node) -> bool {
+    node.entries().iter().filter(|[key, _]| key.is_number()).count() > 1
+}
+
 /// Whether it is a number, or a text with several, such as `17-4`.
-fn has_numbers(node: &Node) -> bool {
+pub(super) fn has_numbers(node: &Node) -> bool {
     let words = node.text().split(|c: char| !c.is_alphanumeric() && c != '.');
     node.is_number() || words.filter(|word| word.starts_with(char::is_numeric)).count() > 1
 }

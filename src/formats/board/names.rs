@@ -20,6 +20,8 @@ const HARMLESS: &str = "color colour image img icon url sprite emoji draw paint 
     turn round score weight seed sleep delay timeout port fps log format";
 /// Beside a jump they only describe it. Anywhere else they could be a size, or change a meaning.
 pub(super) const MEASURES: &str = "count length distance offset delta row col number";
+/// They leave an end what it is: `startIndex`, `from_id`.
+pub(super) const NUMBERING: &str = "index idx id no num number value";
 
 /// A setting of the board or the game.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,9 +46,15 @@ pub(super) enum Key {
 
 /// Each setting's names, with their words run together. `board` may stand before any.
 const KEYS: [(Key, &str); 14] = [
-    (Key::Squares, "squares cells tiles goal finish end maxval winpoint winningscore winscore"),
+    (
+        Key::Squares,
+        "squares cells tiles goal finish end maxval winpoint winningscore winscore targetscore",
+    ),
     (Key::Size, "size board gridsize dimension length row col"),
-    (Key::Width, "width cols columns numcols numcolumns numbercolumns colcount columncount"),
+    (
+        Key::Width,
+        "width cols columns numcols numbercols numcolumns numbercolumns colcount columncount",
+    ),
     (Key::Height, "height rows numrows numberrows rowcount"),
     (Key::Start, "start startsquare startposition startpos startcell startingposition"),
     (Key::Preset, "preset"),
@@ -117,7 +125,16 @@ impl Name {
                 || a.is_alphabetic() && b.is_alphabetic() && (a.is_uppercase() || !b.is_uppercase())
         });
         let words = words.filter(|word| word[0].is_alphanumeric());
-        Self(words.map(|word| String::from_iter(word).to_lowercase()).collect())
+        let mut words: Vec<_> = words.map(|word| String::from_iter(word).to_lowercase()).collect();
+        // `noOfCells` is a size, though `no` alone is a serial number.
+        if let [first, second, third] = &mut words[..]
+            && *first == "no"
+            && *second == "of"
+            && (lists(PLACES, third) || lists("row col column", third))
+        {
+            *first = "number".into();
+        }
+        Self(words)
     }
 
     pub(super) fn has(&self, list: &str) -> bool {
@@ -175,7 +192,8 @@ impl Name {
         let is_group =
             self.without(&[FILLERS, PLACES, JUMPS, GROUPS]).chars().all(char::is_numeric);
         let is_count = self.has("num number count total max min n");
-        match ENDS.into_iter().find(|(_, words)| lists(words, &rest)) {
+        let end = self.without(&[FILLERS, PLACES, JUMPS, NUMBERING]);
+        match ENDS.into_iter().find(|(_, words)| lists(words, &end)) {
             Some((end, _)) => Meaning::End(end),
             None if is_group && self.has(JUMPS) && !is_whole_board => Meaning::Jumps,
             None if is_group

@@ -95,6 +95,13 @@ impl<'a> Settings<'a> {
         }
         if let (Some(width), Some(height)) = (self.get(Key::Width), self.get(Key::Height)) {
             let squares = width.square("the width")?.saturating_mul(height.square("the height")?);
+            if let Some(node) = self.get(Key::Size)
+                && let Ok(size) = node.square("")
+                && ![size, size.saturating_mul(size)].contains(&squares)
+            {
+                let doubt = "this size goes against the width and the height; add --squares";
+                draft.unclear_size = Some((size, node.fault(doubt)));
+            }
             return Ok(Some(Setting::in_file(squares, width.at)));
         }
         let n = self.get(Key::N).filter(|_| form != Form::GeeksForGeeks);

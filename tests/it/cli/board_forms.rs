@@ -132,6 +132,40 @@ async fn each_snippet_gives_the_one_board_or_its_refusal() {
     }
 }
 
+#[test]
+fn common_keys_give_the_whole_board() {
+    for file in [
+        r#"{"squares": 30, "snakes": [{"headIndex": 17, "tailIndex": 4}]}"#,
+        r#"{"squares": 30, "snakes": [{"startNumber": 17, "endNumber": 4}]}"#,
+        r#"{"squares": 30, "snakeHeadIds": [17], "snakeTailIds": [4]}"#,
+        "squares = 30\nsnakes = [Snake(start_no=17, end_no=4)]",
+        r#"{"noOfCells": 30, "snakes": [[17, 4]]}"#,
+        r#"{"noOfRows": 5, "noOfCols": 6, "snakes": [[17, 4]]}"#,
+        r#"{"targetScore": 30, "snakes": [[17, 4]]}"#,
+        r#"{"squares": 30, "source": "Wikipedia", "snakes": [[17, 4]]}"#,
+        r#"{"result": {"payload": {"squares": 30, "snakes": [[17, 4]]}}}"#,
+    ] {
+        let run = board("", file);
+        assert!(run.out.contains("30 squares") && run.out.contains("1 snake."), "{file}: {run:?}");
+    }
+}
+
+#[test]
+fn a_second_board_or_a_lost_jump_stops_the_read() {
+    for (file, words) in [
+        ("ladders1 = {3: 22}\nladders2 = {5: 92}", "`ladders2` is given twice"),
+        ("snake = {17: 4, 54: 34}\nsnake2 = {97: 4, 60: 2}", "`snake2` is given twice"),
+        ("boards = [{3: 22, 17: 4}, {5: 92, 97: 4}]", "several boards"),
+        (r#"{"snakes": [[54, 34], {"index": 17, "offset": -13}]}"#, "must be two squares"),
+        (r#"{"snakes": {"red": [17, 4], "blue": [54, 34]}}"#, "must be pairs of squares"),
+        (r#"{"snakes": [[17, 4]], "startIndex": 1, "endIndex": 30}"#, "`startIndex` is unknown"),
+        (r#"{"size": 100, "width": 600, "height": 600, "snakes": [[17, 4]]}"#, "add --squares"),
+        ("ladders = {3: 22}\ntraps = json.loads('{\"17\": 4}')", "is not plain data"),
+    ] {
+        board("", file).fails(2, words);
+    }
+}
+
 #[tokio::test]
 async fn the_rpc_names_its_fields_and_not_flags() {
     let server = TestServer::start().await;

@@ -1,6 +1,8 @@
 //! The statements that are no declarations. They are never parsed, only checked to be harmless.
 
+use super::super::data::has_numbers;
 use super::super::names::{Key, Meaning, Name};
+use super::super::tree::Node;
 use super::grammar::{Parser, parts};
 use super::tokens::{Kind, Token};
 
@@ -42,6 +44,7 @@ pub(super) fn is_idle(statement: &[Token], is_header: bool) -> bool {
     };
     statement.iter().enumerate().all(|(index, token)| match token.kind {
         Kind::Number => false,
+        Kind::Text => !has_numbers(&Node::plain(token.at, token.text)),
         Kind::Word => !is_use(index),
         _ => !token.is("#"),
     })
