@@ -52,11 +52,8 @@ fn cases() -> Vec<(&'static str, Vec<u8>)> {
     let play = |game| {
         framed(&message::<AnalyzeMatchRequest>(json!({"match": game, "includeDistribution": true})))
     };
-    let read = |text: String| {
-        let mut request = ReadBoardRequest::default();
-        request.content = text.into();
-        framed(&request)
-    };
+    let read =
+        |text: String| framed(&ReadBoardRequest { content: text.into(), ..Default::default() });
     let search = |mut request: serde_json::Value, count: usize, is_measured: bool| {
         let probe = |value: usize| match is_measured {
             true => {
@@ -140,7 +137,7 @@ fn cases() -> Vec<(&'static str, Vec<u8>)> {
 
 async fn lent(server: &TestServer) -> usize {
     let mut bytes = 0.0;
-    for kind in ["work", "request", "reserve"] {
+    for kind in ["work", "request"] {
         bytes +=
             server.metric(&format!(r#"resource_lent_total{{resource="{kind}_memory"}}"#)).await;
     }

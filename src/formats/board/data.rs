@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::names::{End, Key, MEASURES, Meaning, NUMBERING, Name};
 use super::settings::Settings;
 use super::text::quoted;
+use super::tree::has_numbers;
 use super::tree::{Node, Value};
 use super::{Draft, Fault, Form, Label, Notes, Reading, Setting, code, lists};
 
@@ -428,12 +429,6 @@ fn has_jump_list(map: &Node) -> bool {
 /// Whether it is a map from several squares, as a whole board may be.
 fn maps_several(node: &Node) -> bool {
     node.entries().iter().filter(|[key, _]| key.is_number()).count() > 1
-}
-
-/// Whether it is a number, or a text with several, such as `17-4`.
-pub(super) fn has_numbers(node: &Node) -> bool {
-    let words = node.text().split(|c: char| !c.is_alphanumeric() && c != '.');
-    node.is_number() || words.filter(|word| word.starts_with(char::is_numeric)).count() > 1
 }
 
 /// Whether it has two numbers, or maps numbers to numbers.

@@ -107,7 +107,9 @@ fn check_first_row(draft: &Draft, spaced: bool, squares: Option<u32>) -> Result<
     let area = short.saturating_mul(long);
     // Few jumps are as short as sides are alike. Sides that differ more must be filled by the jumps.
     let is_filled = spaced && long <= 2 * short && area < 100 && area - area / 4 < highest;
-    let are_sides = long <= LONGEST_SIDE && (long - short <= 2 || is_filled) && fits(area);
+    // Jumps that all fit the usual board do not suggest a larger one.
+    let suits = fits(area) && (area <= 100 || highest > 100);
+    let are_sides = long <= LONGEST_SIDE && (long - short <= 2 || is_filled) && suits;
     let what = if short > 1 && (short == long || are_sides) {
         "sides"
     } else if spaced && target as usize == rest.len() && source.is_multiple_of(10) && fits(source) {

@@ -222,3 +222,9 @@ pub(super) fn from_yaml(text: &str) -> Result<Node, Fault> {
         (first, None) => first.ok_or_else(|| Fault::of_file("it is empty")),
     }
 }
+
+/// Whether it is a number, or a text with several, such as `17-4`.
+pub(super) fn has_numbers(node: &Node) -> bool {
+    let words = node.text().split(|c: char| !c.is_alphanumeric() && c != '.');
+    node.is_number() || words.filter(|word| word.starts_with(char::is_numeric)).count() > 1
+}

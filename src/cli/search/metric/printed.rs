@@ -3,7 +3,7 @@
 use anyhow::{Error, Result, bail};
 use regex::Regex;
 
-use super::text::{Source, Take, quoted};
+use super::text::{Source, quoted};
 use super::tools::Tool;
 use super::{MetricFile, Number, Reading, json, pattern};
 use crate::cli::search::process::Output;

@@ -1,8 +1,8 @@
 //! The statements that are no declarations. They are never parsed, only checked to be harmless.
 
-use super::super::data::has_numbers;
 use super::super::names::{Key, Meaning, Name};
 use super::super::tree::Node;
+use super::super::tree::has_numbers;
 use super::grammar::{Parser, parts};
 use super::tokens::{Kind, Token};
 
