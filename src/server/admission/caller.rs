@@ -1,6 +1,6 @@
 //! Those who hold room: a connection, and each of its calls.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -66,6 +66,8 @@ pub(crate) struct Holder {
     pub(super) caller: Arc<Caller>,
     /// Set when its room has gone to another. It must then end.
     pub evicted: SetOnce<()>,
+    /// Decoding cannot be stopped, so to end the call meanwhile would free nothing.
+    pub is_decoding: AtomicBool,
     role: Role,
     waiting_since: Mutex<Option<Instant>>,
     slices: AtomicU32,
@@ -95,8 +97,8 @@ impl Holder {
 
     fn new(caller: Arc<Caller>, role: Role) -> Arc<Self> {
         caller.add((role == Role::Call).into(), 0);
-        let (evicted, waiting_since, slices) = Default::default();
-        Arc::new(Self { caller, evicted, role, waiting_since, slices })
+        let (evicted, is_decoding, waiting_since, slices) = Default::default();
+        Arc::new(Self { caller, evicted, is_decoding, role, waiting_since, slices })
     }
 
     /// Since when it has made no progress, if it makes none.

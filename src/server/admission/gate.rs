@@ -6,6 +6,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -90,7 +91,7 @@ pub(crate) struct Lease {
 
 /// The part of a capacity that is not kept for newcomers.
 pub(super) fn three_quarters(capacity: u64) -> u64 {
-    capacity - capacity / 4
+    (capacity - capacity.div_ceil(4)).max(1)
 }
 
 impl Gate {
@@ -217,6 +218,8 @@ impl Gate {
         let now = Instant::now();
         let mut losers = Vec::new();
         let (safe, mut older) = (self.terms.safe, 0);
+        // One who wants more than is kept for newcomers is likely as long as those it would end.
+        let is_modest = wanted.amount <= self.terms.capacity - safe;
         for (&ticket, share) in ledger.shares.iter().filter(|(_, share)| share.amount > 0) {
             // The very oldest is safe whatever its size.
             let is_safe = if older == 0 { safe > 0 } else { older + share.amount <= safe };
@@ -226,6 +229,8 @@ impl Gate {
                 losers.push((Cause::IdleSince(since), ticket));
             } else if take == Take::IdleOrBusier
                 && !is_safe
+                && is_modest
+                && !share.holder.is_decoding.load(Relaxed)
                 && !Arc::ptr_eq(caller, &wanted.holder.caller)
                 && caller.load() > 2 * wanted.load()
             {

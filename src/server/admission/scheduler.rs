@@ -2,6 +2,7 @@
 
 use std::io;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use futures_util::TryStreamExt;
@@ -150,6 +151,7 @@ impl Runner {
         let Some((decoding, Footprint { checked, .. })) = &self.request else {
             return self.scheduler.work.lease(&self.call, bytes, reserve).await;
         };
+        self.call.is_decoding.store(false, Relaxed);
         decoding.resize(|held| held.min(*checked));
         let memory = self.scheduler.work.lease(&self.call, bytes + checked, reserve).await;
         decoding.resize(|_| 0);

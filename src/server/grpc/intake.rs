@@ -2,6 +2,7 @@
 
 use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use futures_util::FutureExt;
@@ -62,6 +63,7 @@ impl Shared {
             method.request.worst_footprint(length)
         };
         let lease = Box::pin(self.scheduler.decoding.lease(call, footprint.decoding, 0)).await?;
+        call.is_decoding.store(true, Relaxed);
         Ok((frame, Some(lease)))
     }
 
