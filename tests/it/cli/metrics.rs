@@ -181,6 +181,7 @@ fn numbers_are_read_whole_and_converted_exactly() {
         (r"regex:([\d.]+s)", "real 1m2.5s", "--at-most 1s", 62.5),
         (r"regex:([\d.]+ s)$", "took 1.5e-05 s", "--at-most 1us", 15.0),
         (r"regex:([\d.]+)%", "change -2.5%", "--at-most 1", -2.5),
+        (r"regex:(?-u)t=(\S+)", "t=5", "--at-most 1", 5.0),
         (r"regex:(\d+)$", "step-25", "--at-most 1", 25.0),
         (r"regex:^\w+,([\d.]+)", "sort,100,250.5", "--at-most 1", 100.0),
         (r"regex:t=(\S+)", "t=\x1b[31m12ms\x1b[0m", "--at-most 1ms", 12.0),

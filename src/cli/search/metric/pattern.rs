@@ -18,7 +18,12 @@ static TAIL: LazyLock<Regex> =
 static LABEL: LazyLock<Regex> = LazyLock::new(|| built_in(r"^(\pL[\w.-]*(/\S*)?)[ \t:,].*\z"));
 
 pub(super) fn compile(pattern: &str) -> Result<Regex, regex::Error> {
-    RegexBuilder::new(pattern).multi_line(true).crlf(true).build()
+    let build = |pattern: &str| RegexBuilder::new(pattern).multi_line(true).crlf(true).build();
+    // Version 0.1 matched bytes, so its logs may hold `(?-u)\S`. On text, that is read as `(?u)\S`.
+    build(pattern).or_else(|error| {
+        let flags = Regex::new(r"\(\?(\w*)(?:-u([:)])|(-\w*)u(\w*[:)]))")?;
+        build(&flags.replace_all(pattern, "(?u${1}${2}${3}${4}")).map_err(|_| error)
+    })
 }
 
 pub(super) fn built_in(pattern: &str) -> Regex {
