@@ -14,8 +14,14 @@ static HEAD: LazyLock<Regex> = LazyLock::new(|| {
 /// The same for its end.
 static TAIL: LazyLock<Regex> =
     LazyLock::new(|| built_in(r"\A\d*([.,'\xa0\u202f]\d+)*([eE][-+]?\d+)?"));
+/// What may follow `1m ` in one time. `512Mi` and `230ms` are columns of their own.
+static LATER_PART: LazyLock<Regex> =
+    LazyLock::new(|| built_in(r"\A[\d.]+ ?(h|m|min|s|secs?|seconds)\b"));
+/// A count of repeats, whose comma matches none.
+static REPEATS: LazyLock<Regex> = LazyLock::new(|| built_in(r"\{\d+,\d*\}"));
 /// A word that starts the last line, such as a benchmark's name.
-static LABEL: LazyLock<Regex> = LazyLock::new(|| built_in(r"^(\pL[\w.-]*(/\S*)?)[ \t:,].*\z"));
+static LABEL: LazyLock<Regex> =
+    LazyLock::new(|| built_in(r"^[ \t]*(\pL[\w.-]*(/\S*)?)[ \t:,].*\z"));
 
 pub(super) fn compile(pattern: &str) -> Result<Regex, regex::Error> {
     let build = |pattern: &str| RegexBuilder::new(pattern).multi_line(true).crlf(true).build();
@@ -56,6 +62,7 @@ pub(super) fn each_match(
 /// Where the match begins or ends within a number, all of that number is taken.
 pub(super) fn scan(source: &Source, regex: &Regex, take: &mut Take<'_>) -> Result<()> {
     let is_digit = |c: char| c.is_ascii_digit() || c == '.';
+    let has_comma = REPEATS.replace_all(regex.as_str(), "").contains(',');
     each_match(source, regex, |groups, text| {
         let whole = groups.get_match();
         // Of alternatives that each have a group, only one takes part.
@@ -65,12 +72,15 @@ pub(super) fn scan(source: &Source, regex: &Regex, take: &mut Take<'_>) -> Resul
         let (mut head, mut tail) = ("", "");
         if part.start() == whole.start() && part.as_str().starts_with(is_digit) {
             head = HEAD.find(before).map_or("", |head| head.as_str());
+            if !LATER_PART.is_match(&text[part.start()..]) {
+                head = head.rsplit(' ').next().unwrap_or_default();
+            }
         }
         if part.end() == whole.end() && part.as_str().ends_with(is_digit) {
             tail = TAIL.find(after).map_or("", |tail| tail.as_str());
         }
         // A pattern with a comma in it says for itself which commas belong to the number.
-        if regex.as_str().contains(',') {
+        if has_comma {
             head = head.rsplit(',').next().unwrap_or_default();
             tail = tail.split(',').next().unwrap_or_default();
         }

@@ -43,7 +43,10 @@ impl Source {
             let count = (&self.file).read(&mut bytes)?;
             piece.clear();
             _ = decoder.decode_to_string(&bytes[..count], &mut piece, count == 0);
-            for line in piece.split_inclusive('\n') {
+            // What is printed after a move back does not continue the number before it.
+            let moves = ["\x1b[G", "\x1b[0G", "\x1b[1G", "\x08"];
+            let text = moves.iter().fold(piece.clone(), |text, back| text.replace(*back, "\r"));
+            for line in text.split_inclusive('\n') {
                 window.extend(colours.strip_next(line.trim_end_matches('\n')));
                 // A stray escape, as in binary output, must not eat into the next line.
                 if line.ends_with('\n') {
