@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 use super::Search;
 use super::evidence::Evidence;
 use super::note::{Note, Reason};
+use crate::solver::eggs::min_drops;
 use crate::words::counted;
 
 /// Where nothing else would end a search, it gives up after so many probes.
@@ -29,9 +30,14 @@ impl Budget {
     pub(super) fn new(search: &Search, evidence: &Evidence<'_>) -> Self {
         let question = &search.question;
         let is_endless = question.can_err() || search.values.is_open();
+        // Few failures make the exact plan long, and its worst case is promised.
+        let cap =
+            question.max_failures.filter(|_| !search.values.is_open() && question.shift.is_none());
+        let planned = cap.map_or(0, |eggs| min_drops(eggs, search.values.top()).drops);
+        let planned = u32::try_from(planned).unwrap_or(u32::MAX);
         let max_probes = match question.max_probes {
             Some(most) => most.get(),
-            None if is_endless => USUAL_MAX_PROBES,
+            None if is_endless => USUAL_MAX_PROBES.saturating_add(planned),
             None => u32::MAX,
         };
         let max_skips = question.max_skips.map_or(USUAL_MAX_SKIPS, NonZeroU32::get);

@@ -1,5 +1,6 @@
 //! What answering a question may take, estimated before anything is built.
 
+use super::noisy::threshold::BLOCK;
 use super::noisy::{CELLS_PER_PLACE, SPARE_CELLS};
 use super::question::{Candidates, Question};
 use super::values::MOST_RUNGS;
@@ -48,6 +49,7 @@ impl Question {
 
     fn solver_demand(&self, probes: usize) -> Demand {
         let parallel = u64::from(self.parallel);
+        let played = probes.min(2 * BLOCK) as u64;
         let probes = probes as u64;
         let (exact, cells) = match &self.candidates {
             Candidates::Graph { commits, .. } => {
@@ -63,7 +65,7 @@ impl Question {
                 let steps = 60 * probes + 30_000 * (parallel - 1);
                 (
                     Demand { steps, bytes: 96 * probes + 512 * parallel },
-                    (13 * probes).min(probes + 1_500),
+                    (13 * played).min(played + 1_500),
                 )
             }
         };
@@ -72,6 +74,6 @@ impl Question {
         }
         // The belief has a weight for each cell and each row of its model, and holds up to three such tables.
         let weights = (cells + 1) * if self.shift.is_some() { 190 } else { 140 };
-        exact.and(Demand { steps: 5 * weights * (probes + 20), bytes: 24 * weights + (512 << 10) })
+        exact.and(Demand { steps: 5 * weights * (played + 20), bytes: 24 * weights + (512 << 10) })
     }
 }

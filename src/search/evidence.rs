@@ -1,5 +1,7 @@
 //! The probes, checked and turned into floors.
 
+use std::collections::HashMap;
+
 use super::Search;
 use super::error::{Error, ErrorKind};
 use super::probe::{Outcome, Probe};
@@ -147,10 +149,26 @@ impl<'a> Evidence<'a> {
         self.spent > 0 && self.probes.iter().all(|probe| probe.given || probe.migrated)
     }
 
-    /// Forgets what the probes of some floors said.
+    /// Forgets the outcomes of a value that has been skipped again and again since, so that no check waits for it.
+    pub(super) fn forget_what_now_skips(&mut self) {
+        const SKIPS: u32 = 3;
+        let mut skips: HashMap<u64, u32> = HashMap::new();
+        for entry in &self.history {
+            if entry.outcome == eggs::Outcome::Skipped {
+                *skips.entry(entry.floor).or_default() += 1;
+            } else {
+                skips.remove(&entry.floor);
+            }
+        }
+        self.forget(|floor| skips.get(&floor).is_some_and(|&skips| skips >= SKIPS));
+    }
+
+    /// Forgets the outcomes of some floors, but for skips.
     pub(super) fn forget(&mut self, is_void: impl Fn(u64) -> bool) {
         let entries = self.history.iter().zip(&self.sources);
-        (self.history, self.sources) = entries.filter(|(entry, _)| !is_void(entry.floor)).unzip();
+        (self.history, self.sources) = entries
+            .filter(|(entry, _)| entry.outcome == eggs::Outcome::Skipped || !is_void(entry.floor))
+            .unzip();
         self.readings.retain(|reading| !is_void(reading.floor));
         self.marks.retain(|mark| !is_void(mark.floor));
     }

@@ -117,6 +117,9 @@ impl Search {
         pace: &mut Pace,
     ) -> Result<Answer, Error> {
         let mut evidence = Evidence::new(self, probes, pace).await?;
+        if self.question.can_err() {
+            evidence.forget_what_now_skips();
+        }
         let budget = Budget::new(self, &evidence);
         let finding = match self.values.history() {
             Some(history) => plan::on_a_graph(self, history, &mut evidence, &budget, pace).await?,

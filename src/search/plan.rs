@@ -9,7 +9,7 @@ use super::exact::graph::Bisection;
 use super::exact::line::Situation;
 use super::finding::Finding;
 use super::history::History;
-use super::noisy::threshold::Lead;
+use super::noisy::threshold::{BLOCK, Lead, not_checked};
 use super::noisy::{self, Case, Graph, Line};
 use super::note::{Note, Reason};
 use crate::solver::pace::Pace;
@@ -32,10 +32,16 @@ pub(super) async fn on_a_line(
     {
         return Ok(finding);
     }
-    if let Some(finding) =
-        follows_exact_plan(case).then(|| situation.advise().ok()).flatten().filter(goes_on)
+    if follows_exact_plan(case)
+        && let Ok(mut finding) = situation.advise()
     {
-        return Ok(finding);
+        if goes_on(&finding) {
+            return Ok(finding);
+        }
+        if budget.failures_left == Some(0) && evidence.marks.len() > BLOCK {
+            finding.notes.push(not_checked(case));
+            return Ok(finding);
+        }
     }
     let line = Line::new(&situation);
     let lead = match question.shift {

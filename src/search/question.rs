@@ -253,7 +253,7 @@ impl Question {
     }
 
     /// Whether a value may give different outcomes.
-    pub(crate) fn can_err(&self) -> bool {
+    pub(super) fn can_err(&self) -> bool {
         self.noise().kind != NoiseKind::None && self.noise().rates() != Some([0.0; 2])
     }
 

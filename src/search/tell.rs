@@ -70,7 +70,7 @@ pub(super) fn answer(
         likeliest: name(finding.likeliest),
         likeliest_fail: name(finding.likeliest.map(|floor| floor + u64::from(!is_graph))),
         safe: name(safe(search, evidence, &finding).filter(|_| is_shown)),
-        recommended: search.margin.as_ref().and_then(with_margin),
+        recommended: search.margin.as_ref().filter(|_| is_shown).and_then(with_margin),
         failures: evidence.failures,
         failures_left: budget.failures_left,
         probes_left: budget.probes_left,

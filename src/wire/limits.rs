@@ -18,8 +18,7 @@ pub(crate) const COST: u64 = 1_000_000;
 pub(crate) const HISTORY_ENTRIES: u64 = 100_000;
 pub(crate) const SEARCH_PARALLEL: u32 = crate::search::MOST_PARALLEL;
 pub(crate) const SEARCH_PROBES: u64 = HISTORY_ENTRIES;
-/// A checked search plays all its probes again at each step, which costs more on a graph or with a shift.
-pub(crate) const CHECKED_PROBES: u64 = 10_000;
+/// For a search on a graph or with a shift, where each probe costs more to play again.
 pub(crate) const FITTED_PROBES: u64 = 2_000;
 pub(crate) const RUNNING_PROBES: u64 = 128;
 /// The values of a list that a request has, or the commits of a graph.

@@ -9,13 +9,19 @@ use prost_reflect::MessageDescriptor;
 use super::{Refusal, check, limits};
 
 /// The lists that are counted, by their path in any request.
-static LISTS: [List; 7] = [
+static LISTS: [List; 9] = [
     List { path: "requests", limit: limits::BATCH_ITEMS, entry_bytes: 1_024 },
     List { path: "history", limit: limits::HISTORY_ENTRIES, entry_bytes: 64 },
     List { path: "probes", limit: limits::SEARCH_PROBES, entry_bytes: 128 },
     List { path: "list.values", limit: limits::SEARCH_CANDIDATES, entry_bytes: 40 },
     List { path: "list.positions", limit: limits::SEARCH_CANDIDATES, entry_bytes: 8 },
     List { path: "graph.commits", limit: limits::SEARCH_CANDIDATES, entry_bytes: 64 },
+    List { path: "probes.readings", limit: limits::SEARCH_CANDIDATES, entry_bytes: 32 },
+    List {
+        path: "graph.commits.outside_parents",
+        limit: limits::SEARCH_CANDIDATES,
+        entry_bytes: 32,
+    },
     List { path: "graph.good", limit: limits::GOOD_COMMITS, entry_bytes: 40 },
 ];
 /// The memory that each encoded byte may take while it is decoded. A face of one byte becomes four,

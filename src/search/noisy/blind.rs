@@ -36,6 +36,7 @@ pub(super) struct Blind {
     pot: f64,
     goal: f64,
     has_runs: bool,
+    other_workers: u32,
     check: Option<Check>,
     /// How often each place was begun, which is what the coin depends on.
     begun: HashMap<u64, u64>,
@@ -47,6 +48,8 @@ struct Check {
     pairs: Vec<[u64; 2]>,
     stake: f64,
     wealth: f64,
+    /// So many of the next probes are no bets, since they may have been chosen before the pair came into play.
+    in_flight: u32,
     /// The probes since the coin was tossed. The belief must not see their side until the bet is settled.
     run: Vec<(u64, f64)>,
     /// The odds that the model gives to their being of the place after the change.
@@ -63,6 +66,7 @@ impl Blind {
             pot,
             goal: 1.0 / (1.0 - case.confidence()),
             has_runs,
+            other_workers: question.parallel - 1,
             check: None,
             begun: HashMap::new(),
         }
@@ -95,20 +99,28 @@ impl Blind {
         mark: &Mark,
         seen: Option<f64>,
     ) -> Vec<(u64, f64)> {
-        // A probe that the coin did not pick was chosen in some other way, and is no bet.
-        let is_bet = mark.is_fresh && self.next(1) == Some(vec![mark.floor]);
+        let tossed = self.next(1).map(|next| next[0]);
         *self.begun.entry(mark.floor).or_default() += 1;
+        let in_flight = self.check.as_mut().map_or(0, |check| {
+            let in_flight = check.in_flight;
+            check.in_flight = in_flight.saturating_sub(1);
+            in_flight
+        });
         let Some(seen) = seen else { return Vec::new() };
-        let Some(check) = self.check.as_mut().filter(|_| is_bet) else {
+        // Whether a probe is a bet must not depend on the coin. So one of the wrong side is a bet too, and loses.
+        let pair = self.check.as_ref().and_then(|check| check.pairs.last().copied());
+        let pair =
+            pair.filter(|pair| mark.is_fresh && in_flight == 0 && pair.contains(&mark.floor));
+        let Some((check, pair)) = self.check.as_mut().zip(pair) else {
             return vec![(mark.floor, seen)];
         };
 
-        let pair = check.pairs[check.pairs.len() - 1];
         let [before, after] =
             pair.map(|place| belief.likelihood(check.region, place, seen).max(f64::MIN_POSITIVE));
         check.odds *= after / before;
         check.run.push((mark.floor, seen));
         if self.has_runs
+            && tossed == Some(mark.floor)
             && check.odds.max(1.0 / check.odds) < RUN_ODDS
             && check.run.len() < LONGEST_RUN
         {
@@ -116,12 +128,12 @@ impl Blind {
         }
         let chance_of_before = (1.0 / (1.0 + check.odds)).clamp(1.0 - SUREST, SUREST);
         check.wealth *=
-            2.0 * if mark.floor == pair[0] { chance_of_before } else { 1.0 - chance_of_before };
+            2.0 * if tossed == Some(pair[0]) { chance_of_before } else { 1.0 - chance_of_before };
         check.odds = 1.0;
         // The answer is false if any one pair is alike, and each must win. So each may use the whole stake.
         if check.wealth >= self.goal {
             check.pairs.pop();
-            check.wealth = check.stake;
+            (check.wealth, check.in_flight) = (check.stake, self.other_workers);
         }
         std::mem::take(&mut check.run)
     }
@@ -162,8 +174,15 @@ impl Blind {
         let stake = self.pot * if is_agreed { FIRST_STAKE } else { LATER_STAKE };
         self.pot -= stake;
         let pairs = before.into_iter().map(|place| [place, after]).collect();
-        self.check =
-            Some(Check { region, pairs, stake, wealth: stake, run: Vec::new(), odds: 1.0 });
+        self.check = Some(Check {
+            region,
+            pairs,
+            stake,
+            wealth: stake,
+            in_flight: self.other_workers,
+            run: Vec::new(),
+            odds: 1.0,
+        });
     }
 
     /// Ends the check, if there is one.

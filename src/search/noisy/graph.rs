@@ -215,6 +215,10 @@ impl Space for Graph<'_> {
             .collect();
         before.sort_unstable_by(|a, b| b.cmp(a));
         before.dedup();
+        if before.is_empty() {
+            // A commit with no parent is compared with the first end.
+            before.extend(self.start.map(|start| start as usize));
+        }
         let itself = Some(region.low)
             .filter(|&commit| commit == region.high && self.can_probe(commit as usize));
         let beyond =
@@ -248,12 +252,22 @@ impl Space for Graph<'_> {
         Finding { likeliest: finding.belief.first().map(|run| run.low), ..finding }
     }
 
-    fn ends(&self) -> Option<[u64; 2]> {
+    fn ends(&self) -> Vec<[u64; 2]> {
         let history = self.bisection.history;
-        let first =
-            history.good().chain(history.suspects()).find(|&commit| self.can_probe(commit))?;
-        let last = history.suspects().rfind(|&commit| self.can_probe(commit))?;
-        Some([first as u64, last as u64])
+        let mut all = history.good().chain(history.suspects());
+        let Some(first) = all.find(|&commit| self.can_probe(commit)) else { return Vec::new() };
+        // Each commit that can be tested, and has no such descendant: the last, unless that was skipped.
+        let mut is_covered = vec![false; history.len()];
+        let mut ends = Vec::new();
+        for commit in history.suspects().rev() {
+            if self.can_probe(commit) && !is_covered[commit] && commit != first {
+                ends.push([first as u64, commit as u64]);
+            }
+            if self.can_probe(commit) || is_covered[commit] {
+                history.parents(commit).for_each(|parent| is_covered[parent] = true);
+            }
+        }
+        ends
     }
 
     fn between(&self, ends: [u64; 2]) -> Option<Self> {

@@ -49,7 +49,7 @@ impl<'a> Line<'a> {
         } else {
             count / all
         };
-        let ends = u8::from(low == 0) + u8::from(high == self.situation.top() && !values.is_open());
+        let ends = u8::from(low == 0) + u8::from(high == values.top());
         let near_guess = guess.map_or(0.0, |guess| {
             let below = |position: u64| {
                 let offset = (i128::from(position) - i128::from(guess)) as f64 - 0.5;
@@ -122,6 +122,27 @@ impl<'a> Line<'a> {
         let [low, high] =
             [1.0 - chance, 1.0 + chance].map(|share| self.quantile(cells, share / 2.0).1);
         self.situation.values.is_close(low, high)
+    }
+
+    /// The place nearest to an end that is not known to be untestable. Skips come in stretches, so it steps in by
+    /// doubling distances, and once a place has worked, bisects back for the stretch's edge.
+    fn first_testable(&self, most: u64, at: impl Fn(u64) -> u64) -> Option<u64> {
+        let is_skipped = |distance| self.whole.run_at(at(distance)).is_some();
+        let has_worked = |distance| {
+            self.situation
+                .evidence
+                .marks
+                .iter()
+                .any(|it| it.floor == at(distance) && it.failed.is_some())
+        };
+        let mut open =
+            (0..63).map(|power| ((1u64 << power) - 1).min(most)).find(|&it| !is_skipped(it))?;
+        let mut skipped = open / 2;
+        while open - skipped > 1 && has_worked(open) {
+            let middle = skipped.midpoint(open);
+            if is_skipped(middle) { skipped = middle } else { open = middle }
+        }
+        Some(at(open))
     }
 
     fn can_probe(&self, place: u64) -> bool {
@@ -271,17 +292,21 @@ impl Space for Line<'_> {
         }
     }
 
-    fn ends(&self) -> Option<[u64; 2]> {
-        // Skips come in stretches, so it steps in from a skipped end by doubling distances.
-        let top = self.situation.values.top();
-        let distances =
-            || (0..63).map(|power| (1u64 << power) - 1).take_while(|&distance| distance < top);
-        let is_open = |place: &u64| self.whole.run_at(*place).is_none();
-        let ends = [
-            distances().map(|it| 1 + it).find(is_open)?,
-            distances().map(|it| top - it).find(is_open)?,
-        ];
-        Some(ends).filter(|[first, last]| first < last)
+    fn ends(&self) -> Vec<[u64; 2]> {
+        let values = self.situation.values;
+        let top = values.top();
+        // With no top, or a gentle climb, it goes up a doubling at a time.
+        let climbs = self.situation.ceiling.is_some();
+        let mut stops = vec![1];
+        while let Some(&stop) = stops.last().filter(|&&stop| stop < top) {
+            stops.push(if climbs { values.doubled(stop) } else { top });
+        }
+        let part = |pair: &[u64]| {
+            let first = self.first_testable(pair[1] - pair[0], |distance| pair[0] + distance)?;
+            let last = self.first_testable(pair[1] - pair[0], |distance| pair[1] - distance)?;
+            Some([first, last]).filter(|_| first < last)
+        };
+        stops.windows(2).filter_map(part).collect()
     }
 
     fn between(&self, [first, last]: [u64; 2]) -> Option<Self> {

@@ -72,17 +72,8 @@ impl Majority {
     ) -> Option<Vec<u64>> {
         let total = |needs: &[(u64, f64)]| needs.iter().map(|(_, probes)| probes).sum::<f64>();
         let mut best: Option<Vec<(u64, f64)>> = None;
-        for Sides { before, after } in choices {
-            let mut needs = Vec::new();
-            for (place, is_after) in before
-                .into_iter()
-                .map(|place| (place, false))
-                .chain(after.map(|place| (place, true)))
-            {
-                needs.extend(
-                    self.need(belief, place, is_after, pace).await.map(|probes| (place, probes)),
-                );
-            }
+        for sides in choices {
+            let needs = self.needs(belief, sides, pace).await;
             if total(&needs) < best.as_deref().map_or(f64::INFINITY, total) {
                 best = Some(needs);
             }
@@ -104,6 +95,33 @@ impl Majority {
             begun.push(needs.iter().min_by(|a, b| wait(a).total_cmp(&wait(b)))?.0);
         }
         Some(begun.split_off(already))
+    }
+
+    /// Whether no side needs any more probes.
+    pub(super) async fn has_shown(
+        &self,
+        belief: &Belief<impl Space, impl Model>,
+        sides: Sides,
+        pace: &mut Pace,
+    ) -> bool {
+        self.needs(belief, sides, pace).await.is_empty()
+    }
+
+    /// The sides that need more probes, and about how many.
+    async fn needs(
+        &self,
+        belief: &Belief<impl Space, impl Model>,
+        sides: Sides,
+        pace: &mut Pace,
+    ) -> Vec<(u64, f64)> {
+        let mut needs = Vec::new();
+        let before = sides.before.into_iter().map(|place| (place, false));
+        for (place, is_after) in before.chain(sides.after.map(|place| (place, true))) {
+            needs.extend(
+                self.need(belief, place, is_after, pace).await.map(|probes| (place, probes)),
+            );
+        }
+        needs
     }
 
     /// About how many more probes a side needs, if it needs any.

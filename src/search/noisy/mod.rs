@@ -25,6 +25,7 @@ mod graph;
 mod levels;
 mod line;
 mod majority;
+mod part;
 mod pick;
 pub(super) mod predict;
 mod rates;

@@ -30,15 +30,24 @@ const SCALES: [fn(f64) -> f64; 4] = [|number| number, f64::sqrt, f64::ln, f64::r
 pub(in crate::search) fn advise(situation: &Situation<'_>, limit: Limit) -> Option<Finding> {
     let Situation { values, evidence, .. } = *situation;
     let highest = evidence.floors(Outcome::Survived).max().unwrap_or(0);
-    let bracket = Bracket::new(&evidence.history, highest, situation.top());
+    // A failure that was known beforehand bounds the climb.
+    let most = evidence
+        .floors(Outcome::Broken)
+        .min()
+        .map_or(situation.top(), |floor| floor - 1)
+        .max(highest);
+    let bracket = Bracket::new(&evidence.history, highest, most);
     let mut finding = Finding { belief: Vec::new(), ..situation.finding(&bracket) };
     if finding.status != Status::Searching {
-        return None;
+        let prediction = Finding { status: Status::Predicted, likeliest: Some(highest), ..finding };
+        return Some(prediction).filter(|it| it.first_fail.is_some());
     }
+    let most = most.min(values.top());
     let mut readings = evidence.readings.clone();
     readings.sort_by_key(|reading| std::cmp::Reverse(reading.floor));
     let by_floor: Vec<&[Reading]> = readings.chunk_by(|a, b| a.floor == b.floor).collect();
-    let gentle = highest.saturating_add(highest / 2 + 1).min(situation.ceiling.unwrap_or(u64::MAX));
+    let gentle =
+        highest.saturating_add(highest / 2 + 1).min(situation.ceiling.unwrap_or(most)).min(most);
     let Some(top) = by_floor.first().filter(|_| by_floor.len() >= FEWEST_FITTED) else {
         finding.next.extend(bracket.near((highest + 1).max(gentle.min(highest + highest / 4))));
         return Some(finding);
@@ -68,7 +77,7 @@ pub(in crate::search) fn advise(situation: &Situation<'_>, limit: Limit) -> Opti
     let best = (0..fits.len()).min_by(|&a, &b| fits[a].miss.total_cmp(&fits[b].miss)).unwrap_or(0);
     // A limit that a floor meets exactly must not be lost to rounding.
     let floor_after = |distance: f64| {
-        first_where(highest + 1, values.top() + 1, |floor| {
+        first_where(highest + 1, most + 1, |floor| {
             values.position(floor) - here > distance * (1.0 + 1e-9)
         }) - 1
     };
@@ -86,9 +95,9 @@ pub(in crate::search) fn advise(situation: &Situation<'_>, limit: Limit) -> Opti
     if !has_risen || latest < 0.5 * first || (latest < -1.25 * short && floor_after(room) > highest)
     {
         let least = highest + 1 + if has_risen { 0 } else { highest / 10 };
-        finding.next.extend(
-            bracket.near(floor_after(SHARE * room).min(gentle).max(least).min(values.top())),
-        );
+        finding
+            .next
+            .extend(bracket.near(floor_after(SHARE * room).min(gentle).max(least).min(most)));
     } else if top.len() < REPEATS {
         finding.next.push(top[0].floor);
     } else {

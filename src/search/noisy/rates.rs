@@ -38,7 +38,9 @@ impl Rates {
             _ if noise.has_a_rate() => [0.0, 1.0, 0.0],
             NoiseKind::Gradual => [0.1, 0.1, 0.8],
             _ if question.limit.is_some() => [0.2, 0.1, 0.7],
-            NoiseKind::Flaky => [0.2, 0.78, 0.02],
+            // A precision suggests a load, and a wide step can hide the slope of a curve.
+            _ if question.precision.is_some() && values.tolerance() > 0 => [0.3, 0.3, 0.4],
+            NoiseKind::Flaky => [0.2, 0.72, 0.08],
             NoiseKind::Auto | NoiseKind::None => [0.35, 0.55, 0.1],
         };
 

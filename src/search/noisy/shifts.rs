@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::belief::Belief;
 use super::blind::Blind;
 use super::levels::{CRASH, Levels, NEARLY, difference, differences, level};
+use super::part::Part;
 use super::space::{Region, Space};
 use super::threshold::{Lead, MIGRATED, SURE, not_checked};
 use super::{Case, pick, toss};
@@ -27,30 +28,19 @@ const ABSENT_BESIDE: f64 = 0.75;
 const SURE_BESIDE: f64 = 0.8;
 /// The ends are probed while a step is less likely than this.
 const PRESENT: f64 = 0.8;
+/// Each end is also probed again for every so many numbers, since its first few may have misled.
+const END_EVERY: usize = 16;
 /// Steps may cancel, so no stretch with more than this share of the candidates is left without a probe.
 const WIDEST_UNSEEN: f64 = 0.3;
 /// A value has a level of its own once so many numbers in a row are unlike those of both ends.
 const ODD_REPEATS: usize = 4;
 /// A search for one step that takes more probes than this may be misled by another.
 const ODD_AFTER: usize = 30;
-/// How many numbers each end needs before the two are called alike.
-const END_PROBES: usize = 8;
-/// And the share of their pairs that may differ by a step all the same. A real step makes it at least a half.
-const MOST_UNLIKE: f64 = 0.33;
+/// Ends that are called alike may differ by a step in this share of their pairs. A real step makes it at least a half.
+const MOST_UNLIKE: f64 = 0.4;
 /// With no `max_probes`, the search for one step gives up after so many probes: while it is not even sure that
 /// there is one, and in any case.
 const PATIENCE: [usize; 2] = [120, 400];
-
-/// The search for one step between two ends.
-struct Part<S> {
-    ends: [u64; 2],
-    is_whole: bool,
-    belief: Belief<S, Levels>,
-    /// The levels that each place gave, less the steps that were found.
-    levels: BTreeMap<u64, Vec<f64>>,
-    /// How many probes had been played when it began.
-    start: usize,
-}
 
 enum Verdict {
     Step(Region),
@@ -79,7 +69,8 @@ pub(in crate::search) async fn advise(
     space: impl Space,
     pace: &mut Pace,
 ) -> Lead {
-    let Some(ends) = space.ends() else { return Finding::default().into() };
+    let wholes = space.ends();
+    let Some(&(mut ends)) = wholes.first() else { return Finding::default().into() };
     let least = shift.least_change.ln_1p();
     let mut inquiry = Inquiry {
         case,
@@ -92,11 +83,17 @@ pub(in crate::search) async fn advise(
     };
     let marks = &case.evidence.marks;
     let mut played = marks.iter().take_while(|mark| !mark.is_fresh).count();
-    let mut to_do = vec![ends];
+    let mut to_do: Vec<[u64; 2]> = wholes.iter().rev().copied().collect();
     let mut done = HashSet::new();
     let mut is_open = false;
     while let Some(part_ends) = to_do.pop() {
-        let is_whole = done.is_empty();
+        let is_whole = wholes.contains(&part_ends);
+        if is_whole && case.search.values.is_open() && !inquiry.steps.is_empty() {
+            break;
+        }
+        if is_whole && case.search.values.history().is_none() {
+            ends[1] = part_ends[1];
+        }
         let Some(space) = inquiry.space.between(part_ends).filter(|_| done.insert(part_ends))
         else {
             continue;
@@ -150,61 +147,10 @@ pub(in crate::search) async fn advise(
     inquiry.conclude(ends, is_open).into()
 }
 
-impl<S: Space> Part<S> {
-    async fn observe(&mut self, place: u64, seen: f64, pace: &mut Pace) {
-        self.belief.observe(place, seen, pace).await;
-        self.levels.entry(place).or_default().push(seen);
-    }
-
-    /// The chance that there is a step, and that it is in this region.
-    fn chance(&self, region: Region) -> f64 {
-        self.belief.chance(region) * (1.0 - self.belief.absent)
-    }
-
-    /// Whether the ends have enough numbers to be called alike. A few that scatter may each be of another mode.
-    /// Beside a step, fewer will do if they look alike.
-    fn knows_its_ends(&self, least: f64) -> bool {
-        let ends = self.ends.map(|end| self.at(end));
-        let is_known = |levels: &&[f64]| {
-            levels.len() >= END_PROBES
-                || (levels.len() > 3 && levels.iter().all(|&it| it == levels[0]))
-        };
-        ends.iter().all(is_known)
-            || (!self.is_whole && difference(ends[0], ends[1]).is_some_and(|it| it.abs() < least))
-    }
-
-    /// A place whose numbers are all unlike both ends', which is more than one step can explain. One that is not
-    /// between theirs is more likely to be noise, and counts only with `any`.
-    fn odd_place(&self, least: f64, any: bool) -> Option<u64> {
-        let [first, last] = Some(self.ends.map(|end| self.at(end)))
-            .filter(|ends| ends.iter().all(|it| it.len() > 1))?;
-        let size = difference(first, last)?;
-        let [lower, upper] = if size > 0.0 { [first, last] } else { [last, first] };
-        let is_odd = |levels: &[f64]| {
-            let between = clearance(lower, levels).min(clearance(levels, upper));
-            let outside = clearance(&[first, last].concat(), levels)
-                .max(clearance(levels, &[first, last].concat()));
-            (size.abs() >= NEARLY * least && between >= (size.abs() / 4.0).min(NEARLY * least))
-                || (any && outside >= NEARLY * least)
-        };
-        self.levels.iter().find(|(_, levels)| is_odd(levels)).map(|(&place, _)| place)
-    }
-
-    fn at(&self, place: u64) -> &[f64] {
-        self.levels.get(&place).map_or(&[], Vec::as_slice)
-    }
-}
-
 /// The share of the pairs of levels whose difference meets a condition.
 fn share_of_pairs(before: &[f64], after: &[f64], holds: impl Fn(f64) -> bool) -> f64 {
     let differences = differences(before, after);
     differences.iter().filter(|&&size| holds(size)).count() as f64 / differences.len() as f64
-}
-
-/// How far the lowest of `upper` is above the highest of `lower`.
-fn clearance(lower: &[f64], upper: &[f64]) -> f64 {
-    upper.iter().copied().fold(f64::INFINITY, f64::min)
-        - lower.iter().copied().fold(f64::NEG_INFINITY, f64::max)
 }
 
 impl<S: Space> Inquiry<'_, S> {
@@ -390,13 +336,14 @@ impl<S: Space> Inquiry<'_, S> {
 
     async fn go_on(self, part: &Part<S>, mut next: Vec<u64>, pace: &mut Pace) -> Finding {
         let Case { evidence, budget, .. } = self.case;
+        let numbers: usize = part.levels.values().map(Vec::len).sum();
         if !next.is_empty() {
             // Each of these decides what comes next, so it waits for the others.
             next.truncate(usize::from(evidence.running.is_empty()));
         } else if let Some(check) = self.blind.next(budget.places) {
             next = check;
         } else if part.belief.absent > 1.0 - PRESENT
-            || part.ends.iter().any(|&end| part.at(end).len() < 2)
+            || part.ends.iter().any(|&end| part.at(end).len() < 2 + numbers / END_EVERY)
         {
             next = self.of_the_ends(part);
         } else {
@@ -499,6 +446,7 @@ impl<S: Space> Inquiry<'_, S> {
 
         let status = match () {
             () if message.is_some() => Status::Inconclusive,
+            () if marks.is_empty() => Status::Searching,
             () if self.case.evidence.readings.is_empty() => Status::AllFailed,
             () => Status::NoShift,
         };

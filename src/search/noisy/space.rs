@@ -65,8 +65,8 @@ pub(in crate::search) trait Space: Sized {
     /// The finding of a search that goes on. It shows where the change is with this chance.
     fn doubting(&self, cells: &[Cell], chance: f64) -> Finding;
 
-    /// The first and the last place that can be tested, if they are two.
-    fn ends(&self) -> Option<[u64; 2]>;
+    /// Pairs of places that can be tested, with all others between them. There is mostly one.
+    fn ends(&self) -> Vec<[u64; 2]>;
 
     /// The part of the space after one place, up to another. `None` if that is empty.
     fn between(&self, ends: [u64; 2]) -> Option<Self>;

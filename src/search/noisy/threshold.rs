@@ -1,12 +1,12 @@
 //! The checked search for a threshold, on passes and failures or on numbers against a limit.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::belief::{Belief, Row};
 use super::blind::Blind;
 use super::majority::Majority;
 use super::rates::Rates;
-use super::space::{Region, Space};
+use super::space::{Region, Sides, Space};
 use super::{Case, pick};
 use crate::search::answer::Status;
 use crate::search::finding::Finding;
@@ -25,6 +25,9 @@ const LANDMARK_PROBES: usize = 60;
 /// ten goes the other way. After the probes below, that grows with the probes.
 const SENSIBLE_WIDTHS: f64 = 2.8;
 const SENSIBLE_PROBES: f64 = 35.0;
+
+/// At most twice so many probes are played again.
+pub(in crate::search) const BLOCK: usize = 1_000;
 
 /// What the probes lead to.
 pub(in crate::search) enum Lead {
@@ -55,12 +58,15 @@ pub(in crate::search) async fn advise(case: Case<'_>, space: impl Space, pace: &
         NoiseKind::Gradual => 0.8,
         _ => 0.1,
     };
-    let pot = if noise.rates().is_some() { 0.0 } else { 1.0 - majority_stake };
+    // A very long search forgets its early probes, in blocks, which bounds the work. Each new start stakes less.
+    let blocks = (case.evidence.marks.len() / BLOCK).saturating_sub(1);
+    let start = 1.0 / ((blocks + 1) as f64).powi(3);
+    let pot = if noise.rates().is_some() { 0.0 } else { start * (1.0 - majority_stake) };
     let mut belief = Belief::new(space, Rates::new(case));
     belief.cells[0].agrees = noise.rates().is_none();
     let mut blind = Blind::new(case, pot);
 
-    for mark in &case.evidence.marks {
+    for mark in &case.evidence.marks[blocks * BLOCK..] {
         let seen = mark.failed.map(|failed| f64::from(failed != case.is_fix()));
         for (place, seen) in blind.play(&belief, mark, seen) {
             let chance = belief.observe(place, seen, pace).await;
@@ -80,7 +86,7 @@ pub(in crate::search) async fn advise(case: Case<'_>, space: impl Space, pace: &
         blind.review(&mut belief, pace).await;
     }
     let mut inquiry =
-        Inquiry { case, belief, blind, majority: Majority::new(case, majority_stake) };
+        Inquiry { case, belief, blind, majority: Majority::new(case, start * majority_stake) };
     let mut finding = inquiry.finding(pace).await;
     let is_sharp = inquiry.belief.is_sharp();
     let kind = if is_sharp { NoiseKind::Flaky } else { NoiseKind::Gradual };
@@ -117,6 +123,12 @@ impl<S: Space> Inquiry<'_, S> {
                 finding = Finding { last_pass, first_fail, doubt, ..finding };
             }
         }
+        // The belief's edges need not be values whose own probes went that way.
+        let went = |place: u64, failed| {
+            self.case.evidence.marks.iter().any(|it| it.floor == place && it.failed == Some(failed))
+        };
+        finding.last_pass = finding.last_pass.filter(|&place| went(place, false));
+        finding.first_fail = finding.first_fail.filter(|&place| went(place, true));
         if self.belief.absent >= SURE {
             return Finding {
                 status: Status::Inconclusive,
@@ -141,6 +153,13 @@ impl<S: Space> Inquiry<'_, S> {
         }
         if let Some(region) = self.belief.agreed().filter(|&region| self.numbers_repeat(region))
             && self.belief.space.is_settled(region, pace).await
+        {
+            return Some(region);
+        }
+        // Skips on a graph can leave a suspect that no probe lies beyond. Its other sides are all that can be shown.
+        if let Some(region) = self.believed(confidence, pace).await
+            && let sides @ Sides { after: None, .. } = self.belief.space.sides(region)
+            && self.majority.has_shown(&self.belief, sides, pace).await
         {
             return Some(region);
         }
@@ -182,23 +201,36 @@ impl<S: Space> Inquiry<'_, S> {
         Some((region?, not_checked(self.case)))
     }
 
-    /// Whether each side has given the very same number again and again. A value whose number repeats exactly
-    /// has no scatter to bet against, so this stands in for half of the bets.
+    /// Whether each side has given the very same number again and again. Such a number has no scatter to bet
+    /// against, so this stands in for half of the bets. Rounding can hide scatter, and shows as a tie between two
+    /// values whose neighbours are one small step apart.
     fn numbers_repeat(&self, region: Region) -> bool {
+        let evidence = self.case.evidence;
         let repeats = (-(1.0 - self.case.confidence()).log2() / 2.0).round() as usize;
-        let sides = self.belief.space.sides(region);
-        let repeat = |&place: &u64| {
-            let marks = self
-                .case
-                .evidence
-                .marks
-                .iter()
-                .filter(|it| it.floor == place && it.failed.is_some());
-            let numbers: Vec<Option<f64>> = marks.map(|mark| mark.number).collect();
-            numbers.len() > repeats.max(1)
-                && numbers.iter().all(|number| number.is_some() && *number == numbers[0])
+        let steady_number = |&place: &u64| {
+            let marks =
+                || evidence.marks.iter().filter(move |it| it.floor == place && it.failed.is_some());
+            let number = marks().next()?.number?;
+            let is_steady = marks().all(|mark| mark.number == Some(number));
+            Some(number).filter(|_| {
+                is_steady && marks().skip(1).filter(|it| it.is_fresh).count() >= repeats.max(1)
+            })
         };
-        sides.before.iter().chain(&sides.after).all(repeat)
+        let sides = self.belief.space.sides(region);
+        let numbers: Option<Vec<f64>> =
+            sides.before.iter().chain(&sides.after).map(steady_number).collect();
+        let Some(&[first, .., last]) = numbers.as_deref() else { return numbers.is_some() };
+        let tied = |number: f64| {
+            evidence
+                .readings
+                .iter()
+                .filter(|it| it.number == number)
+                .map(|it| it.floor)
+                .collect::<BTreeSet<_>>()
+                .len()
+                > 1
+        };
+        (last - first).abs() > (first.abs() / 4.0).max(1.0) || !(tied(first) || tied(last))
     }
 
     /// The settled region that the belief gives this chance.
@@ -345,7 +377,7 @@ impl<S: Space> Inquiry<'_, S> {
         let sides = space.sides(region);
         // For each place: how often it went with the answer, and against it.
         let mut counts: BTreeMap<u64, [usize; 2]> = BTreeMap::new();
-        for mark in evidence.marks.iter().filter(|mark| mark.failed.is_some()) {
+        for mark in evidence.marks.iter().rev().take(BLOCK).filter(|mark| mark.failed.is_some()) {
             let should_fail = space.is_beyond(mark.floor, cell) != self.case.is_fix();
             counts.entry(mark.floor).or_default()[usize::from(mark.failed != Some(should_fail))] +=
                 1;
@@ -366,7 +398,7 @@ impl<S: Space> Inquiry<'_, S> {
     }
 }
 
-pub(super) fn not_checked(case: Case<'_>) -> Note {
+pub(in crate::search) fn not_checked(case: Case<'_>) -> Note {
     let why = if case.evidence.is_migrated() {
         "the version that made this search had no check"
     } else {

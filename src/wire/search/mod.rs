@@ -46,7 +46,6 @@ fn check_size(question: &Question, probes: &[Probe]) -> Result<(), Refusal> {
             (limits::FITTED_PROBES, " for a graph")
         }
         Question { shift: Some(_), .. } => (limits::FITTED_PROBES, " for a shift"),
-        _ if question.can_err() => (limits::CHECKED_PROBES, " without NOISE_KIND_NONE"),
         _ => (limits::SEARCH_PROBES, ""),
     };
     check::entries("probes", probes.len(), limit, scope)?;

@@ -243,3 +243,45 @@ fn a_climb_under_a_ceiling_is_gentle() {
             && ended.probes.iter().all(|probe| probe.value.parse::<u64>().unwrap() <= 600)
     );
 }
+
+#[test]
+fn probes_that_ignore_the_coin_win_no_check() {
+    let is_fooled = |&truth: &u64| {
+        let mut probes = ask(&believed(up_to(1_024)), |value| verdict(value > truth)).probes;
+        probes.extend(vec![Probe::new((truth + 1).to_string(), Outcome::Fail); 30]);
+        Search::new(up_to(1_024)).unwrap().answer(&probes).unwrap().confidence.is_some()
+    };
+    // The coin itself picks that side six times running for 1 pair in 64.
+    assert!((480..520).filter(is_fooled).count() <= 2);
+}
+
+#[test]
+fn the_default_cap_on_probes_leaves_room_for_the_exact_plan() {
+    let mut question = up_to(5_000);
+    question.max_failures = NonZeroU32::new(1);
+    let ended = ask(&question, |value| verdict(value > 1_100));
+    assert!(ended.has_concluded() && ended.holds(1_100) && ended.notes(Reason::NotChecked));
+}
+
+#[test]
+fn a_test_that_always_passes_ends_even_with_no_top() {
+    let ended = ask(&Question::new(Candidates::range("1", "", "")), |_| Outcome::Pass);
+    assert!(
+        ended.answer.status == Status::AllPassed && ended.probes.len() < 100,
+        "{:?}",
+        ended.answer
+    );
+}
+
+#[test]
+fn a_side_that_begins_to_skip_is_left() {
+    let mut times = 0;
+    let ended = ask(&up_to(1_000), |value| {
+        times += u32::from(value == 500);
+        if value == 500 && times > 1 { Outcome::Skip } else { verdict(value > 500) }
+    });
+    assert_eq!(
+        (ended.answer.status, whole(&ended.answer.last_pass)),
+        (Status::SkippedAtThreshold, Some(499))
+    );
+}

@@ -2,10 +2,10 @@
 
 use std::num::NonZeroU32;
 
-use eggladder::search::{Limit, Outcome, Question, Reason, Search, Status};
+use eggladder::search::{Limit, Outcome, Probe, Question, Reason, Search, Status};
 use fastrand::Rng;
 
-use crate::support::searches::{ask, believed, measured, scattered, up_to, whole};
+use crate::support::searches::{ask, believed, measured, normal, scattered, up_to, whole};
 use crate::support::worlds::{
     self, LINE, PLATEAU, QUEUE, S_CURVE, SQUARE, Score, plain, with_precision,
 };
@@ -150,4 +150,30 @@ fn with_no_precision_scatter_ends_on_a_range() {
         worlds::limit(&up_to(200), (|x| x, 50, 150), plain(0.09, random), random)
     });
     assert!(score.right >= 0.949 && score.probes <= 80.0, "{score:?}");
+}
+
+#[test]
+fn a_prediction_stays_short_of_a_known_failure() {
+    let search = Search::new(worlds::limited(up_to(1_000), 500.0, true)).unwrap();
+    let mut probes = vec![Probe::new("50", Outcome::Fail)];
+    probes[0].given = true;
+    while let Some(value) = search.answer(&probes).unwrap().next.pop() {
+        let number = value.parse().unwrap();
+        assert!(number < 50.0);
+        probes.push(Probe::new(value, measured(number)));
+    }
+    assert_eq!(whole(&search.answer(&probes).unwrap().likeliest), Some(49));
+}
+
+#[test]
+fn rounding_is_not_taken_for_a_number_that_repeats() {
+    let mut question = worlds::limited(up_to(64), 10.0, false);
+    question.max_probes = NonZeroU32::new(22);
+    let score = Score::mean(0..300, |random| {
+        let truth = random.u64(10..54);
+        let level = |value| 10.5 + 0.04 * (value as f64 - truth as f64 - 0.5);
+        let ended = ask(&question, |value| measured((level(value) + 0.3 * normal(random)).round()));
+        Score::new(&ended, ended.holds(truth))
+    });
+    assert!(score.wrong <= 0.02, "{score:?}");
 }

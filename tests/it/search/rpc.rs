@@ -93,7 +93,7 @@ async fn refusals_name_their_field() {
             CONFLICT,
             "noise.false_break_rate",
         ),
-        (json!({"range": range, "probes": probes(10_001, 1)}), LIMIT, "probes"),
+        (json!({"range": range, "probes": probes(100_001, 1)}), LIMIT, "probes"),
         (json!({"range": {"from": "100m", "to": "2"}}), INVALID, "range.to"),
         (json!({"range": range, "limit": {"atMostText": "5,000"}}), INVALID, "limit.at_most_text"),
         (json!({"range": range, "limit": {}}), MISSING, "limit"),

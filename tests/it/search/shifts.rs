@@ -1,6 +1,6 @@
 //! The search for every step in a number's level. `benches/noisy.rs` has the means.
 
-use eggladder::search::{Direction, Outcome, Reason, Status};
+use eggladder::search::{Candidates, Direction, Outcome, Reason, Status};
 use fastrand::Rng;
 
 use crate::support::searches::{History, ask, measured, scattered, whole};
@@ -182,4 +182,28 @@ fn a_costly_setup_is_used_again() {
             .sum::<usize>()
     };
     assert!(3 * builds(Some(20.0)) < 2 * builds(None));
+}
+
+#[test]
+fn a_step_beside_a_skipped_end_is_found() {
+    let test = |value| {
+        if value > 92 { Outcome::Skip } else { measured(if value >= 90 { 2.0 } else { 1.0 }) }
+    };
+    assert_eq!(steps(&ask(&shifting(100, None), test)), [90]);
+
+    let mut question = History(vec![vec![], vec![0], vec![1], vec![0], vec![2, 3]]).question(false);
+    question.shift = shifting(1, None).shift;
+    let test = |commit| {
+        if commit == 4 { Outcome::Skip } else { measured(if commit == 2 { 2.0 } else { 1.0 }) }
+    };
+    assert_eq!(steps(&ask(&question, test)), [2]);
+}
+
+#[test]
+fn with_no_top_it_climbs_gently_to_the_first_step() {
+    let mut question = shifting(1, None);
+    question.candidates = Candidates::range("1", "", "");
+    let ended = ask(&question, |value| measured(if value >= 90 { 2.0 } else { 1.0 }));
+    assert_eq!(steps(&ended), [90]);
+    assert!(ended.probes.iter().all(|probe| probe.value.parse::<u64>().unwrap() <= 128));
 }
