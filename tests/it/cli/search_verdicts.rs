@@ -23,6 +23,13 @@ fn with_a_pattern_only_matching_output_is_a_failure() {
 }
 
 #[test]
+fn writing_to_dev_stderr_loses_no_output() {
+    let script = "[ $1 -le 4 ] || echo BUG; echo done >/dev/stderr";
+    let found = report("--from 1 --to 9 --failure-matches BUG", script);
+    assert_eq!([&found["highestPass"], &found["lowestFail"]], [4, 5], "{found}");
+}
+
+#[test]
 fn a_cooldown_follows_each_failure() {
     // An overload spoils every probe for the next 200 ms.
     let spoilt = "now=$(date +%s%3N); [ $now -lt $(cat until || echo 0) ] && exit 1;";

@@ -87,6 +87,8 @@ pub(crate) async fn run(
         Spool::attach(&mut command, options).context("cannot make a file for a probe's output")?;
     let (job, child) = Job::start(&mut command)
         .with_context(|| format!("cannot start {}", command.get_program().display()))?;
+    // It holds the pipes open.
+    drop(command);
     let stopwatch = job.stopwatch();
     let mut terminal = terminal::Lender::new(child.id(), options.heading.is_none());
     let mut peak = Peak::of(child.id());
@@ -122,7 +124,7 @@ pub(crate) async fn run(
         _ => job.end().await,
     }
     drop(terminal);
-    let output = Some(spool.finish());
+    let output = Some(spool.finish().await);
     let (end, time) = ended?;
     Ok(Finished { end, time, output, peak_memory })
 }

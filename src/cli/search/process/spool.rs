@@ -1,7 +1,7 @@
 //! Where a probe's output goes.
 //!
-//! It goes to temporary files, and not through pipes. A file takes any amount without
-//! slowing the probe, and needs no reader for a child that outlives it.
+//! It goes to temporary files. A file takes any amount, and needs no reader of ours for a child
+//! that outlives the probe.
 
 use std::convert::Infallible;
 use std::fs::File;
@@ -11,12 +11,15 @@ use std::time::Duration;
 
 use anstream::adapter::strip_bytes;
 use regex::bytes::Regex;
+use tokio::sync::oneshot;
 
 use super::Options;
 use crate::cli::output::tell;
 
 /// How far the terminal may lag behind a probe.
 const SHOW_EVERY: Duration = Duration::from_millis(50);
+/// How long to wait for the end of a probe's output, which a child that it left may hold open.
+const LINGER: Duration = Duration::from_secs(1);
 /// How much of the end of each stream the summary may show.
 const LAST_LINES: usize = 5;
 const LAST_BYTES: u64 = 1_000;
@@ -63,13 +66,45 @@ pub(super) struct Spool {
     /// Each is at the first byte not yet shown.
     files: [File; 2],
     heading: Option<String>,
+    /// Each closes when all of a stream is in its file.
+    copiers: Vec<oneshot::Receiver<()>>,
 }
 
 impl Spool {
     pub(super) fn attach(command: &mut Command, options: &Options) -> io::Result<Self> {
         let [(out, stdout), (errors, stderr)] = [nameless_file()?, nameless_file()?];
-        command.stderr(if options.keep_output { errors } else { out.try_clone()? }).stdout(out);
-        Ok(Self { files: [stdout, stderr], heading: options.heading.clone() })
+        let heading = options.heading.clone();
+        let mut spool = Self { files: [stdout, stderr], heading, copiers: Vec::new() };
+        let out = spool.behind_pipe(out)?;
+        let errors =
+            if options.keep_output { spool.behind_pipe(errors)? } else { out.try_clone()? };
+        command.stdout(out).stderr(errors);
+        Ok(spool)
+    }
+
+    /// On Linux, `>/dev/stderr` opens a file anew and empties it, so the probe gets a pipe. Its reader
+    /// is `cat`, since a server that the probe starts may write after the search has ended.
+    #[cfg(target_os = "linux")]
+    fn behind_pipe(&mut self, file: File) -> io::Result<File> {
+        use std::os::unix::process::CommandExt;
+        use std::process::Stdio;
+
+        let mut cat = Command::new("cat");
+        cat.stdin(Stdio::piped()).stdout(file.try_clone()?).stderr(Stdio::null()).process_group(0);
+        let Ok(mut cat) = cat.spawn() else { return Ok(file) };
+        let pipe = cat.stdin.take().expect("it is piped");
+        let (running, ended) = oneshot::channel::<()>();
+        std::thread::spawn(move || {
+            cat.wait().ok();
+            drop(running);
+        });
+        self.copiers.push(ended);
+        Ok(File::from(std::os::fd::OwnedFd::from(pipe)))
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    fn behind_pipe(&mut self, file: File) -> io::Result<File> {
+        Ok(file)
     }
 
     /// Shows a lone probe's output as it comes, until this is dropped.
@@ -82,7 +117,11 @@ impl Spool {
     }
 
     /// Shows the rest.
-    pub(super) fn finish(mut self) -> Output {
+    pub(super) async fn finish(mut self) -> Output {
+        let deadline = tokio::time::Instant::now() + LINGER;
+        for ended in std::mem::take(&mut self.copiers) {
+            tokio::time::timeout_at(deadline, ended).await.ok();
+        }
         let has_output = self.files.iter().any(|file| file.metadata().is_ok_and(|it| it.len() > 0));
         match self.heading.take() {
             Some(heading) if has_output => {
@@ -98,7 +137,7 @@ impl Spool {
     fn show(&mut self) -> io::Result<()> {
         for file in &mut self.files {
             let length = file.metadata()?.len();
-            // Opening /dev/stdout to write empties the file.
+            // With no `cat`, opening /dev/stdout to write empties the file.
             if file.stream_position()? > length {
                 file.rewind()?;
             }
