@@ -80,6 +80,18 @@ fn a_crash_blames_a_commit_only_if_the_bad_end_crashes_so() {
 }
 
 #[test]
+fn nothing_runs_where_a_commit_links_the_users_folder_to_another() {
+    let project = Project::new(
+        r#"mkdir ../outside; echo precious >../outside/build; ln -s "$OUT/outside" app; add a
+           git rm -q app; mkdir app; echo x >app/x; add b c"#,
+    );
+    let mut command = project.probing("a..c", "rm -rf build; [ ! -e x ]");
+    Run::of(command.current_dir(project.path("repo/app")), "")
+        .fails(1, "leads out of the checkout");
+    assert_eq!(read(&project.folder, "outside/build"), "precious\n");
+}
+
+#[test]
 fn a_culprit_that_ended_unlike_the_bad_end_is_pointed_out() {
     let project = Project::new(COMMITS);
     let summary =

@@ -120,8 +120,18 @@ impl Checkout {
         }
     }
 
-    /// The user's folder may be newer than the commit.
+    /// The user's folder may be newer than the commit, or be a link there that leads anywhere.
     fn make_folder(&self) -> Result<()> {
+        let nearest =
+            self.folder.ancestors().take_while(|it| *it != self.top).find(|it| it.exists());
+        if let Some(nearest) = nearest
+            && !nearest.canonicalize()?.starts_with(self.top.canonicalize()?)
+        {
+            bail!(
+                "at this commit {} leads out of the checkout, so nothing is run there; start from the top of the repository",
+                nearest.strip_prefix(&self.top).unwrap_or(nearest).display()
+            );
+        }
         std::fs::create_dir_all(&self.folder)
             .with_context(|| format!("cannot make {}", self.folder.display()))
     }
