@@ -102,6 +102,12 @@ fn a_culprit_that_ended_unlike_the_bad_end_is_pointed_out() {
 }
 
 #[test]
+fn with_a_shift_a_crash_unlike_the_bad_end_blames_no_commit() {
+    let script = "[ -e c -a ! -e f ] && exit 137; [ -e g ] && echo 20 || echo 10";
+    assert_eq!(Project::new(COMMITS).culprit("a..i --metric last-line --shift up", script), "g");
+}
+
+#[test]
 fn with_a_shift_a_crash_is_a_failure() {
     let folder = tempfile::tempdir().unwrap();
     let args = "--from 1 --to 30 --metric last-line --shift up --json";

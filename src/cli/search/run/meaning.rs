@@ -39,8 +39,7 @@ pub(super) fn of_code(settings: &Settings, ending: &Ending, program: &str) -> Re
 /// memory. So in `bisect` it is a failure only if the bad end fails that way too.
 pub(super) fn beside_bad_end(log: &Log, mut ending: Ending) -> Result<Ending> {
     let Log { question, history, .. } = log;
-    let is_decided =
-        question.settings.failure_matches.is_some() || question.settings.shift.is_some();
+    let is_decided = question.settings.failure_matches.is_some();
     let is_crash = ending.outcome == Verdict::Fail && ending.code().is_some_and(|code| code >= 128);
     let bad_ends = question.bad_ends();
     if is_decided || !is_crash || bad_ends.is_empty() || bad_ends.contains(&ending.value.as_str()) {
@@ -53,7 +52,8 @@ pub(super) fn beside_bad_end(log: &Log, mut ending: Ending) -> Result<Ending> {
     }
     ending.outcome = if history.pending.iter().any(|it| bad_ends.contains(&it.value.as_str())) {
         Verdict::Lost
-    } else if at_ends.iter().any(|probe| matches!(probe.outcome, Verdict::Fail | Verdict::Measured))
+    } else if question.settings.shift.is_some()
+        || at_ends.iter().any(|probe| matches!(probe.outcome, Verdict::Fail | Verdict::Measured))
     {
         Verdict::Skip
     } else {
