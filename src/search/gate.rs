@@ -14,6 +14,8 @@ pub(super) struct Gate {
     pass_settles: bool,
     /// Whether its failing settles it. It does not if the bound lies before the first candidate.
     failure_settles: bool,
+    /// Whether the bound lies between it and the next candidate, so that it is worse than is allowed.
+    is_short: bool,
 }
 
 impl Gate {
@@ -24,6 +26,7 @@ impl Gate {
             floor: bound.floor.max(1),
             pass_settles: bound.is_exact || bound.floor < values.top(),
             failure_settles: bound.floor > 0,
+            is_short: !bound.is_exact && bound.floor > 0,
         })
     }
 
@@ -33,7 +36,10 @@ impl Gate {
         last_pass: Option<u64>,
         first_fail: Option<u64>,
     ) -> Option<bool> {
-        if last_pass.is_some_and(|pass| pass >= self.floor) {
+        if self.is_short && last_pass == Some(self.floor) && first_fail == Some(self.floor + 1) {
+            // The step is too coarse to tell.
+            None
+        } else if last_pass.is_some_and(|pass| pass >= self.floor) {
             Some(false).filter(|_| self.pass_settles)
         } else {
             Some(true).filter(|_| {

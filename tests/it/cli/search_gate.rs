@@ -16,8 +16,8 @@ fn only_a_result_that_is_known_to_be_no_worse_passes() {
         (
             "--max-regression 5%",
             3900,
-            0,
-            "No regression: from 4200 to between 3900 and 4000 (-7.1% to -4.8%)",
+            3,
+            "Undecided: from 4200 to between 3900 and 4000 (-7.1% to -4.8%)",
         ),
         ("--max-regression 5%", 9000, 0, "No regression"),
         (

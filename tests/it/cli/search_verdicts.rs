@@ -42,6 +42,14 @@ fn a_cooldown_follows_each_failure() {
 }
 
 #[test]
+fn a_step_too_coarse_for_the_tolerance_does_not_pass_the_gate() {
+    let folder = tempfile::tempdir().unwrap();
+    let args = "--from 1000 --to 9000 --step 1000 --baseline 4000 --max-regression 5%";
+    let ran = told_in(&folder, args, "[ $1 -le 3001 ]");
+    assert!(ran.code == Some(3) && ran.out.contains("Undecided"), "{ran:?}");
+}
+
+#[test]
 fn a_value_reaches_the_setup_whole_or_the_search_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     let with = |value: &str, setup: &str| {

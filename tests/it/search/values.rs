@@ -217,12 +217,12 @@ fn a_baseline_is_judged_at_its_tolerance() {
         assert_eq!(find(question, truth).regressed, regressed, "{precision:?} {truth}");
     }
     // 3,990 is no candidate, and a failure of 4,000 would not show that much of a loss.
-    for (truth, regressed) in [(3_950.0, false), (3_850.0, true)] {
+    for (truth, regressed) in [(4_050.0, Some(false)), (3_950.0, None), (3_850.0, Some(true))] {
         let mut question = Question::new(Candidates::range("100", "10000", "100"));
         let mut baseline = Baseline::new("4200");
         baseline.tolerance = Some("5%".into());
         question.baseline = Some(baseline);
-        assert_eq!(find(question, truth).regressed, Some(regressed));
+        assert_eq!(find(question, truth).regressed, regressed);
     }
     let mut short = up_to(100);
     short.baseline = Some(Baseline::new("200"));
