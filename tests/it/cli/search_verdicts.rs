@@ -76,6 +76,15 @@ fn a_value_reaches_the_setup_whole_or_the_search_is_refused() {
 }
 
 #[test]
+fn no_two_versions_of_a_python_file_have_the_same_second() {
+    let project = Project::new("for n in a b c; do echo $n >m.py; add $n; done");
+    let script = r#"date -r m.py +%s >>"$OUT/seconds"; [ ! -e c ]"#;
+    assert_eq!(project.culprit("a..c --noise none", script), "c");
+    let seconds = project.take_lines("seconds");
+    assert!(seconds.windows(2).all(|pair| pair[0] != pair[1]), "{seconds:?}");
+}
+
+#[test]
 fn a_crash_blames_a_commit_only_if_the_bad_end_crashes_so() {
     let project = Project::new(COMMITS);
     let other = "[ -e c -a ! -e f ] && exit 137;";

@@ -3,12 +3,14 @@
 //! They are in the folder for temporary files, since build tools would find the user's own settings
 //! above any folder inside the repository.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 use std::{fs, io};
 
 use anyhow::{Context, Result};
+use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 use super::own::{Home, Own};
@@ -23,6 +25,8 @@ pub(super) struct Worktrees {
     home: Option<Home>,
     /// The names of the submodules that the user lacks, and that could not be cloned.
     unreachable: RefCell<HashSet<String>>,
+    /// From when a file is dated a later second than any that has been checked out.
+    next_second: Cell<Instant>,
 }
 
 /// Where the user's own copy of a project would be: its checkout, and its `.git` folder.
@@ -34,7 +38,13 @@ struct Original {
 impl Worktrees {
     pub(super) fn new(repository: &Repository) -> Result<Self> {
         let home = Some(Home::new().context("cannot make a folder for the worktrees")?);
-        Ok(Self { repository: repository.clone(), home, unreachable: RefCell::default() })
+        let next_second = Cell::new(Instant::now());
+        Ok(Self {
+            repository: repository.clone(),
+            home,
+            unreachable: RefCell::default(),
+            next_second,
+        })
     }
 
     pub(super) fn folder(&self, slot: impl std::fmt::Display) -> Own {
@@ -76,7 +86,14 @@ impl Worktrees {
             // A patch that is undone must not leave the files that it added.
             let is_patched = ["diff", "--quiet", "--ignore-submodules", "HEAD", "--"];
             let is_patched = git()?.args(is_patched).answer()?.is_none();
+            // Python trusts its compiled copy of a file that has the same size and the same second.
+            let python = ["diff", "--quiet", "HEAD", commit.as_str(), "--", "*.py"];
+            let changes_python = git()?.args(python).answer()?.is_none();
+            if changes_python {
+                sleep_until(self.next_second.get()).await;
+            }
             tree.reset(&commit, interrupt).await?;
+            self.next_second.set(Instant::now() + Duration::from_millis(1020));
             had_leftovers |= (clean || is_patched) && tree.clean()?;
             for submodule in wanted {
                 let inner = self.supply(&tree, &original, &submodule, interrupt).await;
