@@ -30,7 +30,7 @@ Examples:
 
 /// The arguments that `-h` shows, of `search` and of `bisect`. `--help` has the rest.
 const COMMON: &str = "from to step values lowest precision max_failures jobs metric at_most shift \
-    timeout_millis log json command range paths fixed in_place since count";
+    setup timeout_millis log json command range paths fixed in_place since count";
 
 pub(in crate::cli) fn shorten_help(command: clap::Command) -> clap::Command {
     let is_common = |arg: &clap::Arg| COMMON.split(' ').any(|id| arg.get_id() == id);

@@ -136,6 +136,7 @@ impl Space for Graph<'_> {
             .filter(|cell| **cell != NONE)
             .zip(of)
             .for_each(|(cell, new)| *cell = new);
+        self.settled.clear();
         let old = std::mem::take(&mut self.cells);
         self.survey();
         let part = |((cell, _), (_, prior)): ((u32, u64), &(Region, f64))| {
