@@ -242,11 +242,14 @@ fn real() {
 fn gate() {
     table(
         "Nights of a gate: a latency that grows as a square, near a load of 100",
-        "Scatter | Real loss | Probes | Regressed | Undecided",
+        "Scatter | Precision | Real loss | Probes | Regressed | Undecided",
     );
-    for (scatter, loss) in [(0.03, 0.0), (0.03, 0.2), (0.1, 0.0), (0.1, 0.2)] {
+    for ((scatter, precision), loss) in
+        [(0.03, ""), (0.1, ""), (0.1, "5%")].into_iter().flat_map(|it| [(it, 0.0), (it, 0.2)])
+    {
         let score = mean(60, |random| {
             let mut question = worlds::limited(up_to(200), 1.0, false);
+            question.precision = Some(precision.into()).filter(|_| !precision.is_empty());
             let capacity = 90.0 + 20.0 * random.f64();
             let mut scatter = plain(scatter, random);
             let mut night = |question: &Question, capacity: f64| {
@@ -263,7 +266,7 @@ fn gate() {
                 wrong: f64::from(regressed.is_none()),
             }
         });
-        row(&[&percent(scatter), &percent(loss), &cells(score)]);
+        row(&[&percent(scatter), precision, &percent(loss), &cells(score)]);
     }
 }
 

@@ -54,6 +54,11 @@ impl Case<'_> {
         self.search.question.noise().confidence
     }
 
+    /// What so many probes count for. With a costly setup most are cheap repeats, which count for less.
+    fn effort(&self, probes: usize) -> f64 {
+        probes as f64 / (1.0 + self.search.question.setup_cost.unwrap_or(0.0)).sqrt()
+    }
+
     /// Whether a probe past the change passes, as when a bisection looks for a fix.
     fn is_fix(&self) -> bool {
         self.search.question.lowest && self.search.values.history().is_some()

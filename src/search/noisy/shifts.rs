@@ -221,7 +221,7 @@ impl<S: Space> Inquiry<'_, S> {
         if is_last && evidence.is_migrated() && absent >= MIGRATED {
             return Verdict::Flat;
         }
-        let probes = played - part.start;
+        let probes = self.case.effort(played - part.start) as usize;
         if search.question.max_probes.is_none()
             && probes >= PATIENCE[usize::from(absent < 1.0 - PRESENT)]
         {
@@ -336,7 +336,7 @@ impl<S: Space> Inquiry<'_, S> {
 
     async fn go_on(self, part: &Part<S>, mut next: Vec<u64>, pace: &mut Pace) -> Finding {
         let Case { evidence, budget, .. } = self.case;
-        let numbers: usize = part.levels.values().map(Vec::len).sum();
+        let numbers = self.case.effort(part.levels.values().map(Vec::len).sum()) as usize;
         if !next.is_empty() {
             // Each of these decides what comes next, so it waits for the others.
             next.truncate(usize::from(evidence.running.is_empty()));

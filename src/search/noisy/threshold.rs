@@ -315,7 +315,7 @@ impl<S: Space> Inquiry<'_, S> {
     /// and there is no precision, or one that the probes left cannot reach. The note then says so.
     fn width(&self) -> (u64, Option<Note>) {
         let Case { search, evidence, budget } = self.case;
-        let effort = (f64::from(evidence.spent) / SENSIBLE_PROBES).max(1.0);
+        let effort = (self.case.effort(evidence.spent as usize) / SENSIBLE_PROBES).max(1.0);
         // At first the change must be surely gradual. Later it is enough that it may be.
         let least = self.belief.width((0.1 * effort * effort).min(0.7));
         let sensible =
