@@ -247,7 +247,7 @@ fn gate() {
     for ((scatter, precision), loss) in
         [(0.03, ""), (0.1, ""), (0.1, "5%")].into_iter().flat_map(|it| [(it, 0.0), (it, 0.2)])
     {
-        let score = mean(60, |random| {
+        let score = mean(if precision.is_empty() { 60 } else { 20 }, |random| {
             let mut question = worlds::limited(up_to(200), 1.0, false);
             question.precision = Some(precision.into()).filter(|_| !precision.is_empty());
             let capacity = 90.0 + 20.0 * random.f64();
