@@ -319,7 +319,7 @@ fn step() {
         let mut random = Rng::with_seed(FIRST_SEED);
         let ended = ask(&question, |value| match question.shift {
             Some(_) => measured(
-                if value > top / 3 { 1.1 } else { 1.0 } * (0.1 * normal(&mut random)).exp(),
+                if value > top / 3 { 1.1 } else { 1.0 } * (0.15 * normal(&mut random)).exp(),
             ),
             None => verdict((value > top / 3) != (random.f64() < 0.3)),
         });

@@ -52,8 +52,9 @@ export async function readLog(file) {
     if (!adopted) throw refusal(`is damaged at line ${line}: its settings are not valid`);
     state = adopted;
   };
+  let isUnfinished = false;
   const markUnchecked = () => {
-    if (version < 4 && state.noise !== "none")
+    if (version < 4 && state.noise !== "none" && !isUnfinished)
       for (const { end } of runs) if (end) end.migrated = true;
   };
   setVersion(header.version);
@@ -76,6 +77,10 @@ export async function readLog(file) {
       adopt({ ...entry.search, ...(entry.sameValues && { values: settings.values }) }, index + 1);
       if (version >= 4) for (const { end } of runs) delete end?.migrated;
     }
+    // With several probes out at once, a finished search may end by stopping those that are left.
+    const isAlone = (settings.jobs ?? 1) === 1 && runs.some((run) => run.hasBegun && !run.end);
+    const isStopped = entry.event === "abandon" || entry.outcome === "lost";
+    isUnfinished = ["ask", "begin"].includes(entry.event) || (isStopped && isAlone);
     runs = applied(runs, entry, index);
   }
   markUnchecked();
