@@ -44,7 +44,12 @@ export function setUpStreams(screen) {
     jobs.cancel("levels");
     jobs.act("brief", async () => {
       const request = brief(screen);
-      jobs.ask("design", (signal) => design(screen, request, signal));
+      jobs.ask("design", (signal) =>
+        design(screen, request, signal).catch((error) => {
+          if (!signal.aborted) say("");
+          throw error;
+        }),
+      );
     });
   };
 }

@@ -31,7 +31,14 @@ export function ending(answer, { result }) {
 
 /** Whether the outcomes are what a search from the wrong end would give. @param {Message} answer @param {SearchState} state */
 export const looksReversed = (answer, { result }) =>
-  result !== "shift" && (/_ALL_/.test(answer.status) || hasNote(answer, "POOR_FIT"));
+  result !== "shift" &&
+  (/_ALL_/.test(answer.status) || hasNote(answer, "POOR_FIT") || isCheckingEnd(answer));
+
+/** Whether the outcomes have led to one end, so that only its check is left. @param {Message} answer */
+const isCheckingEnd = ({ lastPass, firstFail, candidates }) =>
+  lastPass === undefined
+    ? firstFail !== undefined && firstFail === candidates.first
+    : firstFail === undefined && lastPass === candidates.last;
 
 /** What is known, and then any notes. @param {Message} answer @param {SearchState} state @returns {string[]} */
 export function paragraphs(answer, state) {

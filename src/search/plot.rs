@@ -53,7 +53,7 @@ pub(super) fn draw(
         (_, None) => (low, low),
     };
     SearchPlot {
-        title: &title(search, answer),
+        title: &title(search, answer, finding.steps.len()),
         probes: &probes[probes.len().saturating_sub(MOST_PROBES)..],
         first_probe: probes.len().saturating_sub(MOST_PROBES) + 1,
         numbers: Some(numbers).filter(|numbers| !numbers.readings.is_empty()),
@@ -62,7 +62,7 @@ pub(super) fn draw(
             _ if answer.status == Status::Predicted => "The prediction, close up",
             _ if answer.status == Status::NoShift => "No step was found",
             _ if is_graph => "The chance that each commit is the culprit",
-            Some(_) => "The chance that each value is the last before",
+            Some(_) => "The chance that the step follows each value",
             None => "The chance that each value is the last to pass",
         },
         range: Some(range).filter(|_| answer.status != Status::NoShift),
@@ -74,13 +74,14 @@ pub(super) fn draw(
 }
 
 /// The answer and its status. One that may be wrong has its range and its confidence.
-fn title(search: &Search, answer: &Answer) -> String {
+fn title(search: &Search, answer: &Answer, steps: usize) -> String {
     let status = answer.status;
     let heading = match status {
         Status::Predicted => "Predicted",
         Status::NoShift => "Result",
         _ if search.values.history().is_some() => "Culprit",
-        _ if search.question.shift.is_some() => "Changed at",
+        _ if steps > 1 => "Largest shift",
+        _ if search.question.shift.is_some() => "Shift at",
         _ if search.question.lowest => "Lowest pass",
         _ => "Highest pass",
     };

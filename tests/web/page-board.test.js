@@ -208,6 +208,7 @@ onBoard("a server that stops during a design leaves no figures of the last board
   held.release();
   await user.shows("#offline", "gone away");
   assert.doesNotMatch(String(await user.texts("#length, #figures")), /average|Half/);
+  await user.page.locator("#board-status", { hasText: "Designing" }).waitFor({ state: "detached" });
 });
 
 onBoard("a design that is refused during another leaves current figures", async (user) => {

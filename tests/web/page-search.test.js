@@ -107,6 +107,15 @@ onPage("a search from the wrong end offers the other", "#search", async (user) =
   await user.shows("#search-next", "Found: 320Mi");
 });
 
+onPage(
+  "the other end is offered before the check of this one",
+  link("search", { ...LOAD, probes: [{ value: "10000", outcome: "pass" }] }),
+  async (user) => {
+    assert.ok(await asked(user));
+    await user.shows("#search-range", "Is it the low values that fail?");
+  },
+);
+
 onPage("a comma between digits is never guessed at", link("search", LOAD), async (user) => {
   await user.fill({ knownFail: "5,000" });
   assert.match(await user.refusalAt("knownFail"), /has 5,000, which may be one value or two/);

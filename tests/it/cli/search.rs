@@ -139,6 +139,7 @@ fn bad_flags_are_refused_before_any_probe() {
         ("--values 1,000,2,000", "write 1000"),
         ("--values 1,250,2,500", "write 1250"),
         ("--from 0 --to 9000 --known-fail 5,000", "write 5000"),
+        ("--from 100 --to 9000 --step 100 --known-fail 5,000", "write 5000"),
         ("--from 0 --to 9000 --known-pass 2,500", "write 2500"),
         ("--from 0 --to 9000 --known-skip 1,050", "write 1050"),
         ("--from 1 --confidence 95", "as in 95%"),

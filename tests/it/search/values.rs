@@ -113,7 +113,7 @@ fn a_plots_title_claims_no_more_than_the_probes_show() {
     shift.shift = Some(Shift::default());
     for (mut question, probes, title) in [
         (open, &[][..], "Highest pass: unknown (searching)"),
-        (shift, &[("50", Outcome::Measured(vec![1.0]))], "Changed at: unknown (searching)"),
+        (shift, &[("50", Outcome::Measured(vec![1.0]))], "Shift at: unknown (searching)"),
         (
             History(vec![vec![], vec![0], vec![1]]).question(true),
             &[],

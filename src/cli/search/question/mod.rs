@@ -45,23 +45,16 @@ impl Question {
         settings.check()?;
         let gauge = numbers::gauge(&settings)?;
         let values = Values::new(&settings)?;
-        let known = known(&settings, &values)?;
+        // Half of `5,000` is seldom a candidate, but the comma is what to mend.
+        let known = known(&settings, &values)
+            .or_else(|error| refuse_cut_numbers(&settings, &values).and(Err(error)))?;
         Ok(Self { settings, values, gauge, known, first_number: None })
     }
 
     /// The checks that only new settings need. A long list is checked whole only if it `is_new`.
     pub(super) fn check(&self, is_new: bool) -> Result<()> {
         let settings = &self.settings;
-        let is_candidate = |text: &str| self.values.candidate(text).is_some();
-        let nearest = "give only the one nearer the threshold";
-        refuse_thousands("--known-pass", &settings.known_pass, is_candidate, nearest)?;
-        refuse_thousands("--known-fail", &settings.known_fail, is_candidate, nearest)?;
-        refuse_thousands(
-            "--known-skip",
-            &settings.known_skip,
-            |_| false,
-            "put a space after the comma",
-        )?;
+        refuse_cut_numbers(settings, &self.values)?;
         settings.list.iter().try_for_each(|value| settings.setup_for(value).map(drop))?;
 
         let mut request = self.request();
@@ -134,4 +127,12 @@ fn known(settings: &Settings, values: &Values) -> Result<Vec<(String, Verdict)>>
     let position = |value: &String| settings.list.iter().position(|listed| listed == value);
     known.sort_by_cached_key(|(value, _)| (position(value), number(value), value.clone()));
     Ok(known)
+}
+
+fn refuse_cut_numbers(settings: &Settings, values: &Values) -> Result<()> {
+    let is_candidate = |text: &str| values.candidate(text).is_some();
+    let nearest = "give only the one nearer the threshold";
+    refuse_thousands("--known-pass", &settings.known_pass, is_candidate, nearest)?;
+    refuse_thousands("--known-fail", &settings.known_fail, is_candidate, nearest)?;
+    refuse_thousands("--known-skip", &settings.known_skip, |_| false, "put a space after the comma")
 }
