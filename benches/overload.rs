@@ -93,7 +93,7 @@ async fn beside_long_calls() {
     let batch = ("SnakesLadders/BatchAnalyzeMatch", framed(&slow_batch()));
     let design = ("SnakesLadders/DesignBoard", framed(&slow_design()));
     let rows = ("EggDrop/StreamTable", framed(&long_table()));
-    let content = "1,".repeat(500_000).into();
+    let content = "3,22\n".repeat(200_000).into();
     let file =
         ("SnakesLadders/ReadBoard", framed(&ReadBoardRequest { content, ..Default::default() }));
     table(
